@@ -1,0 +1,1 @@
+//! TI-99/4A disk images and file formats.

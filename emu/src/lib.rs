@@ -1,0 +1,1 @@
+//! A cycle-accurate TI-99/4A console.

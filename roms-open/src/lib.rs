@@ -1,0 +1,1 @@
+//! Open firmware for the TI-99/4A.

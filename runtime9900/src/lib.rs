@@ -1,0 +1,1 @@
+//! The TMS9900 runtime of programs compiled by xb99.

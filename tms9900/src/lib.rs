@@ -1,0 +1,1 @@
+//! The TMS9900: instruction table, core, assembler, linker and disassembler.

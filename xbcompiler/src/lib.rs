@@ -1,0 +1,1 @@
+//! A compiler from TI Extended BASIC to TMS9900 threaded and native code.
