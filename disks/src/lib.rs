@@ -1,1 +1,25 @@
-//! TI-99/4A disk images and file formats.
+//! TI-99/4A disks and files: sector images, TIFILES and V9T9 files, record files, and host folders used as disks.
+//!
+//! [`TiFile`] is one file wherever it lives. [`Disk`] is what a drive offers, on an [`Image`], an [`ImageFile`] or a
+//! [`Folder`]. Nothing here reads a clock, so the same input always gives the same bytes.
+
+mod disk;
+mod error;
+mod file;
+mod folder;
+mod header;
+mod host;
+mod image;
+mod name;
+
+pub use disk::{Disk, Entry, ImageFile, Volume, open};
+pub use error::{Damage, Error, Result};
+pub use file::{FileKind, RecordFormat, TiFile};
+pub use folder::Folder;
+pub use header::Headed;
+pub use host::{create_new, read_limited, replace};
+pub use image::{Geometry, Image};
+pub use name::Name;
+
+/// Bytes in a sector.
+pub const SECTOR: usize = 256;
