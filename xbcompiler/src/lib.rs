@@ -1,1 +1,4 @@
 //! A compiler from TI Extended BASIC to TMS9900 threaded and native code.
+
+pub mod diagnostic;
+pub mod syntax;

@@ -1,0 +1,3 @@
+//! From tokens to a syntax tree.
+
+pub mod ast;
