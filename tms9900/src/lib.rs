@@ -1,1 +1,15 @@
 //! The TMS9900: instruction table, core, assembler, linker and disassembler.
+
+pub mod asm;
+mod cpu;
+mod flat;
+mod instruction;
+mod isa;
+
+pub use cpu::{Bus, Cpu, Status};
+pub use flat::FlatMemory;
+pub use instruction::{Cost, Instruction, Operand, Operands, Waits, cost, disassemble};
+pub use isa::{Format, ISA, Op, Spec};
+
+/// Cycles of the processor's clock.
+pub type Cycles = u64;

@@ -1,0 +1,198 @@
+//! The first pass: reads every line, follows COPY, and gives each label and statement its address.
+
+use super::symbols::{SymbolId, Symbols};
+use super::syntax::{Argument, Expr, Line, Statement};
+use super::{Error, Errors, Options, Placed, Problem, Program, parse};
+use crate::Format;
+
+const DEEPEST_COPY: usize = 16;
+const MOST_COPIES: usize = 4096;
+
+/// A line of the main source, or of the copied file with this number.
+#[derive(Clone, Copy)]
+pub struct Position {
+    file: Option<usize>,
+    line: usize,
+}
+
+/// A statement that the second pass has work on.
+pub struct Item {
+    pub position: Position,
+    pub statement: Statement,
+    /// The value of `$`.
+    pub here: u16,
+    /// Where its bytes go: elsewhere under XORG, and nowhere under DORG.
+    pub destination: Option<u16>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Section {
+    Relocatable,
+    Absolute,
+    Dummy,
+}
+
+pub struct Layout {
+    pub items: Vec<Item>,
+    pub symbols: Symbols,
+    pub program: Program,
+    pub errors: Vec<Error>,
+    files: Vec<String>,
+    section: Section,
+    /// The next free address.
+    counter: u32,
+    /// What XORG adds to the counter to give `$`.
+    displacement: u16,
+    waiting_labels: Vec<SymbolId>,
+    ended: bool,
+}
+
+impl Layout {
+    pub fn of(source: &str, options: &Options) -> Result<Layout, Errors> {
+        let mut layout = Layout {
+            items: Vec::new(),
+            symbols: Symbols::with_externals(options.externals),
+            program: Program::default(),
+            errors: Vec::new(),
+            files: Vec::new(),
+            section: Section::Relocatable,
+            counter: options.relocation_base.into(),
+            displacement: 0,
+            waiting_labels: Vec::new(),
+            ended: false,
+        };
+        layout.read(source, None, options, 0);
+        if layout.errors.is_empty() { Ok(layout) } else { Err(Errors(layout.errors)) }
+    }
+
+    pub fn report(&mut self, position: Position, problem: Problem) {
+        let file = position.file.map(|number| self.files[number].clone());
+        self.errors.push(Error { file, line: position.line, problem });
+    }
+
+    fn read(&mut self, source: &str, file: Option<usize>, options: &Options, depth: usize) {
+        for (index, text) in source.lines().enumerate() {
+            let position = Position { file, line: index + 1 };
+            let placed =
+                parse::line(text, &mut self.symbols).and_then(|line| self.place(line, position, options, depth));
+            match placed {
+                Ok(placed) if file.is_none() => self.program.lines.push(placed),
+                Ok(_) => {}
+                Err(problem) => self.report(position, problem),
+            }
+            if self.ended {
+                break;
+            }
+        }
+    }
+
+    fn here(&self) -> u16 {
+        (self.counter as u16).wrapping_add(self.displacement)
+    }
+
+    fn place(&mut self, line: Line, position: Position, options: &Options, depth: usize) -> Result<Placed, Problem> {
+        let Line { label, statement } = line;
+        self.move_origin(&statement, options.relocation_base)?;
+        let size = self.size_of(&statement)?;
+        let (here, start) = (self.here(), self.counter);
+        self.counter += size;
+        if self.counter > 0x1_0000 {
+            self.counter = 0;
+            return Err(Problem::PastEndOfMemory);
+        }
+        if self.section == Section::Relocatable {
+            let used = self.counter.saturating_sub(options.relocation_base.into());
+            self.program.relocatable_size = self.program.relocatable_size.max(used);
+        }
+        if !matches!(statement, Statement::Nothing | Statement::LabelNext(_)) {
+            while let Some(label) = self.waiting_labels.pop() {
+                self.symbols.define(label, &Expr::Here, here)?;
+            }
+        }
+        match (label, &statement) {
+            (Some(label), Statement::Xorg(_)) => self.symbols.define(label, &Expr::Here, start as u16)?,
+            (Some(label), Statement::Equ(value)) => self.symbols.define(label, value, here)?,
+            (None, Statement::Equ(_)) => return Err(Problem::Expected("a label before EQU")),
+            (Some(label), Statement::Bes(_)) => self.symbols.define(label, &Expr::Here, self.here())?,
+            (Some(label), _) => self.symbols.define(label, &Expr::Here, here)?,
+            (None, _) => {}
+        }
+        self.ended = matches!(statement, Statement::End(_));
+        match statement {
+            Statement::Nothing => {}
+            Statement::LabelNext(label) => self.waiting_labels.push(label),
+            Statement::Copy(name) => self.copy(name, options, depth + 1)?,
+            statement => {
+                // Working an EQU out again in the second pass, through its label, settles a deferred value.
+                let statement = match (label, statement) {
+                    (Some(label), Statement::Equ(_)) => Statement::Equ(Expr::Symbol(label)),
+                    (_, other) => other,
+                };
+                let destination = (self.section != Section::Dummy).then_some(start as u16);
+                self.items.push(Item { position, statement, here, destination });
+            }
+        }
+        Ok(Placed { address: here, size: size as u16 })
+    }
+
+    /// Obeys the origin directives, and aligns what has to be even.
+    fn move_origin(&mut self, statement: &Statement, base: u16) -> Result<(), Problem> {
+        (self.section, self.counter) = match statement {
+            Statement::Aorg(None) => (Section::Absolute, self.counter),
+            Statement::Aorg(Some(address)) => (Section::Absolute, self.known(address)?.into()),
+            Statement::Dorg(address) => (Section::Dummy, self.known(address)?.into()),
+            Statement::Rorg(None) => (Section::Relocatable, u32::from(base) + self.program.relocatable_size),
+            Statement::Rorg(Some(offset)) => (Section::Relocatable, base.wrapping_add(self.known(offset)?).into()),
+            Statement::Xorg(address) => {
+                self.displacement = self.known(address)?.wrapping_sub(self.counter as u16);
+                return Ok(());
+            }
+            Statement::Instruction(..) | Statement::Data(_) | Statement::Even => {
+                self.counter += self.counter & 1;
+                return Ok(());
+            }
+            _ => return Ok(()),
+        };
+        self.displacement = 0;
+        Ok(())
+    }
+
+    fn size_of(&self, statement: &Statement) -> Result<u32, Problem> {
+        let size = match statement {
+            Statement::Instruction(op, arguments) => {
+                let addresses = arguments.iter().filter(|a| matches!(a, Argument::Symbolic(_) | Argument::Indexed(..)));
+                let immediate = matches!(op.spec().format, Format::RegisterImmediate | Format::Immediate);
+                2 * (1 + addresses.count() + usize::from(immediate))
+            }
+            Statement::Data(values) => 2 * values.len(),
+            Statement::Byte(values) => values.len(),
+            Statement::Text(bytes) => bytes.len(),
+            Statement::Bss(size) | Statement::Bes(size) => self.known(size)?.into(),
+            _ => 0,
+        };
+        Ok(size.min(0x1_0001) as u32)
+    }
+
+    /// The value of an expression that the layout depends on.
+    fn known(&self, expr: &Expr) -> Result<u16, Problem> {
+        self.symbols.evaluate(expr, self.here()).map_err(|problem| match problem {
+            Problem::Undefined(name) => Problem::DefinedTooLate(name),
+            other => other,
+        })
+    }
+
+    fn copy(&mut self, name: String, options: &Options, depth: usize) -> Result<(), Problem> {
+        let text = match options.copy {
+            _ if depth > DEEPEST_COPY || self.files.len() >= MOST_COPIES => {
+                self.ended = true;
+                Err(format!("COPY may nest {DEEPEST_COPY} deep and be used {MOST_COPIES} times"))
+            }
+            Some(reader) => reader(&name),
+            None => Err("there are no files here".into()),
+        };
+        let text = text.map_err(|why| Problem::Copy(name.clone(), why))?;
+        self.files.push(name);
+        self.read(&text, Some(self.files.len() - 1), options, depth);
+        Ok(())
+    }
+}

@@ -1,0 +1,272 @@
+//! From a line of text to a [`Line`].
+
+use nom::branch::alt;
+use nom::bytes::complete::{tag, take_till, take_while1};
+use nom::character::complete::{char, digit1, hex_digit1, space0};
+use nom::combinator::{opt, recognize, value};
+use nom::multi::{many0_count, separated_list1};
+use nom::sequence::{delimited, preceded};
+use nom::{IResult, Parser};
+
+use super::Problem;
+use super::symbols::{SymbolId, Symbols, upper_case};
+use super::syntax::{Argument, Expr, Line, Operator, Statement};
+use crate::{Format, Op};
+
+/// How deeply parentheses and signs may nest.
+const DEEPEST_NESTING: usize = 32;
+const ABSENT: Argument = Argument::Plain(Expr::Number(0));
+
+type Parsed<'a, T> = IResult<&'a str, T, ()>;
+
+fn mismatch<'a, T>() -> Parsed<'a, T> {
+    Err(nom::Err::Error(()))
+}
+
+/// Whether the fields are over, and the rest is comment.
+fn at_end(text: &str) -> bool {
+    matches!(text.as_bytes().first(), None | Some(b';'))
+}
+
+fn field_ends(text: &str) -> bool {
+    at_end(text) || text.starts_with([' ', '\t'])
+}
+
+pub fn line(text: &str, symbols: &mut Symbols) -> Result<Line, Problem> {
+    if text.starts_with('*') {
+        return Ok(Line { label: None, statement: Statement::Nothing });
+    }
+    let (rest, label) = match name(text) {
+        Ok((rest, label)) => (rest, Some(symbols.id(label))),
+        Err(_) => (text, None),
+    };
+    let (rest, continued) = rest.strip_prefix(':').map_or((rest, None), |rest| (rest, label));
+    if !field_ends(rest) {
+        return Err(Problem::Expected("a label, which starts with a letter, or a blank"));
+    }
+    let rest = rest.trim_ascii_start();
+    if at_end(rest) || rest.starts_with('*') {
+        return Ok(match continued {
+            Some(label) => Line { label: None, statement: Statement::LabelNext(label) },
+            None => Line { label, statement: Statement::Nothing },
+        });
+    }
+    let (mnemonic, operands) = rest.split_at(rest.find([' ', '\t', ';']).unwrap_or(rest.len()));
+    let statement = Operands { text: operands.trim_ascii_start(), symbols }.statement(&upper_case(mnemonic))?;
+    Ok(Line { label, statement })
+}
+
+/// A line's operand field, and what follows it.
+struct Operands<'a> {
+    text: &'a str,
+    symbols: &'a mut Symbols,
+}
+
+impl<'a> Operands<'a> {
+    fn statement(mut self, mnemonic: &str) -> Result<Statement, Problem> {
+        if let Some(op) = Op::named(mnemonic) {
+            return self.instruction(op);
+        }
+        Ok(match mnemonic {
+            "DATA" => Statement::Data(self.list("values", expr)?),
+            "BYTE" => Statement::Byte(self.list("values", expr)?),
+            "TEXT" => Statement::Text(self.list("'text' or >hex", |input, _| text_bytes(input))?.concat()),
+            "RT" => Statement::Instruction(Op::B, [Argument::Indirect(Expr::Number(11)), ABSENT]),
+            "NOP" => {
+                let next = Expr::Chain(Box::new((Expr::Here, vec![(Operator::Add, Expr::Number(2))])));
+                Statement::Instruction(Op::Jmp, [Argument::Plain(next), ABSENT])
+            }
+            "EVEN" => Statement::Even,
+            "BSS" => Statement::Bss(self.whole("a size", expr)?),
+            "BES" => Statement::Bes(self.whole("a size", expr)?),
+            "EQU" => Statement::Equ(self.whole("a value", expr)?),
+            "AORG" => Statement::Aorg(self.optional_address()?),
+            "RORG" => Statement::Rorg(self.optional_address()?),
+            "DORG" => Statement::Dorg(self.whole("an address", expr)?),
+            "XORG" => Statement::Xorg(self.whole("an address", expr)?),
+            "END" => Statement::End(self.optional_address()?),
+            "DEF" => Statement::Def(self.list("names", symbol)?),
+            "REF" | "SREF" | "LOAD" => self.list("names", symbol).map(|_| Statement::Nothing)?,
+            "COPY" => Statement::Copy(self.whole("a file name in quotes", |input, _| file_name(input))?.into()),
+            "IDT" | "TITL" | "PAGE" | "LIST" | "UNL" | "PSEG" | "PEND" => Statement::Nothing,
+            _ => return Err(Problem::UnknownMnemonic(mnemonic.into())),
+        })
+    }
+
+    fn instruction(&mut self, op: Op) -> Result<Statement, Problem> {
+        type Kind = for<'t> fn(&'t str, &mut Symbols) -> Parsed<'t, Argument>;
+        let (wanted, first, second): (_, Kind, Option<Kind>) = match op.spec().format {
+            Format::TwoGeneral => ("a source and a destination", general, Some(general)),
+            Format::GeneralRegister => ("a source and a register", general, Some(plain)),
+            Format::GeneralCount => ("an operand and a count", general, Some(plain)),
+            Format::General => ("one operand", general, None),
+            Format::Jump => ("a target", plain, None),
+            Format::CruBit => ("a displacement", plain, None),
+            Format::Shift => ("a register and a count", plain, Some(plain)),
+            Format::RegisterImmediate => ("a register and a value", plain, Some(plain)),
+            Format::Register => ("a register", plain, None),
+            Format::Immediate => ("a value", plain, None),
+            Format::Bare => return Ok(Statement::Instruction(op, [ABSENT, ABSENT])),
+        };
+        self.whole(wanted, |input, symbols| {
+            let (rest, first) = first(input, symbols)?;
+            let (rest, second) = match second {
+                Some(second) => second(comma(rest)?.0, symbols)?,
+                None => (rest, ABSENT),
+            };
+            Ok((rest, Statement::Instruction(op, [first, second])))
+        })
+    }
+
+    fn whole<T>(
+        &mut self,
+        wanted: &'static str,
+        parser: impl FnOnce(&'a str, &mut Symbols) -> Parsed<'a, T>,
+    ) -> Result<T, Problem> {
+        match parser(self.text, self.symbols) {
+            Ok((rest, parsed)) if field_ends(rest) => Ok(parsed),
+            _ => Err(Problem::Expected(wanted)),
+        }
+    }
+
+    fn list<T>(
+        &mut self,
+        wanted: &'static str,
+        item: impl Fn(&'a str, &mut Symbols) -> Parsed<'a, T>,
+    ) -> Result<Vec<T>, Problem> {
+        self.whole(wanted, |input, symbols| separated_list1(comma, |input| item(input, symbols)).parse(input))
+    }
+
+    fn optional_address(&mut self) -> Result<Option<Expr>, Problem> {
+        if at_end(self.text) || self.text.starts_with('*') {
+            Ok(None)
+        } else {
+            self.whole("an address", expr).map(Some)
+        }
+    }
+}
+
+fn comma(input: &str) -> Parsed<'_, &str> {
+    preceded(char(','), space0).parse(input)
+}
+
+fn name(input: &str) -> Parsed<'_, &str> {
+    if input.starts_with(|c: char| c.is_ascii_digit()) {
+        return mismatch();
+    }
+    take_while1(|c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '$' | '#' | '?')).parse(input)
+}
+
+fn symbol<'a>(input: &'a str, symbols: &mut Symbols) -> Parsed<'a, SymbolId> {
+    name(input).map(|(rest, name)| (rest, symbols.id(name)))
+}
+
+fn plain<'a>(input: &'a str, symbols: &mut Symbols) -> Parsed<'a, Argument> {
+    expr(input, symbols).map(|(rest, value)| (rest, Argument::Plain(value)))
+}
+
+fn general<'a>(input: &'a str, symbols: &mut Symbols) -> Parsed<'a, Argument> {
+    if let Some(rest) = input.strip_prefix('*') {
+        let (rest, register) = expr(rest, symbols)?;
+        Ok(match rest.strip_prefix('+') {
+            Some(rest) => (rest, Argument::Increment(register)),
+            None => (rest, Argument::Indirect(register)),
+        })
+    } else if let Some(rest) = input.strip_prefix('@') {
+        let (rest, address) = expr(rest, symbols)?;
+        Ok(match opt(delimited(char('('), |input| expr(input, symbols), char(')'))).parse(rest)? {
+            (rest, Some(index)) => (rest, Argument::Indexed(address, index)),
+            (rest, None) => (rest, Argument::Symbolic(address)),
+        })
+    } else {
+        plain(input, symbols)
+    }
+}
+
+fn expr<'a>(input: &'a str, symbols: &mut Symbols) -> Parsed<'a, Expr> {
+    chain(input, symbols, DEEPEST_NESTING)
+}
+
+fn chain<'a>(input: &'a str, symbols: &mut Symbols, depth: usize) -> Parsed<'a, Expr> {
+    let (mut rest, first) = term(input, symbols, depth)?;
+    let mut tail = Vec::new();
+    while !field_ends(rest)
+        && !rest.starts_with(',')
+        && let Ok((after, pair)) = (operator, |input| term(input, symbols, depth)).parse(rest)
+    {
+        tail.push(pair);
+        rest = after;
+    }
+    Ok((rest, if tail.is_empty() { first } else { Expr::Chain(Box::new((first, tail))) }))
+}
+
+fn operator(input: &str) -> Parsed<'_, Operator> {
+    alt((
+        value(Operator::Add, char('+')),
+        value(Operator::Subtract, char('-')),
+        value(Operator::Multiply, char('*')),
+        value(Operator::UnsignedDivide, tag("//")),
+        value(Operator::UnsignedRemainder, tag("%%")),
+        value(Operator::Divide, char('/')),
+        value(Operator::Remainder, char('%')),
+        value(Operator::And, char('&')),
+        value(Operator::Or, char('|')),
+        value(Operator::Xor, char('^')),
+        value(Operator::ShiftLeft, tag("<<")),
+        value(Operator::ShiftRight, tag(">>")),
+    ))
+    .parse(input)
+}
+
+fn term<'a>(input: &'a str, symbols: &mut Symbols, depth: usize) -> Parsed<'a, Expr> {
+    let (Some(first), Some(depth)) = (input.bytes().next(), depth.checked_sub(1)) else { return mismatch() };
+    let number = |(rest, digits), radix| match u16::from_str_radix(digits, radix) {
+        Ok(number) => Ok((rest, Expr::Number(number))),
+        Err(_) => mismatch(),
+    };
+    let mut signed = |left, operator| {
+        let (rest, right) = term(&input[1..], symbols, depth)?;
+        Ok((rest, Expr::Chain(Box::new((Expr::Number(left), vec![(operator, right)])))))
+    };
+    match first {
+        b'0'..=b'9' => number(digit1(input)?, 10),
+        b'>' => number(hex_digit1(&input[1..])?, 16),
+        b':' => number(digit1(&input[1..])?, 2),
+        b'+' => signed(0, Operator::Add),
+        b'-' => signed(0, Operator::Subtract),
+        b'~' => signed(0xFFFF, Operator::Xor),
+        b'(' => delimited(char('('), |input| chain(input, symbols, depth), char(')')).parse(input),
+        b'\'' => match quoted(input)? {
+            (rest, bytes) if bytes.len() <= 2 => {
+                Ok((rest, Expr::Number(bytes.iter().fold(0, |word, &byte| word << 8 | u16::from(byte)))))
+            }
+            _ => mismatch(),
+        },
+        _ => name(input)
+            .map(|(rest, name)| (rest, if name == "$" { Expr::Here } else { Expr::Symbol(symbols.id(name)) })),
+    }
+}
+
+/// Text in single quotes, where two quotes stand for one.
+fn quoted(input: &str) -> Parsed<'_, Vec<u8>> {
+    let content = recognize(many0_count(alt((take_while1(|c| c != '\''), tag("''")))));
+    delimited(char('\''), content, char('\'')).map(|text: &str| text.replace("''", "'").into_bytes()).parse(input)
+}
+
+/// TEXT's operand. A minus sign negates the last byte.
+fn text_bytes(input: &str) -> Parsed<'_, Vec<u8>> {
+    let hex = preceded(char('>'), hex_digit1).map(|digits: &str| {
+        let nibble = |digit: Option<&u8>| digit.and_then(|&digit| char::from(digit).to_digit(16)).unwrap_or(0) as u8;
+        digits.as_bytes().chunks(2).map(|pair| nibble(pair.first()) << 4 | nibble(pair.get(1))).collect()
+    });
+    let (rest, (minus, mut bytes)) = (opt(char('-')), alt((quoted, hex))).parse(input)?;
+    if let (Some(_), Some(last)) = (minus, bytes.last_mut()) {
+        *last = last.wrapping_neg();
+    }
+    Ok((rest, bytes))
+}
+
+fn file_name(input: &str) -> Parsed<'_, &str> {
+    let between = |quote| delimited(char(quote), take_till(move |c| c == quote), char(quote));
+    alt((between('"'), between('\''))).parse(input)
+}

@@ -1,0 +1,68 @@
+//! A parsed line. Names are already numbers, so nothing borrows from the text.
+
+use super::symbols::SymbolId;
+use crate::Op;
+
+#[derive(Clone, Debug)]
+pub enum Expr {
+    Number(u16),
+    Symbol(SymbolId),
+    /// `$`
+    Here,
+    /// A first term, then operators and terms, strictly from left to right.
+    Chain(Box<(Expr, Vec<(Operator, Expr)>)>),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    UnsignedDivide,
+    UnsignedRemainder,
+    And,
+    Or,
+    Xor,
+    ShiftLeft,
+    ShiftRight,
+}
+
+/// An instruction's operand. Registers, counts, targets and immediate values are all `Plain`.
+#[derive(Clone, Debug)]
+pub enum Argument {
+    Plain(Expr),
+    Indirect(Expr),
+    Increment(Expr),
+    Symbolic(Expr),
+    Indexed(Expr, Expr),
+}
+
+#[derive(Debug)]
+pub enum Statement {
+    Nothing,
+    /// `NAME:` alone on a line, which labels the next statement.
+    LabelNext(SymbolId),
+    /// Operands that the format does not have are a plain 0.
+    Instruction(Op, [Argument; 2]),
+    Data(Vec<Expr>),
+    Byte(Vec<Expr>),
+    Text(Vec<u8>),
+    Even,
+    Bss(Expr),
+    Bes(Expr),
+    Equ(Expr),
+    Aorg(Option<Expr>),
+    Rorg(Option<Expr>),
+    Dorg(Expr),
+    Xorg(Expr),
+    Def(Vec<SymbolId>),
+    Copy(String),
+    End(Option<Expr>),
+}
+
+pub struct Line {
+    pub label: Option<SymbolId>,
+    pub statement: Statement,
+}
