@@ -45,7 +45,8 @@ pub enum StatementKind {
         targets: Vec<Variable>,
         value: Expr,
     },
-    /// `THEN 100` is a list of one `Goto`. Nothing follows an IF in the list that holds it.
+    /// `THEN 100` is a list of one `Goto`. Nothing follows an IF in the list that holds it: in
+    /// `IF C THEN 100 :: A=1`, the assignment is the `otherwise`.
     If {
         condition: Expr,
         then: Vec<Statement>,
@@ -170,8 +171,8 @@ pub enum StatementKind {
 pub enum Fault {
     /// SYNTAX ERROR, 14.
     Syntax,
-    /// COMMAND ILLEGAL IN PROGRAM.
-    CommandIllegal,
+    /// IMPROPERLY USED NAME, 28.
+    ImproperName,
 }
 
 /// A variable, array, function or subprogram, in upper case, with its `$` if it has one.

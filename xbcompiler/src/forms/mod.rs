@@ -1,0 +1,146 @@
+//! The forms that programs come in, each told by its contents and read into the same tokens and tree.
+
+mod bytecode;
+mod disk;
+mod listing;
+mod machine_code;
+mod saved;
+mod text;
+mod writer;
+
+use disks::{FileKind, Headed, Image, RecordFormat, TiFile};
+pub use listing::listing;
+pub use writer::{SaveAs, SaveError, save};
+
+use self::bytecode::StoredLine;
+use crate::diagnostic::Report;
+use crate::syntax::ast::{Dialect, Program};
+use crate::syntax::{TokenLine, dialect, parser};
+
+/// The most bytes that a program may have, as text or as a listing. It is more than any disk image has, too.
+pub const MAX_SOURCE_BYTES: usize = 4 << 20;
+
+/// A program, whatever form it came in.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Source {
+    /// What spans point into: the user's own text with LF for its line ends, or a saved program's listing.
+    pub text: String,
+    pub tokens: Vec<TokenLine>,
+    pub program: Program,
+    /// Whether the input was refused for being machine code, which can be run but not compiled.
+    pub is_machine_code: bool,
+}
+
+/// Why a file holds no program to read.
+#[derive(Debug, thiserror::Error)]
+enum Refusal {
+    #[error("the file has more than {} MB", MAX_SOURCE_BYTES >> 20)]
+    TooLarge,
+    #[error("the file holds no BASIC lines")]
+    Empty,
+    #[error("the file is neither text nor a saved BASIC program")]
+    Binary,
+    #[error("the file holds {0} data, not a BASIC program")]
+    Data(FileKind),
+    #[error("the file is already machine code: an Editor/Assembler option 5 image")]
+    MemoryImage,
+    #[error("the file is already machine code: its BASIC lines only start {0} bytes that are hidden behind them")]
+    Loader(usize),
+    #[error("the program is cut short: {0} bytes are missing")]
+    CutShort(usize),
+    #[error("the program is damaged: {0}")]
+    Damaged(String),
+    #[error("the disk has no BASIC program")]
+    NoProgram { has_machine_code: bool },
+    #[error("the disk has no LOAD, and several programs: {0}")]
+    SeveralPrograms(String),
+    #[error("the file can't be read: {0}")]
+    Disk(#[from] disks::Error),
+}
+
+impl Refusal {
+    fn is_machine_code(&self) -> bool {
+        matches!(self, Refusal::MemoryImage | Refusal::Loader(_) | Refusal::NoProgram { has_machine_code: true })
+    }
+
+    fn help(&self) -> &'static str {
+        match self {
+            _ if self.is_machine_code() => {
+                "give the BASIC source that it was made from; `xb99 run` starts an EA5 image"
+            }
+            Refusal::SeveralPrograms(_) => "take one out with `xb99 disk extract DISK NAME`",
+            Refusal::CutShort(_) | Refusal::Damaged(_) | Refusal::Disk(_) => "copy or transfer it again, as binary",
+            _ => "give a listing, a saved program, a MERGE file, or a disk image that holds one",
+        }
+    }
+}
+
+/// A program out of its wrapping.
+enum Contents {
+    Text(text::Text),
+    Stored(Vec<StoredLine>),
+}
+
+/// Reads a program in any form. If the report gains an error, the program may lack lines and must not be built.
+pub fn read(bytes: &[u8], report: &mut Report) -> Source {
+    let source = contents(bytes, report).and_then(|contents| match contents {
+        Contents::Text(text) => Ok(text::read(text, report)),
+        Contents::Stored(lines) => read_stored(lines, report),
+    });
+    match source {
+        Ok(source) if source.tokens.is_empty() && !report.has_errors() => refuse(&Refusal::Empty, report),
+        Ok(source) => source,
+        Err(refusal) => refuse(&refusal, report),
+    }
+}
+
+fn refuse(refusal: &Refusal, report: &mut Report) -> Source {
+    report.error(None, refusal.to_string()).help(refusal.help());
+    let program = Program { lines: Vec::new(), dialect: Dialect::Both };
+    Source { text: String::new(), tokens: Vec::new(), program, is_machine_code: refusal.is_machine_code() }
+}
+
+fn contents(bytes: &[u8], report: &mut Report) -> Result<Contents, Refusal> {
+    if bytes.len() > MAX_SOURCE_BYTES {
+        Err(Refusal::TooLarge)
+    } else if Image::is_image(bytes) {
+        file_contents(&disk::program_on(&Image::from_bytes(bytes.to_vec())?)?, report)
+    } else if let Some(headed) = Headed::read(bytes)? {
+        file_contents(&headed.file, report)
+    } else if saved::is_program(bytes) {
+        machine_code::set_aside(saved::program(bytes)?, report).map(Contents::Stored)
+    } else if machine_code::is_memory_image(bytes) {
+        Err(Refusal::MemoryImage)
+    } else {
+        text::Text::from_host(bytes).map(Contents::Text).ok_or(Refusal::Binary)
+    }
+}
+
+fn file_contents(file: &TiFile, report: &mut Report) -> Result<Contents, Refusal> {
+    let image = match file.kind() {
+        FileKind::Program if saved::is_program(file.bytes()) => saved::program(file.bytes())?,
+        FileKind::Program if machine_code::is_memory_image(file.bytes()) => return Err(Refusal::MemoryImage),
+        FileKind::Records(RecordFormat::IV254) if saved::is_long(&file.records()?) => saved::long(&file.records()?)?,
+        FileKind::Records(RecordFormat::DV163) => return saved::merge(&file.records()?).map(Contents::Stored),
+        FileKind::Records(RecordFormat { internal: false, variable: true, .. }) => {
+            return Ok(Contents::Text(text::Text::from_records(&file.records()?)));
+        }
+        kind => return Err(Refusal::Data(kind)),
+    };
+    machine_code::set_aside(image, report).map(Contents::Stored)
+}
+
+fn read_stored(lines: Vec<StoredLine>, report: &mut Report) -> Result<Source, Refusal> {
+    let (text, tokens) = listing::place(lines);
+    if text.len() > MAX_SOURCE_BYTES {
+        return Err(Refusal::TooLarge);
+    }
+    let parse = parser::parse(&tokens);
+    parse.mistakes.iter().for_each(|mistake| mistake.report(report));
+    let dialect = match (dialect::needs_extended(&tokens, &parse.lines), dialect::needs_ti_basic(&tokens)) {
+        (true, _) => Dialect::Extended,
+        (false, true) => Dialect::TiBasic,
+        (false, false) => Dialect::Both,
+    };
+    Ok(Source { text, tokens, program: Program { lines: parse.lines, dialect }, is_machine_code: false })
+}

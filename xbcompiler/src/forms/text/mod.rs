@@ -1,0 +1,135 @@
+//! Programs as text: numbered or with labels, in Extended BASIC or TI BASIC.
+
+mod labelled;
+mod labels;
+mod numbered;
+mod row;
+
+use std::collections::BTreeSet;
+
+use self::row::{Row, RowLexer};
+use super::Source;
+use crate::diagnostic::{Report, Span};
+use crate::syntax::ast::{Dialect, LineNumber, Program};
+use crate::syntax::lexer::Vocabulary;
+use crate::syntax::parser::{self, Parse};
+use crate::syntax::{Keyword, TokenLine, dialect};
+
+/// What DOS editors and XMODEM end a text with.
+const END_OF_TEXT: char = '\x1A';
+
+pub struct Text {
+    text: String,
+    rows: Vec<Span>,
+}
+
+impl Text {
+    /// `None` if the bytes are no text.
+    pub fn from_host(bytes: &[u8]) -> Option<Text> {
+        // A listing that is no Unicode came from the TI, where each byte is a character.
+        let (unicode, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+        let text = if is_malformed { encoding_rs::mem::decode_latin1(bytes) } else { unicode };
+        let text = text.trim_end_matches([END_OF_TEXT, '\0']).replace("\r\n", "\n").replace('\r', "\n");
+        // Strings may hold control characters, but no program has them before its first string.
+        let opening = text.split('"').next()?;
+        let is_binary = opening.chars().take(80).any(|c| c.is_ascii_control() && !c.is_ascii_whitespace());
+        (!is_binary).then(|| Text::from_rows(text.split_terminator('\n')))
+    }
+
+    pub fn from_records(records: &[&[u8]]) -> Text {
+        Text::from_rows(records.iter().map(|record| encoding_rs::mem::decode_latin1(record)))
+    }
+
+    fn from_rows(rows: impl Iterator<Item = impl AsRef<str>>) -> Text {
+        let mut joined = Text { text: String::new(), rows: Vec::new() };
+        for row in rows {
+            let start = joined.text.len();
+            joined.text += row.as_ref();
+            joined.rows.push(Span::new(start, joined.text.len()));
+            joined.text.push('\n');
+        }
+        joined
+    }
+}
+
+/// The lines under one vocabulary.
+struct Reading {
+    tokens: Vec<TokenLine>,
+    parse: Parse,
+    lexer: RowLexer,
+}
+
+impl Reading {
+    fn new(lines: &[(LineNumber, Span, Row)], vocabulary: Vocabulary) -> Reading {
+        let mut lexer = RowLexer::new(vocabulary);
+        let line =
+            |(number, span, row): &(_, _, Row)| TokenLine { number: *number, span: *span, lexemes: lexer.lex(row) };
+        let tokens: Vec<_> = lines.iter().map(line).collect();
+        Reading { parse: parser::parse(&tokens), tokens, lexer }
+    }
+
+    fn needs_extended(&self) -> bool {
+        dialect::needs_extended(&self.tokens, &self.parse.lines)
+    }
+
+    fn faulty_lines(&self) -> BTreeSet<LineNumber> {
+        self.parse.mistakes.iter().map(|mistake| mistake.line).collect()
+    }
+}
+
+pub fn read(Text { text, rows }: Text, report: &mut Report) -> Source {
+    let is_interpreter_row = |at: usize, row: &Row| at == 0 && row.text.starts_with("#!");
+    let rows = rows.iter().map(|&span| Row::new(&text, span)).enumerate();
+    let rows: Vec<_> = rows.filter(|(at, row)| !is_interpreter_row(*at, row)).map(|(_, row)| row).collect();
+
+    let (reading, dialect) = if labelled::is_label_source(&rows) {
+        let reading = labelled::read(rows, report);
+        let dialect = if reading.needs_extended() { Dialect::Extended } else { Dialect::Both };
+        (reading, dialect)
+    } else {
+        choose_dialect(&numbered::lines(rows, report), report)
+    };
+    reading.lexer.report(report);
+    reading.parse.mistakes.iter().for_each(|mistake| mistake.report(report));
+    let program = Program { lines: reading.parse.lines, dialect };
+    Source { text, tokens: reading.tokens, program, is_machine_code: false }
+}
+
+/// Extended BASIC, unless TI BASIC makes sense of lines that it can't, and of all that it can.
+fn choose_dialect(lines: &[(LineNumber, Span, Row)], report: &mut Report) -> (Reading, Dialect) {
+    let extended = Reading::new(lines, Vocabulary::Extended);
+    if !extended.needs_extended() {
+        return (extended, Dialect::Both);
+    }
+    let plain = Reading::new(lines, Vocabulary::TiBasic);
+    let (faulty_as_extended, faulty_as_plain) = (extended.faulty_lines(), plain.faulty_lines());
+    if plain.needs_extended() || !faulty_as_plain.is_subset(&faulty_as_extended) {
+        return (extended, Dialect::Extended);
+    }
+    if let Some(decider) = extended.parse.mistakes.iter().find(|mistake| !faulty_as_plain.contains(&mistake.line)) {
+        report
+            .note(decider.span, format!("this is read as TI BASIC, because line {} is valid only there", decider.line))
+            .help("`::` is two print separators, and the words that Extended BASIC adds are variables");
+        return (plain, Dialect::TiBasic);
+    }
+    let is_ambiguous = warn_of_two_meanings(&extended, &faulty_as_plain, report);
+    (extended, if is_ambiguous { Dialect::Both } else { Dialect::Extended })
+}
+
+/// For a text that is valid in both. Returns whether anything in it means something else in TI BASIC.
+fn warn_of_two_meanings(extended: &Reading, faulty: &BTreeSet<LineNumber>, report: &mut Report) -> bool {
+    let mut found = false;
+    for line in extended.tokens.iter().filter(|line| !faulty.contains(&line.number)) {
+        let first = |keyword| line.lexemes.iter().find(|lexeme| lexeme.token.is(keyword));
+        let (lexeme, meaning, edit) = match (first(Keyword::Separator), first(Keyword::Pi)) {
+            (Some(lexeme), _) => (lexeme, "`::` as the end of a statement", "two print separators, write `: :`"),
+            (_, Some(lexeme)) => (lexeme, "PI as the constant", "variable, rename it"),
+            _ => continue,
+        };
+        report
+            .warn(lexeme.span, format!("line {} is read as Extended BASIC, with {meaning}", line.number))
+            .help(format!("the program is valid TI BASIC too: for that language's {edit}"));
+        found = true;
+    }
+    found
+}

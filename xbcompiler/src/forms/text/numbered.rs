@@ -1,0 +1,114 @@
+//! Numbered text: rows joined where a listing wrapped them, then entered as if they were typed.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+use super::row::Row;
+use crate::diagnostic::{Report, Span};
+use crate::syntax::ast::LineNumber;
+
+/// The record length of a listing on disk.
+const WRAP_COLUMN: usize = 80;
+pub const LINE_NUMBERS: RangeInclusive<u32> = 1..=32767;
+
+/// Each line's number, place and statements, in rising order.
+pub fn lines(rows: Vec<Row>, report: &mut Report) -> Vec<(LineNumber, Span, Row)> {
+    let mut lines: BTreeMap<LineNumber, (Span, Row)> = BTreeMap::new();
+    for row in unwrap(rows, report).into_iter().filter(|row| !row.is_blank() && !row.is_remark()) {
+        let Some((number, statements)) = row.numbered() else {
+            report
+                .error(row.span(), "this row has no line number")
+                .help("if it is the rest of a wrapped line, join the two; if it is a direct command, remove it");
+            continue;
+        };
+        let Some(number) = line_number(number, row.span(), report) else { continue };
+        let (verb, earlier) = if statements.is_blank() {
+            ("deletes", lines.remove(&number))
+        } else {
+            ("replaces", lines.insert(number, (row.span(), statements)))
+        };
+        if let Some((earlier, _)) = earlier {
+            report
+                .warn(row.span(), format!("this row {verb} line {number}, as it would if it were typed"))
+                .related(earlier, "this row is dropped")
+                .help("give it another number to keep both");
+        }
+    }
+    lines.into_iter().map(|(number, (span, statements))| (number, span, statements)).collect()
+}
+
+pub fn line_number(number: u32, span: Span, report: &mut Report) -> Option<LineNumber> {
+    if !LINE_NUMBERS.contains(&number) {
+        report.error(span, "this line's number is not from 1 to 32767").help("XB's editor says BAD LINE NUMBER");
+        return None;
+    }
+    LineNumber::try_from(number).ok()
+}
+
+fn is_full(row: &Row) -> bool {
+    row.text.chars().count() == WRAP_COLUMN
+}
+
+/// For each row, whether it could be the rest of the one before.
+pub fn may_continue(rows: &[Row]) -> Vec<bool> {
+    let may_be_wrapped = rows.iter().all(|row| row.text.chars().count() <= WRAP_COLUMN);
+    (0..rows.len()).map(|at| may_be_wrapped && at > 0 && is_full(&rows[at - 1])).collect()
+}
+
+fn unwrap(rows: Vec<Row>, report: &mut Report) -> Vec<Row> {
+    let may_continue = may_continue(&rows);
+    // For each row, the next number that surely starts a line.
+    let mut ceilings = vec![u32::MAX; rows.len()];
+    for at in (1..rows.len()).rev() {
+        let sure = rows[at].numbered().filter(|_| !may_continue[at]);
+        ceilings[at - 1] = sure.map_or(ceilings[at], |(number, _)| number);
+    }
+
+    let (mut lines, mut first_join) = (Vec::<Line>::new(), None);
+    for (at, row) in rows.into_iter().enumerate() {
+        match lines.last_mut() {
+            Some(line) if may_continue[at] && line.goes_on_in(&row, ceilings[at], report) => {
+                first_join.get_or_insert(row.span());
+                line.row.append(&row);
+                line.pieces += 1;
+            }
+            _ => lines.push(Line { number: row.numbered().map(|(number, _)| number), row, pieces: 1 }),
+        }
+    }
+    if let Some(span) = first_join {
+        report
+            .note(span, "this row and others like it are joined to the row before, which has 80 columns")
+            .help("that is how a listing on disk wraps; a text with any longer row is never joined");
+    }
+    lines.into_iter().map(|line| line.row).collect()
+}
+
+struct Line {
+    number: Option<u32>,
+    row: Row,
+    pieces: usize,
+}
+
+impl Line {
+    /// No listing wraps a line more often. Past it, a numbered row starts a line unexamined, which keeps time linear.
+    const MOST_PIECES: usize = 32;
+
+    fn goes_on_in(&self, next: &Row, ceiling: u32, report: &mut Report) -> bool {
+        let Some(own) = self.number.filter(|_| !next.text.is_empty()) else { return false };
+        let is_whole =
+            || self.pieces > Line::MOST_PIECES || self.row.numbered().is_some_and(|(_, rest)| rest.is_whole());
+        let Some((number, statements)) = next.numbered() else { return !(next.is_remark() && is_whole()) };
+        // A full row may itself go on, so it needs only to start as a statement does.
+        let starts_well = is_full(next) && statements.trimmed().text.starts_with(crate::syntax::lexer::starts_name);
+        if !starts_well && !statements.is_whole() {
+            return true;
+        }
+        if own < number && number < ceiling && is_whole() {
+            return false;
+        }
+        report
+            .warn(next.span(), format!("this row is read as the rest of line {own}, but could be line {number}"))
+            .help("to make it a line, add or remove a blank in the row before, which has exactly 80 columns");
+        true
+    }
+}
