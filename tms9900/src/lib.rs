@@ -1,5 +1,6 @@
 //! The TMS9900: instruction table, core, assembler, linker and disassembler.
 
+pub mod link;
 pub mod asm;
 mod cpu;
 mod flat;
