@@ -1,1 +1,32 @@
-//! A cycle-accurate TI-99/4A console.
+//! A cycle-accurate TI-99/4A console. It is deterministic, and has no window, clock or file access of its own.
+//!
+//! "Fact n" in the comments is the numbered entry of `docs/hardware.md`.
+
+mod board;
+mod cartridge;
+mod config;
+mod console;
+mod disk;
+mod grom;
+mod keyboard;
+mod memory;
+mod observer;
+mod snapshot;
+mod sound;
+mod tms9901;
+mod vdp;
+
+pub use board::Board;
+pub use cartridge::{Banking, Cartridge, CartridgeError};
+pub use config::{Config, Expansion, Firmware, FirmwareError, Standard};
+pub use console::{Console, Pause};
+pub use disk::{Drive, Sink};
+pub use keyboard::{Chord, Key, Keyboard};
+pub use observer::{Access, Observer, Stops};
+pub use snapshot::{Snapshot, SnapshotError};
+pub use sound::SAMPLE_RATE;
+pub use tms9900::Cycles;
+pub use vdp::{HEIGHT, PALETTE, Picture, Vdp, WIDTH};
+
+/// The processor's clock.
+pub const CYCLES_PER_SECOND: Cycles = 3_000_000;

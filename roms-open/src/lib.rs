@@ -1,1 +1,25 @@
-//! Open firmware for the TI-99/4A.
+//! Open firmware for the TI-99/4A, written from documented interfaces and observed behaviour.
+
+macro_rules! assembled {
+    ($name:literal) => {
+        include_bytes!(concat!(env!("OUT_DIR"), "/", $name))
+    };
+}
+
+/// The 8K at >0000: title, menus, interrupt routine, keyboard scan and program loader.
+pub const CONSOLE_ROM: &[u8] = assembled!("console");
+
+/// GROMs 0 to 2, at 8K intervals: the fonts.
+pub const CONSOLE_GROM: &[u8] = assembled!("grom");
+
+/// The DSR of the emulator's host card: DSK1 to DSK3, and PIO.
+pub const HOST_CARD: &[u8] = assembled!("host_card");
+
+/// Code that leaves the machine as Editor/Assembler's option 5 does, under this firmware or TI's.
+/// It runs from [`LAUNCHER_START`], and then loops at [`LAUNCHER_DONE`].
+pub const LAUNCHER: &[u8] = assembled!("launcher");
+pub const LAUNCHER_START: u16 = 0xA000;
+pub const LAUNCHER_DONE: u16 = LAUNCHER_START + 8;
+
+/// The workspace in which a loader enters a program. The launcher leaves a way to the title screen in its R11.
+pub const GPL_WORKSPACE: u16 = 0x83E0;

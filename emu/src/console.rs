@@ -1,0 +1,156 @@
+//! The whole machine, as its user handles it.
+
+use tms9900::{Cpu, Cycles};
+
+use crate::memory::Mapping;
+use crate::observer::Observed;
+use crate::sound::{Mixer, Oscillators};
+use crate::tms9901::Tms9901;
+use crate::{Board, Config, Drive, FirmwareError, Keyboard, Observer, Picture, Sink, Stops};
+
+pub struct Console {
+    pub cpu: Cpu,
+    pub board: Board,
+    pub(crate) fingerprint: u32,
+    pub(crate) paused_at: Option<Cycles>,
+}
+
+/// Why a run ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pause {
+    /// A picture is complete.
+    Frame,
+    /// The clock has reached the time given.
+    Time,
+    /// The observer asked for it.
+    Stop,
+}
+
+impl Console {
+    /// A console that has just been switched on. It draws and voices nothing until asked to.
+    pub fn new(config: &Config) -> Result<Console, FirmwareError> {
+        config.firmware.check()?;
+        let (board, fingerprint) = (Board::new(config), config.fingerprint());
+        let mut console = Console { cpu: Cpu::default(), board, fingerprint, paused_at: None };
+        console.reset();
+        Ok(console)
+    }
+
+    /// The reset line. Memory keeps its contents.
+    pub fn reset(&mut self) {
+        let chips = &mut self.board.chips;
+        (chips.mapping, chips.tms9901) = (Mapping::default(), Tms9901::default());
+        self.board.memory.map(&chips.mapping);
+        self.cpu.reset(&mut self.board);
+    }
+
+    /// Runs to the end of the next picture.
+    pub fn run_frame(&mut self) {
+        self.run_until(Cycles::MAX);
+    }
+
+    /// Runs to the end of the next picture or until the clock reaches `time`. One cycle on is one instruction.
+    pub fn run_until(&mut self, time: Cycles) -> Pause {
+        self.run_with(time, |cpu, board, _| cpu.run(board))
+    }
+
+    /// As [`Console::run_until`], but pauses before an instruction at one of `stops`.
+    pub fn run_to(&mut self, time: Cycles, mut stops: &Stops) -> Pause {
+        self.run_with(time, |cpu, board, paused_at| cpu.run(&mut Observed { board, observer: &mut stops, paused_at }))
+    }
+
+    /// As [`Console::run_until`], showing `observer` every instruction and access.
+    pub fn run_observed(&mut self, time: Cycles, observer: &mut dyn Observer) -> Pause {
+        self.run_with(time, |cpu, board, paused_at| cpu.run(&mut Observed { board, observer, paused_at }))
+    }
+
+    fn run_with(&mut self, time: Cycles, mut run: impl FnMut(&mut Cpu, &mut Board, Option<Cycles>) -> bool) -> Pause {
+        let Console { cpu, board, paused_at, .. } = self;
+        board.sound_writes.clear();
+        let frame_end = board.vdp().next_frame_at();
+        let pause = loop {
+            if cpu.clock >= frame_end {
+                break Pause::Frame;
+            } else if cpu.clock >= time {
+                break Pause::Time;
+            }
+            board.update_interrupt(cpu.clock);
+            board.deadline = board.chips.tms9901.next_interrupt(cpu.clock).unwrap_or(time).min(time).min(frame_end);
+            if run(cpu, board, *paused_at) {
+                *paused_at = Some(cpu.clock);
+                break Pause::Stop;
+            }
+        };
+        board.catch_up_video(cpu.clock);
+        pause
+    }
+
+    /// The time since power-up.
+    pub fn now(&self) -> Cycles {
+        self.cpu.clock
+    }
+
+    pub fn set_keyboard(&mut self, keyboard: Keyboard) {
+        self.board.chips.keyboard = keyboard;
+    }
+
+    /// Whether every column of keys has been read since the last call that said so.
+    pub fn take_keyboard_scan(&mut self) -> bool {
+        let scanned = self.board.columns_read & 0x3F == 0x3F;
+        self.board.columns_read &= if scanned { 0 } else { 0xFF };
+        scanned
+    }
+
+    /// Whether to make pictures. The program can't tell.
+    pub fn set_drawing(&mut self, drawing: bool) {
+        self.board.drawing = drawing;
+    }
+
+    /// The lines as they were last drawn.
+    pub fn picture(&self) -> &Picture {
+        &self.board.picture
+    }
+
+    /// Whether to make samples, which then have to be taken. The program can't tell.
+    pub fn set_audible(&mut self, audible: bool) {
+        let now = self.now();
+        if audible != self.board.audio.is_some() {
+            self.board.audio = audible.then(|| (Oscillators::starting_at(now), Mixer::starting_at(now)));
+        }
+    }
+
+    /// Appends the sound since the last call: one channel, at [`crate::SAMPLE_RATE`].
+    pub fn take_samples(&mut self, samples: &mut Vec<i16>) {
+        self.board.catch_up_audio(self.cpu.clock);
+        if let Some((_, mixer)) = &mut self.board.audio {
+            mixer.drain(self.cpu.clock, samples);
+        }
+    }
+
+    /// The bytes that the sound chip got during the last run, and when.
+    pub fn sound_writes(&self) -> &[(Cycles, u8)] {
+        &self.board.sound_writes
+    }
+
+    /// Puts a disk into DSK1, DSK2 or DSK3, for `unit` 0 to 2.
+    pub fn insert_disk(&mut self, unit: usize, drive: Drive) {
+        self.flush_disks();
+        self.board.devices.drives[unit] = Some(drive);
+    }
+
+    /// Gives the device PIO somewhere to print to.
+    pub fn attach_printer(&mut self, printer: Sink) {
+        self.board.devices.printer = Some(printer);
+    }
+
+    /// Writes out what the program has written to files that it has not closed.
+    pub fn flush_disks(&mut self) {
+        self.board.chips.host_card.flush(&mut self.board.devices);
+        self.board.devices.save_images();
+    }
+
+    /// What the host could not do for the disks and the printer since the last call.
+    pub fn take_host_errors(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.board.devices.host_errors)
+    }
+}

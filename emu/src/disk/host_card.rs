@@ -1,0 +1,289 @@
+//! The card that serves DSK1 to DSK3 and PIO from the host (facts 42 to 44).
+//!
+//! Its ROM is a stub: each entry sets a CRU bit, the work is done here at once, and a TB tells it whether the
+//! request was taken. Beside TI's controller it takes only the disks that that card can't read.
+
+use disks::{Disk, FileKind, Name, TiFile};
+use serde::{Deserialize, Serialize};
+
+use super::file::{self, OpenFile};
+use super::pab::{self, Fault, Operation, Pab, read_vram, write_vram};
+use super::{Devices, Drive};
+use crate::Vdp;
+use crate::memory::Memory;
+
+// The CRU bits. A subprogram's bit is its number.
+const DEVICE_REQUEST: u16 = 1;
+const POWER_UP: u16 = 2;
+
+const DEVICE_NAME_LENGTH: u16 = 0x8354;
+const DEVICE_NAME_END: u16 = 0x8356;
+const VRAM_TOP: u16 = 0x8370;
+const CF7_BYTES: u16 = 8;
+const USUAL_BUFFERS: u8 = 3;
+const PRINTER_LINE: u8 = 80;
+
+// The answer to Status.
+const NO_SUCH_FILE: u8 = 0x80;
+const PROTECTED: u8 = 0x40;
+const INTERNAL: u8 = 0x10;
+const PROGRAM: u8 = 0x08;
+const VARIABLE: u8 = 0x04;
+const DISK_FULL: u8 = 0x02;
+const END_OF_FILE: u8 = 0x01;
+
+/// What the card works on.
+pub struct Machine<'a> {
+    pub memory: &'a mut Memory,
+    pub vdp: &'a mut Vdp,
+    pub devices: &'a mut Devices,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct HostCard {
+    pub(super) beside_controller: bool,
+    cf7: bool,
+    took_request: bool,
+    /// How many files may be open at once.
+    buffers: u8,
+    files: Vec<OpenFile>,
+}
+
+impl Devices {
+    pub(super) fn on_disk<T>(
+        &mut self,
+        unit: usize,
+        work: impl FnOnce(&mut dyn Disk) -> disks::Result<T>,
+    ) -> Result<T, Fault> {
+        let drive = self.drives.get_mut(unit).and_then(Option::as_mut).ok_or(Fault::Device)?;
+        drive.with_files(work).map_err(|error| Fault::of(error, self))
+    }
+
+    /// The file, if it is there, or the catalog for an empty name.
+    pub(super) fn file(&mut self, unit: usize, name: &[u8]) -> Result<Option<TiFile>, Fault> {
+        self.on_disk(unit, |disk| {
+            match if name.is_empty() { file::catalog(disk) } else { disk.read(&Name::new(name)?) } {
+                Err(disks::Error::NotFound(_)) => Ok(None),
+                other => other.map(Some),
+            }
+        })
+    }
+
+    fn free_sectors(&mut self, unit: usize) -> Result<usize, Fault> {
+        let free = self.on_disk(unit, |disk| disk.volume())?.free_sectors;
+        // A folder's figure is only for show.
+        Ok(if self.drives[unit].as_ref().and_then(Drive::sectors).is_some() { free } else { u16::MAX.into() })
+    }
+}
+
+impl HostCard {
+    pub fn new(beside_controller: bool, cf7: bool) -> HostCard {
+        HostCard { beside_controller, cf7, took_request: false, buffers: USUAL_BUFFERS, files: Vec::new() }
+    }
+
+    pub fn took_request(&self) -> bool {
+        self.took_request
+    }
+
+    pub fn footprint(&self) -> usize {
+        self.files.iter().map(OpenFile::footprint).sum()
+    }
+
+    pub fn serve(&mut self, bit: u16, machine: &mut Machine) {
+        self.took_request = match bit {
+            DEVICE_REQUEST => self.device_request(machine),
+            POWER_UP => self.power_up(machine),
+            number => self.subprogram(number, machine),
+        };
+    }
+
+    pub fn flush(&mut self, devices: &mut Devices) {
+        for file in self.files.iter_mut().filter(|file| file.unsaved) {
+            file.unsaved = devices.on_disk(file.unit, |disk| file.save(disk)).is_err();
+        }
+    }
+
+    fn power_up(&mut self, machine: &mut Machine) -> bool {
+        if self.cf7 {
+            machine.memory.set_word(VRAM_TOP, machine.memory.word(VRAM_TOP).wrapping_sub(CF7_BYTES));
+        }
+        self.set_buffers(USUAL_BUFFERS, machine)
+    }
+
+    /// Forgets the open files and, unless TI's controller is there to do so, reserves video RAM as it would.
+    pub(super) fn set_buffers(&mut self, count: u8, machine: &mut Machine) -> bool {
+        self.flush(machine.devices);
+        self.files.clear();
+        self.buffers = count;
+        if !self.beside_controller {
+            let end = 0x3FFF - if self.cf7 { CF7_BYTES } else { 0 };
+            let top = end - 534 - 518 * u16::from(count);
+            machine.memory.set_word(VRAM_TOP, top);
+            write_vram(machine.vdp, top + 1, &[0xAA, (end >> 8) as u8, end as u8, 0x11, count]);
+        }
+        !self.beside_controller
+    }
+
+    pub(super) fn serves(&self, unit: usize, devices: &Devices) -> bool {
+        let drive = devices.drives.get(unit).and_then(Option::as_ref);
+        !self.beside_controller || drive.is_some_and(|drive| !drive.is_single_density())
+    }
+
+    fn device_request(&mut self, machine: &mut Machine) -> bool {
+        let length = machine.memory.word(DEVICE_NAME_LENGTH);
+        let mut pab =
+            Pab::read(machine.vdp, machine.memory.word(DEVICE_NAME_END).wrapping_sub(length).wrapping_sub(pab::HEADER));
+        let path = pab.name.clone();
+        let (device, rest) = split_at_period(&path);
+        let (unit, name) = match *device {
+            [b'D', b'S', b'K', digit @ b'1'..=b'3'] => (Some(usize::from(digit - b'1')), rest),
+            [b'D', b'S', b'K'] => {
+                let (volume, name) = split_at_period(rest);
+                let mut is_named = |unit| {
+                    machine
+                        .devices
+                        .on_disk(unit, |disk| disk.volume())
+                        .is_ok_and(|found| found.name == Name::new(volume).ok())
+                };
+                ((0..3).find(|&unit| is_named(unit)), name)
+            }
+            _ => {
+                let outcome = print(&mut pab, rest, machine);
+                pab.answer(machine.vdp, outcome);
+                return true;
+            }
+        };
+        if !unit.map_or(!self.beside_controller, |unit| self.serves(unit, machine.devices)) {
+            return false;
+        }
+        let outcome = unit.ok_or(Fault::Device).and_then(|unit| self.disk_request(unit, name, &mut pab, machine));
+        pab.answer(machine.vdp, outcome);
+        true
+    }
+
+    fn disk_request(&mut self, unit: usize, name: &[u8], pab: &mut Pab, machine: &mut Machine) -> Result<(), Fault> {
+        let Machine { vdp, devices, .. } = machine;
+        let open = self.files.iter().position(|file| file.unit == unit && file.name == name);
+        match (pab.operation(), open) {
+            (Operation::Open, _) => return self.open(unit, name, open, pab, devices),
+            (Operation::Close, Some(index)) => return self.close(index, devices),
+            (Operation::Read, Some(index)) => match self.files[index].read(pab) {
+                Ok(record) => write_vram(vdp, pab.buffer, record),
+                Err(fault) => return Err(fault),
+            },
+            (Operation::Write, Some(index)) => {
+                let format = self.files[index].format;
+                let length = if format.variable { pab.count.min(format.length) } else { format.length };
+                let record = read_vram(vdp, pab.buffer, length.into());
+                self.files[index].write(pab, record)?;
+            }
+            (Operation::Restore, Some(index)) => self.files[index].restore(pab)?,
+            (Operation::Close | Operation::Read | Operation::Write | Operation::Restore, None) => {
+                return Err(Fault::File);
+            }
+            (Operation::Load, _) => {
+                let file =
+                    devices.file(unit, name)?.filter(|file| file.kind() == FileKind::Program).ok_or(Fault::File)?;
+                if file.bytes().len() > pab.record.into() {
+                    return Err(Fault::NoRoom);
+                }
+                write_vram(vdp, pab.buffer, file.bytes());
+            }
+            (Operation::Save, _) => {
+                let bytes = read_vram(vdp, pab.buffer, pab.record.into());
+                devices.on_disk(unit, |disk| disk.write(&Name::new(name)?, &TiFile::program(&bytes)?))?;
+            }
+            (Operation::Delete, _) => {
+                self.files.retain(|file| file.unit != unit || file.name != name);
+                devices.on_disk(unit, |disk| match disk.delete(&Name::new(name)?) {
+                    Err(disks::Error::NotFound(_)) => Ok(()),
+                    other => other,
+                })?;
+            }
+            (Operation::Status, Some(index)) => {
+                let file = &self.files[index];
+                let at_end = file.is_at_end(pab);
+                pab.status = kind_status(FileKind::Records(file.format))
+                    | flag(at_end, END_OF_FILE)
+                    | flag(at_end && devices.free_sectors(unit)? == 0, DISK_FULL);
+            }
+            (Operation::Status, None) => {
+                let status = |file: TiFile| kind_status(file.kind()) | flag(file.is_protected(), PROTECTED);
+                pab.status = devices.file(unit, name)?.map_or(NO_SUCH_FILE, status);
+            }
+            (Operation::Other, _) => return Err(Fault::IllegalOperation),
+        }
+        Ok(())
+    }
+
+    fn open(
+        &mut self,
+        unit: usize,
+        name: &[u8],
+        open: Option<usize>,
+        pab: &mut Pab,
+        devices: &mut Devices,
+    ) -> Result<(), Fault> {
+        if let Some(index) = open {
+            self.close(index, devices)?;
+        }
+        if self.files.len() >= self.buffers.into() {
+            return Err(Fault::NoRoom);
+        }
+        if name.is_empty() && pab.mode() != pab::Mode::Input {
+            return Err(Fault::BadAttributes);
+        }
+        let mut file = OpenFile::open(unit, name, pab, devices.file(unit, name)?, devices.free_sectors(unit)?)?;
+        if std::mem::take(&mut file.unsaved) {
+            devices.on_disk(unit, |disk| file.save(disk))?;
+        }
+        self.files.push(file);
+        Ok(())
+    }
+
+    fn close(&mut self, index: usize, devices: &mut Devices) -> Result<(), Fault> {
+        let file = self.files.remove(index);
+        if file.unsaved { devices.on_disk(file.unit, |disk| file.save(disk)) } else { Ok(()) }
+    }
+}
+
+fn split_at_period(path: &[u8]) -> (&[u8], &[u8]) {
+    path.iter().position(|&byte| byte == b'.').map_or((path, &[]), |at| (&path[..at], &path[at + 1..]))
+}
+
+fn flag(set: bool, flag: u8) -> u8 {
+    if set { flag } else { 0 }
+}
+
+fn kind_status(kind: FileKind) -> u8 {
+    match kind {
+        FileKind::Program => PROGRAM,
+        FileKind::Records(format) => flag(format.internal, INTERNAL) | flag(format.variable, VARIABLE),
+    }
+}
+
+/// PIO. Each record ends with CR and LF, unless the name has the switch `.CR` (neither) or `.LF` (no LF).
+fn print(pab: &mut Pab, switches: &[u8], machine: &mut Machine) -> Result<(), Fault> {
+    let printer = machine.devices.printer.as_mut().ok_or(Fault::Device)?;
+    let has = |switch: &[u8]| switches.split(|&byte| byte == b'.').any(|given| given == switch);
+    match pab.operation() {
+        Operation::Open => pab.record_length = pab.format(PRINTER_LINE).length,
+        Operation::Close | Operation::Restore => {}
+        Operation::Write => {
+            let mut line = read_vram(machine.vdp, pab.buffer, pab.count.into());
+            line.extend_from_slice(if has(b"CR") {
+                b""
+            } else if has(b"LF") {
+                b"\r"
+            } else {
+                b"\r\n"
+            });
+            if let Err(why) = printer(&line) {
+                machine.devices.report(why);
+                return Err(Fault::Device);
+            }
+        }
+        _ => return Err(Fault::IllegalOperation),
+    }
+    Ok(())
+}

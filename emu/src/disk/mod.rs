@@ -1,0 +1,109 @@
+//! The drives, and the two cards that reach them: TI's controller by the sector, and the host card by the file.
+
+mod controller;
+mod file;
+mod host_card;
+mod pab;
+mod subprograms;
+
+use disks::{Disk, Image, SECTOR};
+
+pub use controller::Controller;
+pub use host_card::{HostCard, Machine};
+
+/// Takes bytes to the host, or says why it could not.
+pub type Sink = Box<dyn FnMut(&[u8]) -> Result<(), String> + Send>;
+
+/// A disk in a drive.
+pub struct Drive(Medium);
+
+enum Medium {
+    Image { bytes: Vec<u8>, save: Sink, unsaved: bool },
+    Files(Box<dyn Disk + Send>),
+}
+
+impl Drive {
+    /// A sector image. `save` gets all of it after each DSR call that changed it.
+    pub fn image(image: Image, save: Sink) -> Drive {
+        Drive(Medium::Image { bytes: image.into_bytes(), save, unsaved: false })
+    }
+
+    /// Files without sectors, such as a host folder's.
+    pub fn files(disk: Box<dyn Disk + Send>) -> Drive {
+        Drive(Medium::Files(disk))
+    }
+
+    fn sectors(&self) -> Option<&[u8]> {
+        match &self.0 {
+            Medium::Image { bytes, .. } => Some(bytes),
+            Medium::Files(_) => None,
+        }
+    }
+
+    fn sector(&self, number: usize) -> Option<&[u8]> {
+        self.sectors()?.get(number * SECTOR..(number + 1) * SECTOR)
+    }
+
+    fn sectors_mut(&mut self) -> Option<&mut Vec<u8>> {
+        let Medium::Image { bytes, unsaved, .. } = &mut self.0 else { return None };
+        *unsaved = true;
+        Some(bytes)
+    }
+
+    /// Whether TI's controller can read it: single density, 40 tracks a side.
+    fn is_single_density(&self) -> bool {
+        self.sectors().is_some_and(|bytes| bytes.len() <= 720 * SECTOR && bytes[12] <= 9 && bytes[19] <= 1)
+    }
+
+    /// Works on the disk's files. A change has reached the host when this succeeds, and is undone when it fails.
+    fn with_files<T>(&mut self, work: impl FnOnce(&mut dyn Disk) -> disks::Result<T>) -> Result<T, DriveError> {
+        match &mut self.0 {
+            Medium::Files(disk) => Ok(work(disk.as_mut())?),
+            Medium::Image { bytes, save, .. } => {
+                let mut image = Image::from_bytes(bytes.clone())?;
+                let result = work(&mut image)?;
+                if image.as_bytes() != bytes {
+                    save(image.as_bytes()).map_err(DriveError::Host)?;
+                    *bytes = image.into_bytes();
+                }
+                Ok(result)
+            }
+        }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+enum DriveError {
+    #[error(transparent)]
+    Disk(#[from] disks::Error),
+    #[error("{0}")]
+    Host(String),
+}
+
+/// What is plugged in from the host. None of it is in a snapshot.
+#[derive(Default)]
+pub struct Devices {
+    pub drives: [Option<Drive>; 3],
+    pub printer: Option<Sink>,
+    pub host_errors: Vec<String>,
+}
+
+impl Devices {
+    /// Saves the images that were written by the sector. One that can't be saved is tried again next time.
+    pub fn save_images(&mut self) {
+        for unit in 0..self.drives.len() {
+            if let Some(Drive(Medium::Image { bytes, save, unsaved: unsaved @ true })) = &mut self.drives[unit] {
+                match save(bytes) {
+                    Ok(()) => *unsaved = false,
+                    Err(why) => self.report(why),
+                }
+            }
+        }
+    }
+
+    fn report(&mut self, why: String) {
+        if !self.host_errors.contains(&why) {
+            self.host_errors.push(why);
+        }
+    }
+}

@@ -1,0 +1,4 @@
+//! The `xb99` command, a module a subcommand. It is a library so that tests can run programs without a process.
+
+pub mod roms;
+pub mod run;

@@ -1,0 +1,144 @@
+//! What FILE is, and the machine code that comes of it.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use disks::{Disk, FileKind, Headed, Image, Name};
+
+use super::{Args, Machine, cartridge};
+
+const LARGEST_FILE: u64 = 33 << 20;
+const HEADER: usize = 6;
+/// 32K can't take more, even in pieces far smaller than is customary.
+const MOST_PARTS: usize = 64;
+
+/// Why a headless run is over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    End,
+    Error,
+    /// It loops on itself.
+    Loop,
+    KeyWait,
+}
+
+/// Machine code, ready to start.
+#[derive(Clone, Debug, Default)]
+pub struct Program {
+    /// Editor/Assembler option 5 files, each with its three words of header. It starts at the first one's address.
+    pub files: Vec<Vec<u8>>,
+    /// The addresses at which a headless run without steps is over.
+    pub endings: Vec<(u16, Ending)>,
+}
+
+/// One option 5 file.
+pub struct Part<'a> {
+    continues: bool,
+    pub address: u16,
+    pub code: &'a [u8],
+}
+
+impl Part<'_> {
+    pub fn of(file: &[u8]) -> Option<Part<'_>> {
+        let (header, code) = file.split_at_checked(HEADER)?;
+        let [flag, length, address] = [0, 2, 4].map(|at| u16::from_be_bytes([header[at], header[at + 1]]));
+        // Some linkers leave the header out of the length.
+        let fits = usize::from(length) > HEADER && usize::from(length) <= file.len();
+        let code = &code[..code.len().min(length.into())];
+        (matches!(flag, 0 | 0xFFFF) && fits && address >= 0x2000).then_some(Part {
+            continues: flag != 0,
+            address,
+            code,
+        })
+    }
+}
+
+pub enum Input {
+    Program(Program),
+    /// It starts from this entry of the firmware's menu.
+    Menu(&'static str),
+}
+
+impl Input {
+    /// Reads FILE. A disk or a cartridge is also put into `machine`.
+    pub fn read(path: &Path, args: &Args, machine: &mut Machine) -> Result<Input> {
+        let bytes = disks::read_limited(path, LARGEST_FILE)?;
+        let input = if Image::is_image(&bytes) {
+            machine.disks.insert(0, path.into());
+            on_disk(&bytes, path, args)
+        } else if Part::of(&contents(&bytes)).is_some() {
+            from_host_files(path).map(Input::Program)
+        } else if cartridge::is_cartridge(path, &bytes) {
+            machine.cart = Some(path.into());
+            Ok(Input::Menu("2"))
+        } else {
+            compile(path, &bytes, args).map(Input::Program)
+        };
+        input.with_context(|| format!("cannot run {}", path.display()))
+    }
+}
+
+/// A BASIC program in any form, or a disk of them, compiled.
+fn compile(_path: &Path, _bytes: &[u8], _args: &Args) -> Result<Program> {
+    bail!("it is not machine code")
+}
+
+/// A host file's bytes without any TIFILES or V9T9 header.
+fn contents(bytes: &[u8]) -> Vec<u8> {
+    Headed::read(bytes).ok().flatten().map_or_else(|| bytes.to_vec(), |headed| headed.file.bytes().to_vec())
+}
+
+/// The name of the file that lies `number` files after this one.
+fn raised(name: &[u8], number: usize) -> Vec<u8> {
+    let mut name = name.to_vec();
+    name.iter_mut().rev().take(1).for_each(|last| *last = last.wrapping_add(number as u8));
+    name
+}
+
+/// Follows a chain of files, which `read` gives by their number.
+fn chain(read: impl Fn(usize) -> Result<Vec<u8>>) -> Result<Program> {
+    let mut program = Program::default();
+    for number in 0..MOST_PARTS {
+        let file = read(number).context("the program goes on in another file")?;
+        let continues = Part::of(&file).with_context(|| format!("its file {} is damaged", number + 1))?.continues;
+        program.files.push(file);
+        if !continues {
+            return Ok(program);
+        }
+    }
+    bail!("it has more than {MOST_PARTS} files")
+}
+
+fn from_host_files(first: &Path) -> Result<Program> {
+    let name = first.file_name().unwrap_or_default().to_string_lossy();
+    let (stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
+    chain(|number| {
+        let path =
+            first.with_file_name(String::from_utf8_lossy(&raised(stem.as_bytes(), number)).into_owned() + extension);
+        Ok(contents(&disks::read_limited(&path, LARGEST_FILE)?))
+    })
+}
+
+/// The machine code that the disk's LOAD names, or without a LOAD its only machine code; otherwise its BASIC.
+fn on_disk(bytes: &[u8], path: &Path, args: &Args) -> Result<Input> {
+    let image = Image::from_bytes(bytes.to_vec())?;
+    let read = |name: &[u8]| Ok(image.read(&Name::new(name)?)?.bytes().to_vec());
+    let (mut starts, mut followers) = (Vec::new(), Vec::new());
+    for entry in image.catalog()?.iter().filter(|entry| entry.kind == FileKind::Program) {
+        let name = entry.name.as_bytes().to_vec();
+        let Some(continues) = read(&name).ok().and_then(|file| Some(Part::of(&file)?.continues)) else { continue };
+        followers.extend(continues.then(|| raised(&name, 1)));
+        starts.extend((!followers.contains(&name)).then_some(name));
+    }
+    if let Ok(load) = read(b"LOAD") {
+        starts.retain(|name| load.windows(name.len() + 1).any(|text| text[0] == b'.' && text[1..] == name[..]));
+        starts.sort_by_key(|name| std::cmp::Reverse(name.len()));
+        starts.truncate(1);
+    }
+    match &starts[..] {
+        [] => compile(path, bytes, args).map(Input::Program),
+        [name] => chain(|number| read(&raised(name, number))).map(Input::Program),
+        _ if args.machine.roms.is_none() => Ok(Input::Menu("1")),
+        _ => bail!("it holds several programs; without --roms, the open firmware has a menu of them"),
+    }
+}

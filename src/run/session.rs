@@ -1,0 +1,266 @@
+//! A console being driven: a frame at a time, with its marks noted and its output recorded.
+
+use anyhow::{Context, Result, bail};
+use emu::{CYCLES_PER_SECOND, Chord, Console, Cycles, Keyboard, Pause, Stops};
+use serde_json::json;
+
+use super::program::Part;
+use super::record::{self, Recorder};
+use super::{Ending, Program, Step, screen};
+
+/// A program marks its start and its stop with these near-silent bytes for the sound chip.
+const START_MARK: u8 = 222;
+const STOP_MARK: u8 = 221;
+const MOST_SOUND_BYTES: usize = 20_000;
+const JUMP_TO_ITSELF: u16 = 0x10FF;
+/// A program that reads the keys for this long, and leaves the screen alone, is taken to wait for one.
+const IDLE_SECONDS: f64 = 5.0;
+const BOOT_SECONDS: f64 = 10.0;
+
+/// The steps outlasted the limit.
+#[derive(Debug, thiserror::Error)]
+#[error("no end of step `{step}` in {seconds} s")]
+pub struct OutOfTime {
+    pub step: &'static str,
+    seconds: f64,
+}
+
+pub struct Session {
+    pub console: Console,
+    /// What the `screen` steps have printed.
+    pub output: String,
+    /// The last frame's sound, while the console is audible.
+    pub samples: Vec<i16>,
+    pub(super) recorder: Recorder,
+    endings: Vec<(u16, Ending)>,
+    limit: Cycles,
+    overrun: OutOfTime,
+    started: Option<Cycles>,
+    stopped: Option<Cycles>,
+    sound: Vec<(f64, u8)>,
+    reported: Vec<String>,
+}
+
+fn cycles_in(seconds: f64) -> Cycles {
+    (seconds * CYCLES_PER_SECOND as f64) as Cycles
+}
+
+fn seconds_in(cycles: Cycles) -> f64 {
+    cycles as f64 / CYCLES_PER_SECOND as f64
+}
+
+impl Session {
+    /// There is no time limit until one is set.
+    pub fn new(console: Console) -> Session {
+        Session {
+            console,
+            output: String::new(),
+            samples: Vec::new(),
+            recorder: Recorder::default(),
+            endings: Vec::new(),
+            limit: Cycles::MAX,
+            overrun: OutOfTime { step: "", seconds: 0.0 },
+            started: None,
+            stopped: None,
+            sound: Vec::new(),
+            reported: Vec::new(),
+        }
+    }
+
+    /// Steps fail with [`OutOfTime`] this many emulated seconds from now.
+    pub fn set_limit(&mut self, seconds: f64) {
+        (self.limit, self.overrun.seconds) = (self.console.now() + cycles_in(seconds), seconds);
+    }
+
+    /// Resets the console and brings it to `program`'s first instruction, in the state that Editor/Assembler's
+    /// option 5 leaves. The firmware runs up to its title screen, so that every card has had its power-up.
+    pub fn start(&mut self, program: &Program) -> Result<()> {
+        let parts = program.files.iter().map(|file| Part::of(file).context("it is not an option 5 file"));
+        let parts = parts.collect::<Result<Vec<_>>>()?;
+        let console = &mut self.console;
+        console.reset();
+        console.take_keyboard_scan();
+        let deadline = console.now() + cycles_in(BOOT_SECONDS);
+        let in_time = |console: &Console| console.now() < deadline;
+        while in_time(console) && !console.take_keyboard_scan() {
+            console.run_frame();
+        }
+        console.board.poke(roms_open::LAUNCHER_START, roms_open::LAUNCHER);
+        (console.cpu.pc, console.cpu.status) = (roms_open::LAUNCHER_START, tms9900::Status::default());
+        while in_time(console) && console.cpu.pc != roms_open::LAUNCHER_DONE {
+            console.run_frame();
+        }
+        if !in_time(console) {
+            bail!("the firmware did not reach its title screen");
+        }
+        console.board.poke(roms_open::LAUNCHER_START, &vec![0; roms_open::LAUNCHER.len()]);
+        parts.iter().for_each(|part| console.board.poke(part.address, part.code));
+        (console.cpu.pc, console.cpu.wp) =
+            (parts.first().context("there is no program")?.address & !1, roms_open::GPL_WORKSPACE);
+        (self.started, self.stopped, self.sound) = (None, None, Vec::new());
+        self.endings.clone_from(&program.endings);
+        Ok(())
+    }
+
+    /// Runs to the end of the next picture, or to one of `stops`.
+    pub fn advance(&mut self, stops: Option<&Stops>) -> Result<Pause> {
+        if self.console.now() > self.limit {
+            return Err(OutOfTime { ..self.overrun }.into());
+        }
+        let pause = match stops {
+            Some(stops) => self.console.run_to(Cycles::MAX, stops),
+            None => self.console.run_until(Cycles::MAX),
+        };
+        for &(time, byte) in self.console.sound_writes() {
+            match byte {
+                START_MARK => (self.started, self.sound) = (Some(time), Vec::new()),
+                STOP_MARK => self.stopped = Some(time),
+                _ if self.sound.len() < MOST_SOUND_BYTES => {
+                    self.sound.push((seconds_in(time.saturating_sub(self.started.unwrap_or(0))), byte));
+                }
+                _ => {}
+            }
+        }
+        self.samples.clear();
+        self.console.take_samples(&mut self.samples);
+        self.recorder.add(&self.samples, (pause == Pause::Frame).then(|| self.console.picture()))?;
+        self.report_host_errors();
+        Ok(pause)
+    }
+
+    /// The program gets a device error for each of these. The user is told why, once.
+    fn report_host_errors(&mut self) {
+        for error in self.console.take_host_errors() {
+            if !self.reported.contains(&error) {
+                eprintln!("warning: {error}");
+                self.reported.push(error);
+            }
+        }
+    }
+
+    fn set_outputs(&mut self, drawing: bool, audible: bool) {
+        self.console.set_drawing(drawing || self.recorder.wants_pictures());
+        self.console.set_audible(audible || self.recorder.wants_sound());
+    }
+
+    pub fn steps(&mut self, steps: &[Step]) -> Result<()> {
+        let wants_picture = steps.iter().any(|step| matches!(step, Step::Png(_)));
+        for step in steps {
+            let in_full = matches!(step, Step::Frames(_));
+            self.set_outputs(wants_picture || in_full, in_full);
+            self.overrun.step = step.verb();
+            self.step(step)?;
+        }
+        Ok(())
+    }
+
+    fn step(&mut self, step: &Step) -> Result<()> {
+        match step {
+            Step::Boot(entry) => {
+                [" ", entry].into_iter().try_for_each(|keys| self.sleep(1.5).and_then(|()| self.type_text(keys)))?
+            }
+            Step::Wait(text) => {
+                while !screen::shows(self.console.board.vdp(), text) {
+                    self.sleep(0.25)?;
+                }
+            }
+            Step::Type(text) => self.type_text(text)?,
+            Step::Sleep(seconds) => self.sleep(*seconds)?,
+            Step::Frames(count) => (0..*count).try_for_each(|_| self.advance(None).map(drop))?,
+            Step::Done => {
+                while self.stopped.is_none() {
+                    self.advance(None)?;
+                }
+            }
+            Step::Screen => self.output += &self.screen(),
+            Step::Png(path) => disks::replace(path, &record::png(self.console.picture())?)?,
+        }
+        Ok(())
+    }
+
+    /// Whole frames, and at least one.
+    fn sleep(&mut self, seconds: f64) -> Result<()> {
+        let wake = self.console.now() + cycles_in(seconds).max(1);
+        while self.console.now() < wake {
+            self.advance(None)?;
+        }
+        Ok(())
+    }
+
+    /// With MAME's rhythm, in which the recorded cases were typed: each key goes down a beat after the last.
+    fn type_text(&mut self, text: &str) -> Result<()> {
+        for character in text.chars() {
+            let chord =
+                Chord::for_char(character).with_context(|| format!("the TI's keyboard has no {character:?}"))?;
+            let beat = if character == '\n' { 0.2 } else { 0.05 };
+            for count in 0..=chord.keys().count() {
+                self.console.set_keyboard(Keyboard::holding(chord.keys().take(count), false));
+                self.sleep(beat)?;
+            }
+            self.console.set_keyboard(Keyboard::default());
+            self.sleep(0.12)?;
+        }
+        Ok(())
+    }
+
+    /// Runs until the program reaches one of its endings, loops on itself, waits for a key or leaves for the title.
+    pub fn run_to_end(&mut self) -> Result<Ending> {
+        self.set_outputs(false, false);
+        self.overrun.step = "end";
+        let exits = [(self.console.board.peek_word(2), Ending::End)];
+        let has_begun = self.console.cpu.pc != exits[0].0;
+        let endings: Vec<_> = self.endings.iter().copied().chain(exits.into_iter().filter(|_| has_begun)).collect();
+        let stops = endings.iter().map(|&(address, _)| address).collect();
+        let (mut shown, mut shown_at, mut scans) = (Vec::new(), self.console.now(), 0);
+        loop {
+            self.advance(Some(&stops))?;
+            let Console { cpu, board, .. } = &self.console;
+            if let Some(&(_, ending)) = endings.iter().find(|&&(address, _)| address == cpu.pc) {
+                return Ok(ending);
+            } else if board.peek_word(cpu.pc) == JUMP_TO_ITSELF {
+                return Ok(Ending::Loop);
+            } else if !board.vdp().name_rows().flatten().eq(&shown) {
+                (shown, shown_at, scans) = (board.vdp().name_rows().flatten().copied().collect(), cpu.clock, 0);
+            } else if cpu.clock > shown_at + cycles_in(IDLE_SECONDS) && scans > 10 * IDLE_SECONDS as u32 {
+                return Ok(Ending::KeyWait);
+            }
+            scans += u32::from(self.console.take_keyboard_scan());
+        }
+    }
+
+    pub fn screen(&self) -> String {
+        screen::screen_text(self.console.board.vdp())
+    }
+
+    /// The cycles between the marks.
+    pub fn cycles(&self) -> Option<Cycles> {
+        self.stopped?.checked_sub(self.started?)
+    }
+
+    /// The sound chip's bytes since the start mark, each with its time in seconds.
+    pub fn sound(&self) -> &[(f64, u8)] {
+        &self.sound
+    }
+
+    pub(super) fn state(&self, stuck: &str) -> serde_json::Value {
+        let vdp = self.console.board.vdp();
+        json!({
+            "stuck": stuck,
+            "cycles": self.cycles(),
+            "seconds": seconds_in(self.console.now()),
+            "registers": vdp.registers(),
+            "sound": self.sound,
+            "vram": vdp.vram().iter().map(|byte| format!("{byte:02x}")).collect::<String>(),
+        })
+    }
+
+    /// Writes out files that the program left open, and completes the recordings.
+    pub fn finish(&mut self) -> Result<()> {
+        self.console.flush_disks();
+        std::mem::take(&mut self.recorder).finish()?;
+        match self.console.take_host_errors().first() {
+            Some(error) => bail!("a disk's last changes could not be saved: {error}"),
+            None => Ok(()),
+        }
+    }
+}

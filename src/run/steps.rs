@@ -1,0 +1,69 @@
+//! The steps of `--do`.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use anyhow::{Error, Result, bail, ensure};
+use emu::Chord;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Step {
+    /// Leave the title screen, and pick this menu entry.
+    Boot(String),
+    /// Until this text is on the screen.
+    Wait(String),
+    Type(String),
+    Sleep(f64),
+    /// Run this many frames, drawing and voicing every one.
+    Frames(u64),
+    /// Until the program's stop mark.
+    Done,
+    Screen,
+    Png(PathBuf),
+}
+
+impl Step {
+    pub fn verb(&self) -> &'static str {
+        match self {
+            Step::Boot(_) => "boot",
+            Step::Wait(_) => "wait",
+            Step::Type(_) => "type",
+            Step::Sleep(_) => "sleep",
+            Step::Frames(_) => "frames",
+            Step::Done => "done",
+            Step::Screen => "screen",
+            Step::Png(_) => "png",
+        }
+    }
+}
+
+impl FromStr for Step {
+    type Err = Error;
+
+    fn from_str(step: &str) -> Result<Step> {
+        let (verb, argument) = step.split_once(':').unwrap_or((step, ""));
+        let text = argument.replace("\\n", "\n");
+        if let ("boot" | "type", Some(odd)) = (verb, text.chars().find(|&key| Chord::for_char(key).is_none())) {
+            bail!("the TI's keyboard has no {odd:?}");
+        }
+        Ok(match (verb, argument.is_empty()) {
+            ("boot", false) => Step::Boot(text),
+            ("wait", false) => Step::Wait(text),
+            ("type", _) => Step::Type(text),
+            ("sleep", false) => Step::Sleep(seconds(argument)?),
+            ("frames", false) => Step::Frames(argument.parse()?),
+            ("png", false) => Step::Png(argument.into()),
+            ("done", true) => Step::Done,
+            ("screen", true) => Step::Screen,
+            _ => {
+                bail!("the steps are boot:N, wait:TEXT, type:TEXT, sleep:SECONDS, frames:N, done, screen and png:FILE")
+            }
+        })
+    }
+}
+
+pub fn seconds(text: &str) -> Result<f64> {
+    let seconds = text.parse()?;
+    ensure!((0.0..=1e7).contains(&seconds), "seconds go from 0 to 10,000,000");
+    Ok(seconds)
+}
