@@ -1,4 +1,8 @@
 //! The `xb99` command, a module a subcommand. It is a library so that tests can run programs without a process.
 
+pub mod disk;
+mod host_file;
+pub mod list;
+pub mod report;
 pub mod roms;
 pub mod run;

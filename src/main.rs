@@ -14,6 +14,11 @@ struct Cli {
 enum Command {
     /// Run a program, a disk or a cartridge
     Run(Box<xb99::run::Args>),
+    /// Show a program as text, or save it for TI's interpreter
+    List(xb99::list::Args),
+    /// Work with disk images
+    #[command(subcommand)]
+    Disk(xb99::disk::Command),
     /// Work with the open firmware
     #[command(subcommand)]
     Roms(xb99::roms::Command),
@@ -22,6 +27,8 @@ enum Command {
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Run(args) => xb99::run::run(&args),
+        Command::List(args) => xb99::list::run(&args),
+        Command::Disk(command) => xb99::disk::run(&command),
         Command::Roms(command) => xb99::roms::run(&command),
     };
     result.map_or_else(

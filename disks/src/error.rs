@@ -33,6 +33,8 @@ pub enum Error {
     FileTooLarge,
     #[error("it is a PROGRAM file, which has no records")]
     NoRecords,
+    #[error("record {0} holds a line end, so the file can't be text")]
+    NotText(usize),
     #[error("it is not a sector image of a TI disk")]
     NotAnImage,
     #[error(transparent)]

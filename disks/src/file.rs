@@ -30,7 +30,7 @@ impl RecordFormat {
     pub const IV254: RecordFormat = RecordFormat { internal: true, variable: true, length: 254 };
 
     /// The bytes of a FIXED record. Some controllers write 0 for 256.
-    fn stride(self) -> usize {
+    pub(crate) fn stride(self) -> usize {
         if self.length == 0 { SECTOR } else { self.length.into() }
     }
 
@@ -166,12 +166,6 @@ impl TiFile {
             record_length: format.length,
             count,
         })
-    }
-
-    /// A record for each row of a host text, whose rows end in LF or CRLF.
-    pub fn from_text(format: RecordFormat, text: &[u8]) -> Result<TiFile> {
-        let rows = text.split_inclusive(|&byte| byte == b'\n').map(|row| row.strip_suffix(b"\n").unwrap_or(row));
-        TiFile::from_records(format, rows.map(|row| row.strip_suffix(b"\r").unwrap_or(row)))
     }
 
     fn from_data(mut data: Vec<u8>, attributes: impl FnOnce(u16) -> Attributes) -> Result<TiFile> {

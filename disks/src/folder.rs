@@ -8,7 +8,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::host::{self, LARGEST_FILE};
-use crate::{Disk, Entry, Error, Headed, Name, RecordFormat, Result, TiFile, Volume};
+use crate::{Disk, Entry, Error, FileKind, Headed, Name, Result, TiFile, Volume};
 
 /// A folder has no size, so its catalog shows an empty double-sided, double-density disk's.
 const NOMINAL_SECTORS: usize = 1440;
@@ -56,9 +56,7 @@ fn read_file(path: &Path) -> Result<TiFile> {
     if let Some(headed) = Headed::read(&bytes)? {
         return Ok(headed.file);
     }
-    let is_text = bytes.iter().all(|byte| !byte.is_ascii_control() || byte.is_ascii_whitespace());
-    let text = is_text.then(|| TiFile::from_text(RecordFormat::DV80, &bytes).ok()).flatten();
-    text.map_or_else(|| TiFile::program(&bytes), Ok)
+    TiFile::from_plain(FileKind::of_plain(&bytes), &bytes).or_else(|_| TiFile::program(&bytes))
 }
 
 impl Disk for Folder {

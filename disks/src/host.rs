@@ -9,7 +9,7 @@ use tempfile::NamedTempFile;
 use crate::{Error, Result};
 
 /// More than the largest TI file with its header, and than any disk image.
-pub(crate) const LARGEST_FILE: u64 = 17 << 20;
+pub const LARGEST_FILE: u64 = 17 << 20;
 
 /// Reads a file, unless it has more than `limit` bytes.
 pub fn read_limited(path: &Path, limit: u64) -> Result<Vec<u8>> {

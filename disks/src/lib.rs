@@ -11,13 +11,14 @@ mod header;
 mod host;
 mod image;
 mod name;
+mod plain;
 
 pub use disk::{Disk, Entry, ImageFile, Volume, open};
 pub use error::{Damage, Error, Result};
 pub use file::{FileKind, RecordFormat, TiFile};
 pub use folder::Folder;
 pub use header::Headed;
-pub use host::{create_new, read_limited, replace};
+pub use host::{LARGEST_FILE, create_new, read_limited, replace};
 pub use image::{Geometry, Image};
 pub use name::Name;
 

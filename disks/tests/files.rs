@@ -129,6 +129,19 @@ proptest! {
     }
 
     #[test]
+    fn records_survive_as_plain_contents_or_are_refused((format, records) in record_files()) {
+        let file = TiFile::from_records(format, &records).unwrap();
+        match file.to_plain() {
+            // Short FIXED records that happen to be text with a line end are read as rows.
+            Ok(plain) if format.variable || format.internal || plain.contains(&0) => {
+                prop_assert_eq!(TiFile::from_plain(file.kind(), &plain).unwrap(), file);
+            }
+            Ok(plain) => prop_assert_eq!(plain, records.concat()),
+            Err(error) => prop_assert!(matches!(error, Error::NotText(_)) && format.variable && !format.internal),
+        }
+    }
+
+    #[test]
     fn a_mutated_header_never_yields_more_than_was_given(at in 8..16usize, byte: u8, cut in 0..400usize) {
         let mut bytes = text("SOME\nROWS").to_tifiles(&name("N"));
         bytes[at] = byte;

@@ -252,7 +252,13 @@ impl Decimal {
 
     fn rounded(&self, kept: i32) -> Decimal {
         let with_one_more: u64 = format!("{:0<1$.1$}", self.digits, kept as usize + 1).parse().unwrap_or(0);
-        Decimal::new((with_one_more + 5) / 10, self.point - kept)
+        let nearest = Decimal::new((with_one_more + 5) / 10, self.point - kept);
+        // The largest numbers keep their nines.
+        if nearest.point > 2 * (EXPONENTS.end() + 1) {
+            Decimal::new(with_one_more / 10, self.point - kept)
+        } else {
+            nearest
+        }
     }
 
     /// How many significant digits the fixed form has room for.

@@ -48,6 +48,7 @@ fn real_is_shown_as_the_interpreter_shows_it() {
         ("9.9999999E-11", ".0000000001"),
         ("1.5E-10", "1.5E-10"),
         ("-9.999995E20", "-1.E+21"),
+        ("9.9999999500004E127", "9.99999E+**"),
         ("9.999999E99", "1.E+**"),
         ("9.999999E-100", "1.E-99"),
     ] {
@@ -116,6 +117,7 @@ fn fields_are_filled_as_the_interpreter_fills_them() {
 #[test]
 fn a_field_holds_its_value_to_the_last_place() {
     check(3000, (slots(), 2..8usize, 0..7usize, any::<bool>()), |machine, (slot, before, after, scientific)| {
+        let slot = Slot(slot.0.clamp(real("-9E127"), real("9E127")), slot.1);
         let field = format!("{}.{}{}", "#".repeat(before), "#".repeat(after), if scientific { "^^^^^" } else { "" });
         let (filled, truth) = (using(machine, &field, slot), slot.0.to_f64());
         if filled.starts_with('*') {

@@ -90,7 +90,8 @@ pub fn read(Text { text, rows }: Text, report: &mut Report) -> Source {
         choose_dialect(&numbered::lines(rows, report), report)
     };
     reading.lexer.report(report);
-    reading.parse.mistakes.iter().for_each(|mistake| mistake.report(report));
+    let is_news = |mistake: &&parser::Mistake| !reading.lexer.has_reported(mistake.span);
+    reading.parse.mistakes.iter().filter(is_news).for_each(|mistake| mistake.report(report));
     let program = Program { lines: reading.parse.lines, dialect };
     Source { text, tokens: reading.tokens, program, is_machine_code: false }
 }

@@ -1,5 +1,7 @@
 //! A stretch of program text that remembers where in the source its pieces came from.
 
+use std::collections::BTreeMap;
+
 use crate::diagnostic::{Report, Span};
 use crate::syntax::lexer::{self, Vocabulary, is_blank};
 use crate::syntax::{Lexeme, parser};
@@ -79,13 +81,13 @@ impl Row {
 pub struct RowLexer {
     vocabulary: Vocabulary,
     /// The first in each row.
-    foreign: Vec<(Span, char)>,
+    foreign: BTreeMap<Span, char>,
     first_escape: Option<Span>,
 }
 
 impl RowLexer {
     pub fn new(vocabulary: Vocabulary) -> RowLexer {
-        RowLexer { vocabulary, foreign: Vec::new(), first_escape: None }
+        RowLexer { vocabulary, foreign: BTreeMap::new(), first_escape: None }
     }
 
     pub fn lex(&mut self, row: &Row) -> Vec<Lexeme> {
@@ -95,8 +97,12 @@ impl RowLexer {
         lexed.lexemes.into_iter().map(|it| Lexeme { span: row.source_span(it.span), ..it }).collect()
     }
 
+    pub fn has_reported(&self, span: Span) -> bool {
+        self.foreign.contains_key(&span)
+    }
+
     pub fn report(&self, report: &mut Report) {
-        for &(span, c) in &self.foreign {
+        for (&span, &c) in &self.foreign {
             let help = match likely_meant(c) {
                 Some(ascii) => format!("write `{ascii}`, which an editor or a web page has probably replaced"),
                 None => "use ASCII, or `\\xHH` in a string for a character that the program defines".into(),

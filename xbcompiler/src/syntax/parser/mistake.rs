@@ -66,7 +66,11 @@ fn hint(stuck: &Stuck, statement: Tokens) -> Option<String> {
         Some(format!("{name} is one name, so put a blank after {word} if that is meant"))
     };
     let is_assigned = stuck.at.rest.get(1).is_some_and(|next| next.token.is(Keyword::Equal));
+    let taken = statement.rest.len().checked_sub(stuck.at.rest.len() + 1).map(|last| &statement.rest[last]);
+    let touches_string =
+        taken.is_some_and(|it| matches!(it.token, Token::Quoted(_)) && it.span.end == stuck.at.here().start);
     match stuck.at.peek() {
+        Some(_) if touches_string => Some("write `\"\"` for a quote inside a string".into()),
         Some(Token::Stray(bytes)) if bytes.starts_with(b"\"") => Some("the string has no closing quote".into()),
         Some(Token::Keyword(word)) if word.is_word() && is_assigned => {
             Some(format!("{} is a reserved word, so the variable needs another name", word.text()))

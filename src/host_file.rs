@@ -1,0 +1,56 @@
+//! What the subcommands share in handing files and text to the host.
+
+use std::io::{ErrorKind, Write, stdout};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use disks::{Name, TiFile};
+
+/// How a TI file is kept on the host.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Wrapping {
+    /// With a TIFILES header, for TIPI and most emulators
+    #[default]
+    Tifiles,
+    /// With a V9T9 header
+    V9t9,
+    /// The contents alone: text for DISPLAY/VARIABLE, otherwise bytes
+    Plain,
+}
+
+impl Wrapping {
+    pub fn wrap(self, name: &Name, file: &TiFile) -> Result<Vec<u8>> {
+        match self {
+            Wrapping::Tifiles => Ok(file.to_tifiles(name)),
+            Wrapping::V9t9 => Ok(file.to_v9t9(name)),
+            Wrapping::Plain => file.to_plain().with_context(|| format!("{name} needs a header")),
+        }
+    }
+}
+
+/// The TI name that a host file stands for: `maze.bas` is MAZE.
+pub fn name_of(path: &Path) -> Result<Name> {
+    Name::from_host(&path.file_name().unwrap_or_default().to_string_lossy())
+        .with_context(|| format!("{} needs a name: give one with --name", path.display()))
+}
+
+pub fn refuse_existing(path: &Path, force: bool) -> Result<()> {
+    if !force && path.symlink_metadata().is_ok() {
+        bail!("{} exists; --force replaces it", path.display());
+    }
+    Ok(())
+}
+
+/// Writes a whole file, over another only if `force`.
+pub fn write(path: &Path, bytes: &[u8], force: bool) -> Result<()> {
+    refuse_existing(path, force)?;
+    Ok(if force { disks::replace(path, bytes) } else { disks::create_new(path, bytes) }?)
+}
+
+/// Writes to standard output. A reader that has had enough, such as `head`, is no error.
+pub fn print(text: &str) -> Result<()> {
+    match stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error).context("cannot write the output"),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,81 @@
+//! Reading a program from a file, and showing the user what the compiler has to say about it.
+
+use std::io::{IsTerminal, stderr};
+use std::path::Path;
+
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use anyhow::{Result, bail};
+use xbcompiler::diagnostic::{Diagnostic, Report, Severity, Span};
+use xbcompiler::forms::{self, Source};
+
+/// More than anyone reads. Errors come before the rest in the count, so none is hidden by warnings.
+const MOST_SHOWN: usize = 200;
+
+/// Reads a program in any form. What is wrong with its contents goes to the report.
+pub fn read_program(path: &Path, report: &mut Report) -> Result<Source> {
+    Ok(forms::read(&disks::read_limited(path, forms::MAX_SOURCE_BYTES as u64)?, report))
+}
+
+/// Prints the report on standard error, and fails if it has an error. `text` is what its spans point into.
+pub fn show(report: &Report, path: &Path, text: &str) -> Result<()> {
+    let in_colour = stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|set| set.is_empty());
+    eprint!("{}", render(report, path, text, &if in_colour { Renderer::styled() } else { Renderer::plain() }));
+    match report.count(Severity::Error) {
+        0 => Ok(()),
+        1 => bail!("{} has an error", path.display()),
+        errors => bail!("{} has {errors} errors", path.display()),
+    }
+}
+
+pub fn render(report: &Report, path: &Path, text: &str, renderer: &Renderer) -> String {
+    let rows = Rows::new(path, text);
+    let all = report.diagnostics();
+    let mut room_for_others = MOST_SHOWN.saturating_sub(report.count(Severity::Error));
+    let has_room = |diagnostic: &&&Diagnostic| {
+        diagnostic.severity == Severity::Error
+            || room_for_others.checked_sub(1).map(|left| room_for_others = left).is_some()
+    };
+    let shown = all.iter().filter(has_room).take(MOST_SHOWN);
+    let mut rendered: String = shown.map(|diagnostic| renderer.render(&[rows.group(diagnostic)]) + "\n\n").collect();
+    if all.len() > MOST_SHOWN {
+        rendered += &format!("{} more are not shown\n", all.len() - MOST_SHOWN);
+    }
+    rendered
+}
+
+/// A text with its rows found once, so that a diagnostic costs only its own rows.
+struct Rows<'a> {
+    path: String,
+    text: &'a str,
+    starts: Vec<usize>,
+}
+
+impl<'a> Rows<'a> {
+    fn new(path: &Path, text: &'a str) -> Rows<'a> {
+        let starts = [0].into_iter().chain(text.match_indices('\n').map(|(end, _)| end + 1)).collect();
+        Rows { path: path.display().to_string(), text, starts }
+    }
+
+    fn group(&'a self, diagnostic: &'a Diagnostic) -> Group<'a> {
+        let level = match diagnostic.severity {
+            Severity::Note => Level::NOTE,
+            Severity::Warning => Level::WARNING,
+            Severity::Error => Level::ERROR,
+        };
+        let primary = diagnostic.span.map(|span| self.snippet(span, AnnotationKind::Primary, None));
+        let related =
+            diagnostic.related.iter().map(|(span, it)| self.snippet(*span, AnnotationKind::Context, Some(it)));
+        Group::with_title(level.primary_title(&diagnostic.message))
+            .elements(diagnostic.span.is_none().then(|| Origin::path(&self.path)))
+            .elements(primary.into_iter().chain(related))
+            .elements(diagnostic.help.iter().map(|help| Level::HELP.no_name().message(help)))
+    }
+
+    fn snippet(&'a self, span: Span, kind: AnnotationKind, label: Option<&'a str>) -> Snippet<'a, Annotation<'a>> {
+        let row_of = |offset| self.starts.partition_point(|&start| start <= offset) - 1;
+        let (first, last) = (row_of(span.start), row_of(span.end));
+        let (start, end) = (self.starts[first], self.starts.get(last + 1).map_or(self.text.len(), |next| next - 1));
+        let annotation = kind.span(span.start.min(end) - start..span.end.min(end) - start).label(label);
+        Snippet::source(&self.text[start..end]).line_start(first + 1).path(&self.path).annotation(annotation)
+    }
+}
