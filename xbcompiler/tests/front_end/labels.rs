@@ -1,0 +1,61 @@
+//! Text with labels.
+
+use crate::{assert_reads, assert_says};
+
+#[test]
+fn a_label_stands_wherever_a_line_number_can() {
+    assert_reads(
+        "Top:\n ON N GOTO top,@END_ :: GO SUB TOP :: RESTORE TOP :: ON ERROR TOP :: PRINT USING TOP:1 :: RETURN TOP\nEND_:",
+        "100 ON N GOTO 100,110 :: GO SUB 100 :: RESTORE 100 :: ON ERROR 100 :: PRINT USING 100:1 :: RETURN 100\n110 REM",
+        &[],
+    );
+}
+
+#[test]
+fn a_label_may_share_a_variables_name_and_never_a_keywords() {
+    assert_reads("N: IF N THEN N ELSE N=1\nPRINT:N", "100 IF N THEN 100 ELSE N=1\n110 PRINT :N", &[]);
+    assert_reads("N: IF N THEN N(1)=2 ELSE N,M=1", "100 IF N THEN N(1)=2 ELSE N,M=1", &[]);
+}
+
+#[test]
+fn a_local_label_belongs_to_its_subprogram() {
+    let listing = "100 SUB A\n110 GOTO 110\n120 SUB B\n130 GOTO 130";
+    assert_reads("SUB A\n%L:\nGOTO %L\nSUB B\n%L: GOTO %l", listing, &[]);
+    assert_says("SUB A\n%L: SUBEND\nSUB B\nGOTO %L", &["Error [%L] there is no label %L"]);
+}
+
+#[test]
+fn rows_go_on_as_in_tidbit() {
+    assert_reads(
+        "IF A THEN // why\n  PRINT \"//\"; ..\n B ::\n\n C=1 ::\nELSE\n D$=\"X..\n Y\"\nEND IF\nREM wait..\nDATA 1,..\n2",
+        "100 IF A THEN PRINT \"//\";B :: C=1 ELSE D$=\"XY\"\n110 REM wait..\n120 DATA 1,2",
+        &[],
+    );
+    assert_says("IF A THEN\nB=1\nC=1\nENDIF", &["Warning [ENDIF] the statement before this ENDIF is outside the IF"]);
+}
+
+#[test]
+fn repeat_and_until_nest() {
+    assert_reads(
+        "repeat\nrepeat :: A=A+1 :: until A>5 OR B :: UNTIL=1\nuntil (C)",
+        "100 REM\n110 A=A+1 :: IF NOT (A>5 OR B) THEN 110 :: UNTIL=1\n120 IF NOT ((C)) THEN 100",
+        &[],
+    );
+}
+
+#[test]
+fn given_numbers_are_kept_and_the_others_fit_between() {
+    assert_reads("A=1\nL: A=2\n103 A=3\nA=4\n500 GOTO L", "10 A=1\n20 A=2\n103 A=3\n113 A=4\n500 GOTO 20", &[]);
+    assert_says("L: A=1\n200 A=2\nA=3\n201 A=4", &["Error [201 A=4] there are too few line numbers"]);
+    let long = assert_says("A=1\n".repeat(5000), &[]);
+    assert_eq!((long.tokens.len(), long.tokens[4999].number), (5000, 30000));
+}
+
+#[test]
+fn unknown_labels_and_blocks_stop_the_program() {
+    assert_says("GOTO NOWHERE", &["Error [NOWHERE] there is no label"]);
+    assert_says("L: A=1\nl: A=2", &["Error [l] the label L is defined twice"]);
+    assert_says("REPEAT\nA=1", &["Error [REPEAT] this REPEAT has no UNTIL"]);
+    assert_says("UNTIL A", &["Error [UNTIL]", "Warning"]);
+    assert_says("WHILE A\nCASE=1\nWEND", &["Error [WHILE]", "Warning", "Error [WEND]", "Warning"]);
+}
