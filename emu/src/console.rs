@@ -106,6 +106,12 @@ impl Console {
         self.board.drawing = drawing;
     }
 
+    /// Draws the picture that video memory holds now, without any time passing.
+    pub fn draw_still(&mut self) {
+        let mut vdp = self.board.vdp().clone();
+        (0..2).for_each(|_| vdp.catch_up(vdp.next_frame_at(), Some(&mut self.board.picture)));
+    }
+
     /// The lines as they were last drawn.
     pub fn picture(&self) -> &Picture {
         &self.board.picture

@@ -23,3 +23,10 @@ pub const LAUNCHER_DONE: u16 = LAUNCHER_START + 8;
 
 /// The workspace in which a loader enters a program. The launcher leaves a way to the title screen in its R11.
 pub const GPL_WORKSPACE: u16 = 0x83E0;
+
+/// A character's seven rows of dots, in the small font. A `?` stands in for any that it lacks.
+pub fn glyph(character: char) -> &'static [u8] {
+    const SMALL_FONT: usize = 0x06B4;
+    let code = if (' '..='~').contains(&character) { character } else { '?' };
+    &CONSOLE_GROM[SMALL_FONT + 7 * (code as usize - usize::from(b' '))..][..7]
+}

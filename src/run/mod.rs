@@ -4,9 +4,12 @@ mod cartridge;
 mod machine;
 mod program;
 mod record;
+mod rewind;
 mod screen;
 mod session;
 mod steps;
+#[cfg(feature = "window")]
+mod window;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -16,6 +19,7 @@ use anyhow::{Context, Result, bail};
 pub use machine::Machine;
 pub use program::{Ending, Program};
 pub use record::{png, rgb};
+pub use rewind::Rewind;
 pub use screen::screen_text;
 pub use session::{OutOfTime, Session};
 pub use steps::Step;
@@ -26,12 +30,10 @@ use program::Input;
 pub struct Args {
     /// A BASIC program in any form, a disk image, an Editor/Assembler option 5 file or a cartridge
     pub file: Option<PathBuf>,
-    #[command(flatten)]
-    pub machine: Machine,
     /// No window, full speed. Without --do: run until the program ends or waits, and print the screen
     #[arg(long)]
     pub headless: bool,
-    /// A step: boot:N, wait:TEXT, type:TEXT, sleep:SECONDS, frames:N, done, screen or png:FILE
+    /// A step: boot:N, wait:TEXT, type:TEXT, sleep:SECONDS, frames:N, done, screen, png:FILE or save:FILE
     #[arg(long = "do", value_name = "STEP")]
     pub steps: Vec<Step>,
     /// Give up on the steps after this many emulated seconds
@@ -40,18 +42,27 @@ pub struct Args {
     /// Write the cycles between the marks, the sound chip's bytes and the video chip's state as JSON
     #[arg(long, value_name = "FILE")]
     pub state: Option<PathBuf>,
+    /// Go on from a saved state
+    #[arg(long, value_name = "FILE")]
+    pub resume: Option<PathBuf>,
     /// Record the sound
     #[arg(long, value_name = "FILE")]
     pub wav: Option<PathBuf>,
     /// Record the picture
     #[arg(long, value_name = "FILE")]
     pub gif: Option<PathBuf>,
+    #[command(flatten)]
+    pub machine: Machine,
 }
 
 pub fn run(args: &Args) -> Result<()> {
+    let display = (!args.headless).then(window::Display::find).transpose()?;
     let mut session = start(args)?;
     session.recorder = record::Recorder::new(args.wav.as_deref(), args.gif.as_deref(), &session.console)?;
-    let outcome = headless(args, &mut session);
+    let outcome = match display {
+        Some(display) => session.steps(&args.steps).and_then(|()| display.play(args, &mut session)),
+        None => headless(args, &mut session),
+    };
     let finished = session.finish();
     outcome.and(finished)
 }
@@ -65,6 +76,9 @@ pub fn start(args: &Args) -> Result<Session> {
         Some(Input::Program(program)) => session.start(&program)?,
         Some(Input::Menu(entry)) => session.steps(&[Step::Boot(entry.into())])?,
         None => {}
+    }
+    if let Some(path) = &args.resume {
+        session.load_state(path)?;
     }
     session.set_limit(args.limit);
     Ok(session)
@@ -89,4 +103,22 @@ fn headless(args: &Args, session: &mut Session) -> Result<()> {
         bail!("the program ended in an error");
     }
     Ok(())
+}
+
+/// Stands in for the window where it is left out of the build.
+#[cfg(not(feature = "window"))]
+mod window {
+    use super::{Args, Result, Session, bail};
+
+    pub enum Display {}
+
+    impl Display {
+        pub fn find() -> Result<Display> {
+            bail!("this xb99 was built without its window; --headless runs without one")
+        }
+
+        pub fn play(self, _: &Args, _: &mut Session) -> Result<()> {
+            match self {}
+        }
+    }
 }

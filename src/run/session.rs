@@ -1,7 +1,9 @@
 //! A console being driven: a frame at a time, with its marks noted and its output recorded.
 
+use std::path::Path;
+
 use anyhow::{Context, Result, bail};
-use emu::{CYCLES_PER_SECOND, Chord, Console, Cycles, Keyboard, Pause, Stops};
+use emu::{CYCLES_PER_SECOND, Chord, Console, Cycles, Keyboard, Pause, Snapshot, Stops};
 use serde_json::json;
 
 use super::program::Part;
@@ -15,6 +17,7 @@ const MOST_SOUND_BYTES: usize = 20_000;
 const JUMP_TO_ITSELF: u16 = 0x10FF;
 /// A program that reads the keys for this long, and leaves the screen alone, is taken to wait for one.
 const IDLE_SECONDS: f64 = 5.0;
+const LARGEST_STATE: u64 = 256 << 20;
 const BOOT_SECONDS: f64 = 10.0;
 
 /// The steps outlasted the limit.
@@ -70,6 +73,24 @@ impl Session {
     /// Steps fail with [`OutOfTime`] this many emulated seconds from now.
     pub fn set_limit(&mut self, seconds: f64) {
         (self.limit, self.overrun.seconds) = (self.console.now() + cycles_in(seconds), seconds);
+    }
+
+    pub fn lift_limit(&mut self) {
+        self.limit = Cycles::MAX;
+    }
+
+    pub fn save_state(&self, path: &Path) -> Result<()> {
+        Ok(disks::replace(path, &self.console.snapshot().to_bytes())?)
+    }
+
+    pub fn load_state(&mut self, path: &Path) -> Result<()> {
+        let snapshot = Snapshot::from_bytes(&disks::read_limited(path, LARGEST_STATE)?);
+        self.console.flush_disks();
+        snapshot
+            .and_then(|snapshot| self.console.restore(&snapshot))
+            .with_context(|| format!("cannot load {}", path.display()))?;
+        self.console.draw_still();
+        Ok(())
     }
 
     /// Resets the console and brings it to `program`'s first instruction, in the state that Editor/Assembler's
@@ -138,7 +159,8 @@ impl Session {
         }
     }
 
-    fn set_outputs(&mut self, drawing: bool, audible: bool) {
+    /// Whether to draw and to voice the frames, where no recording needs that anyway.
+    pub fn set_outputs(&mut self, drawing: bool, audible: bool) {
         self.console.set_drawing(drawing || self.recorder.wants_pictures());
         self.console.set_audible(audible || self.recorder.wants_sound());
     }
@@ -172,6 +194,7 @@ impl Session {
                     self.advance(None)?;
                 }
             }
+            Step::Save(path) => self.save_state(path)?,
             Step::Screen => self.output += &self.screen(),
             Step::Png(path) => disks::replace(path, &record::png(self.console.picture())?)?,
         }

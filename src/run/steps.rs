@@ -20,6 +20,8 @@ pub enum Step {
     Done,
     Screen,
     Png(PathBuf),
+    /// Save the state.
+    Save(PathBuf),
 }
 
 impl Step {
@@ -33,6 +35,7 @@ impl Step {
             Step::Done => "done",
             Step::Screen => "screen",
             Step::Png(_) => "png",
+            Step::Save(_) => "save",
         }
     }
 }
@@ -53,10 +56,13 @@ impl FromStr for Step {
             ("sleep", false) => Step::Sleep(seconds(argument)?),
             ("frames", false) => Step::Frames(argument.parse()?),
             ("png", false) => Step::Png(argument.into()),
+            ("save", false) => Step::Save(argument.into()),
             ("done", true) => Step::Done,
             ("screen", true) => Step::Screen,
             _ => {
-                bail!("the steps are boot:N, wait:TEXT, type:TEXT, sleep:SECONDS, frames:N, done, screen and png:FILE")
+                bail!(
+                    "the steps are boot:N, wait:TEXT, type:TEXT, sleep:SECONDS, frames:N, done, screen, png:FILE and save:FILE"
+                )
             }
         })
     }

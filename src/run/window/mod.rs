@@ -1,0 +1,210 @@
+//! The SDL window: its events, and the loop that runs the console in real time.
+
+mod input;
+mod player;
+mod speaker;
+mod typist;
+mod view;
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use anyhow::{Error, Result, anyhow};
+use sdl2::event::Event;
+use sdl2::keyboard::{Keycode, Mod, Scancode};
+use sdl2::pixels::PixelFormatEnum;
+use sdl2::render::{Texture, WindowCanvas};
+use sdl2::video::FullscreenType;
+use sdl2::{EventPump, Sdl, VideoSubsystem};
+
+use super::{Args, Session};
+use input::Input;
+use player::Player;
+use speaker::Speaker;
+use view::{VIEW_HEIGHT, VIEW_WIDTH, View};
+
+const HELP: &str = include_str!("help.txt");
+const FIRST_SCALE: u32 = 3;
+const NOTICE_TIME: Duration = Duration::from_secs(3);
+/// How many frames are run for each one shown, when fast-forwarding or pasting.
+const FAST: usize = 12;
+/// When the host falls further behind than this, the lost time is not made up.
+const MOST_LAG: Duration = Duration::from_millis(100);
+
+/// A display that a window can be opened on.
+pub struct Display {
+    sdl: Sdl,
+    video: VideoSubsystem,
+}
+
+impl Display {
+    pub fn find() -> Result<Display> {
+        let missing = |why| anyhow!("there is no display to open a window on ({why}); --headless runs without one");
+        let sdl = sdl2::init().map_err(missing)?;
+        let video = sdl.video().map_err(missing)?;
+        // SDL falls back on drivers that show nothing.
+        if matches!(video.current_video_driver(), "offscreen" | "dummy")
+            && std::env::var_os("SDL_VIDEODRIVER").is_none()
+        {
+            return Err(missing("SDL found none".into()));
+        }
+        Ok(Display { sdl, video })
+    }
+
+    /// Runs the console in a window until that is closed.
+    pub fn play(self, args: &Args, session: &mut Session) -> Result<()> {
+        let (width, height) = (VIEW_WIDTH as u32, VIEW_HEIGHT as u32);
+        let mut window =
+            self.video.window("xb99", FIRST_SCALE * width, FIRST_SCALE * height).resizable().allow_highdpi().build()?;
+        window.set_minimum_size(width, height)?;
+        let mut canvas = window.into_canvas().build()?;
+        canvas.set_logical_size(width, height)?;
+        canvas.set_integer_scale(true).map_err(Error::msg)?;
+        let textures = canvas.texture_creator();
+        let mut texture = textures.create_texture_streaming(PixelFormatEnum::RGB24, width, height)?;
+        let mut window = Window {
+            canvas,
+            events: self.sdl.event_pump().map_err(Error::msg)?,
+            speaker: Speaker::open(&self.sdl)
+                .inspect_err(|why| eprintln!("warning: there will be no sound: {why}"))
+                .ok(),
+            input: Input::new(self.sdl.game_controller().ok()),
+            player: Player::new(args, session),
+            video: self.video,
+            paused: false,
+            helping: false,
+            notice: (String::new(), Instant::now()),
+        };
+        window.announce(Ok("F1 for help".into()));
+        window.run(&mut texture)
+    }
+}
+
+struct Window<'a> {
+    video: VideoSubsystem,
+    canvas: WindowCanvas,
+    events: EventPump,
+    speaker: Option<Speaker>,
+    input: Input,
+    player: Player<'a>,
+    paused: bool,
+    helping: bool,
+    /// A text, and when it goes.
+    notice: (String, Instant),
+}
+
+impl Window<'_> {
+    fn run(&mut self, texture: &mut Texture) -> Result<()> {
+        let mut due = Instant::now();
+        loop {
+            while let Some(event) = self.events.poll_event() {
+                if let Event::Quit { .. } = event {
+                    return Ok(());
+                }
+                self.handle(&event);
+            }
+            // A slow display costs pictures, and not speed or sound.
+            let now = Instant::now();
+            due = due.max(now.checked_sub(MOST_LAG).unwrap_or(due));
+            while due <= now {
+                let stretch = self.advance()?;
+                due += Duration::from_secs_f64(stretch / self.player.session.console.board.vdp().frames_per_second());
+            }
+            self.show(texture)?;
+            std::thread::sleep(due.saturating_duration_since(Instant::now()));
+        }
+    }
+
+    fn handle(&mut self, event: &Event) {
+        let outcome = match *event {
+            Event::DropFile { ref filename, .. } => self.player.open(Path::new(filename)),
+            Event::KeyDown { keycode: Some(key), keymod, repeat: false, .. } => match key {
+                Keycode::F1 => return self.helping = !self.helping,
+                Keycode::Escape if self.helping => return self.helping = false,
+                Keycode::F2 => self.player.save_state(),
+                Keycode::F3 => self.player.load_state(),
+                Keycode::F5 => self.player.restart(),
+                Keycode::F6 => return self.paused = !self.paused,
+                Keycode::F9 => self.paste(),
+                Keycode::Insert if keymod.intersects(Mod::LSHIFTMOD | Mod::RSHIFTMOD) => self.paste(),
+                Keycode::F11 => self.toggle_full_screen(),
+                Keycode::F12 => self.player.screenshot(),
+                Keycode::CapsLock => {
+                    self.input.handle(event);
+                    Ok(format!("Alpha lock is {}", if self.input.alpha_lock { "down" } else { "up" }))
+                }
+                _ if self.paused || self.helping => return,
+                _ => return self.input.handle(event),
+            },
+            _ => return self.input.handle(event),
+        };
+        self.announce(outcome);
+    }
+
+    fn announce(&mut self, outcome: Result<String>) {
+        self.notice = match outcome {
+            Ok(text) => (text, Instant::now() + NOTICE_TIME),
+            Err(error) => {
+                eprintln!("error: {error:#}");
+                (format!("{error:#}"), Instant::now() + 3 * NOTICE_TIME)
+            }
+        };
+        // A title with a NUL in it can't be set, and the old one will do.
+        self.canvas.window_mut().set_title(&self.player.name()).ok();
+    }
+
+    fn paste(&mut self) -> Result<String> {
+        let text = self.video.clipboard().clipboard_text().map_err(Error::msg)?;
+        Ok(match self.input.typist.paste(&text) {
+            0 => "Pasting; any key stops it".into(),
+            count => format!("Pasting, less {count} characters that the TI lacks"),
+        })
+    }
+
+    fn toggle_full_screen(&mut self) -> Result<String> {
+        let window = self.canvas.window_mut();
+        let is_off = window.fullscreen_state() == FullscreenType::Off;
+        window
+            .set_fullscreen(if is_off { FullscreenType::Desktop } else { FullscreenType::Off })
+            .map_err(Error::msg)?;
+        Ok(String::new())
+    }
+
+    /// Does what is to be done in the time of one frame, and gives the factor to stretch that time by.
+    fn advance(&mut self) -> Result<f64> {
+        let host = self.events.keyboard_state();
+        if host.is_scancode_pressed(Scancode::F7) {
+            self.player.step_back();
+            return Ok(1.0);
+        } else if self.paused || self.helping {
+            return Ok(1.0);
+        }
+        let fast = host.is_scancode_pressed(Scancode::F8) || self.input.typist.is_pasting();
+        for _ in 0..if fast { FAST } else { 1 } {
+            let console = &mut self.player.session.console;
+            self.input.typist.next_frame(console.take_keyboard_scan());
+            console.set_keyboard(self.input.keyboard(&host));
+            self.player.run_frame()?;
+        }
+        match &mut self.speaker {
+            Some(speaker) if !fast => speaker.play(&self.player.session.samples).map_err(Error::msg),
+            _ => Ok(1.0),
+        }
+    }
+
+    fn show(&mut self, texture: &mut Texture) -> Result<()> {
+        let mut view = View::of(self.player.session.console.picture());
+        if self.helping {
+            view.caption(HELP);
+        } else if Instant::now() < self.notice.1 && !self.notice.0.is_empty() {
+            view.caption(&self.notice.0);
+        } else if self.paused {
+            view.caption("Paused; F6 goes on");
+        }
+        texture.update(None, view.bytes(), 3 * VIEW_WIDTH)?;
+        self.canvas.clear();
+        self.canvas.copy(texture, None, None).map_err(Error::msg)?;
+        self.canvas.present();
+        Ok(())
+    }
+}

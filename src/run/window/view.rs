@@ -1,0 +1,51 @@
+//! What the window shows: the picture in its border, and the help and notices on top.
+
+use emu::{HEIGHT, PALETTE, Picture, WIDTH};
+
+const BORDER: usize = 12;
+pub const VIEW_WIDTH: usize = WIDTH + 2 * BORDER;
+pub const VIEW_HEIGHT: usize = HEIGHT + 2 * BORDER;
+const CELL_WIDTH: usize = 6;
+const CELL_HEIGHT: usize = 9;
+const MARGIN: usize = 5;
+const COLUMNS: usize = (VIEW_WIDTH - 2 * MARGIN) / CELL_WIDTH;
+const ROWS: usize = (VIEW_HEIGHT - MARGIN) / CELL_HEIGHT;
+
+pub struct View(Vec<[[u8; 3]; VIEW_WIDTH]>);
+
+impl View {
+    pub fn of(picture: &Picture) -> View {
+        let row = |y: usize| {
+            let nearest = y.saturating_sub(BORDER).min(HEIGHT - 1);
+            let mut row = [picture.border[nearest]; VIEW_WIDTH];
+            if y == nearest + BORDER {
+                row[BORDER..][..WIDTH].copy_from_slice(&picture.rows[nearest]);
+            }
+            row.map(|colour| PALETTE[usize::from(colour)])
+        };
+        View((0..VIEW_HEIGHT).map(row).collect())
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        self.0.as_flattened().as_flattened()
+    }
+
+    /// Writes white text along the bottom, on a darkened band.
+    pub fn caption(&mut self, text: &str) {
+        let lines: Vec<Vec<char>> = text.lines().map(|line| format!("{line} ").chars().collect()).collect();
+        let lines: Vec<_> = lines.iter().flat_map(|line| line.chunks(COLUMNS)).take(ROWS).collect();
+        let top = VIEW_HEIGHT - MARGIN - lines.len() * CELL_HEIGHT;
+        self.0[top..].as_flattened_mut().as_flattened_mut().iter_mut().for_each(|part| *part /= 5);
+        for (row, line) in lines.into_iter().enumerate() {
+            for (column, &character) in line.iter().enumerate() {
+                self.draw(character, MARGIN + column * CELL_WIDTH, top + MARGIN / 2 + 1 + row * CELL_HEIGHT);
+            }
+        }
+    }
+
+    fn draw(&mut self, character: char, left: usize, top: usize) {
+        for (row, dots) in self.0[top..].iter_mut().zip(roms_open::glyph(character)) {
+            (0..CELL_WIDTH).filter(|x| dots & 0x80 >> x != 0).for_each(|x| row[left + x] = [0xFF; 3]);
+        }
+    }
+}
