@@ -18,6 +18,8 @@ const JUMP_TO_ITSELF: u16 = 0x10FF;
 /// A program that reads the keys for this long, and leaves the screen alone, is taken to wait for one.
 const IDLE_SECONDS: f64 = 5.0;
 const LARGEST_STATE: u64 = 256 << 20;
+/// TI's firmware reads the keys once before the cards' power-up. At the title screen it does so in every frame.
+const TITLE_SCANS: u32 = 4;
 const BOOT_SECONDS: f64 = 10.0;
 
 /// The steps outlasted the limit.
@@ -103,8 +105,10 @@ impl Session {
         console.take_keyboard_scan();
         let deadline = console.now() + cycles_in(BOOT_SECONDS);
         let in_time = |console: &Console| console.now() < deadline;
-        while in_time(console) && !console.take_keyboard_scan() {
+        let mut scans = 0;
+        while in_time(console) && scans < TITLE_SCANS {
             console.run_frame();
+            scans += u32::from(console.take_keyboard_scan());
         }
         console.board.poke(roms_open::LAUNCHER_START, roms_open::LAUNCHER);
         (console.cpu.pc, console.cpu.status) = (roms_open::LAUNCHER_START, tms9900::Status::default());

@@ -47,7 +47,7 @@ impl OpenFile {
     ) -> Result<OpenFile, Fault> {
         let mode = pab.mode();
         let asked = pab.format(RecordFormat::DV80.length);
-        if asked.variable && (pab.is_relative() || asked.length == 255) || !asked.variable && mode == Mode::Append {
+        if asked.variable && asked.length == 255 || !asked.variable && mode == Mode::Append {
             return Err(Fault::BadAttributes);
         }
         if mode != Mode::Input && existing.as_ref().is_some_and(TiFile::is_protected) {
@@ -108,10 +108,10 @@ impl OpenFile {
     }
 
     pub fn restore(&mut self, pab: &mut Pab) -> Result<(), Fault> {
-        if matches!(self.mode, Mode::Output | Mode::Append) && !pab.is_relative() {
+        if matches!(self.mode, Mode::Output | Mode::Append) || self.name.is_empty() {
             return Err(Fault::IllegalOperation);
         }
-        if !pab.is_relative() {
+        if self.format.variable || !pab.is_relative() {
             (self.next, pab.record) = (0, 0);
         }
         Ok(())
@@ -163,7 +163,7 @@ pub fn catalog(disk: &dyn Disk) -> disks::Result<TiFile> {
         records.push(catalog_record(Some(entry.name), [kind, entry.sectors as i32, length.into()]));
     }
     records.resize(CATALOG_RECORDS.max(records.len() + 1), catalog_record(None, [0; 3]));
-    records.truncate(records.len().min(MOST_FIXED_RECORDS));
+    records.truncate(MOST_FIXED_RECORDS);
     TiFile::from_records(CATALOG, records)
 }
 

@@ -156,80 +156,36 @@ impl HostCard {
         if !unit.map_or(!self.beside_controller, |unit| self.serves(unit, machine.devices)) {
             return false;
         }
-        let outcome = unit.ok_or(Fault::Device).and_then(|unit| self.disk_request(unit, name, &mut pab, machine));
+        let outcome = unit
+            .filter(|_| path.contains(&b'.'))
+            .ok_or(Fault::File)
+            .and_then(|unit| self.disk_request(unit, name, &mut pab, machine));
         pab.answer(machine.vdp, outcome);
         true
     }
 
+    /// The outcomes, odd ones included, are those measured on TI's controller.
     fn disk_request(&mut self, unit: usize, name: &[u8], pab: &mut Pab, machine: &mut Machine) -> Result<(), Fault> {
-        let Machine { vdp, devices, .. } = machine;
         let open = self.files.iter().position(|file| file.unit == unit && file.name == name);
         match (pab.operation(), open) {
-            (Operation::Open, _) => return self.open(unit, name, open, pab, devices),
-            (Operation::Close, Some(index)) => return self.close(index, devices),
-            (Operation::Read, Some(index)) => match self.files[index].read(pab) {
-                Ok(record) => write_vram(vdp, pab.buffer, record),
-                Err(fault) => return Err(fault),
-            },
-            (Operation::Write, Some(index)) => {
-                let format = self.files[index].format;
-                let length = if format.variable { pab.count.min(format.length) } else { format.length };
-                let record = read_vram(vdp, pab.buffer, length.into());
-                self.files[index].write(pab, record)?;
+            (Operation::Other, _) => Err(Fault::Device),
+            (Operation::Close, Some(index)) => self.close(index, machine.devices),
+            (Operation::Read | Operation::Write | Operation::Restore | Operation::Status, Some(index)) => {
+                // An error closes any file but the catalog.
+                on_open_file(&mut self.files[index], pab, machine).or_else(|fault| {
+                    if name.is_empty() { Err(fault) } else { self.close(index, machine.devices).and(Err(fault)) }
+                })
             }
-            (Operation::Restore, Some(index)) => self.files[index].restore(pab)?,
-            (Operation::Close | Operation::Read | Operation::Write | Operation::Restore, None) => {
-                return Err(Fault::File);
+            (Operation::Close | Operation::Read | Operation::Write | Operation::Restore, None) | (_, Some(_)) => {
+                Err(Fault::File)
             }
-            (Operation::Load, _) => {
-                let file =
-                    devices.file(unit, name)?.filter(|file| file.kind() == FileKind::Program).ok_or(Fault::File)?;
-                if file.bytes().len() > pab.record.into() {
-                    return Err(Fault::NoRoom);
-                }
-                write_vram(vdp, pab.buffer, file.bytes());
-            }
-            (Operation::Save, _) => {
-                let bytes = read_vram(vdp, pab.buffer, pab.record.into());
-                devices.on_disk(unit, |disk| disk.write(&Name::new(name)?, &TiFile::program(&bytes)?))?;
-            }
-            (Operation::Delete, _) => {
-                self.files.retain(|file| file.unit != unit || file.name != name);
-                devices.on_disk(unit, |disk| match disk.delete(&Name::new(name)?) {
-                    Err(disks::Error::NotFound(_)) => Ok(()),
-                    other => other,
-                })?;
-            }
-            (Operation::Status, Some(index)) => {
-                let file = &self.files[index];
-                let at_end = file.is_at_end(pab);
-                pab.status = kind_status(FileKind::Records(file.format))
-                    | flag(at_end, END_OF_FILE)
-                    | flag(at_end && devices.free_sectors(unit)? == 0, DISK_FULL);
-            }
-            (Operation::Status, None) => {
-                let status = |file: TiFile| kind_status(file.kind()) | flag(file.is_protected(), PROTECTED);
-                pab.status = devices.file(unit, name)?.map_or(NO_SUCH_FILE, status);
-            }
-            (Operation::Other, _) => return Err(Fault::IllegalOperation),
+            _ if self.files.len() >= self.buffers.into() => Err(Fault::NoRoom),
+            (Operation::Open, None) => self.open(unit, name, pab, machine.devices),
+            _ => on_whole_file(unit, name, pab, machine),
         }
-        Ok(())
     }
 
-    fn open(
-        &mut self,
-        unit: usize,
-        name: &[u8],
-        open: Option<usize>,
-        pab: &mut Pab,
-        devices: &mut Devices,
-    ) -> Result<(), Fault> {
-        if let Some(index) = open {
-            self.close(index, devices)?;
-        }
-        if self.files.len() >= self.buffers.into() {
-            return Err(Fault::NoRoom);
-        }
+    fn open(&mut self, unit: usize, name: &[u8], pab: &mut Pab, devices: &mut Devices) -> Result<(), Fault> {
         if name.is_empty() && pab.mode() != pab::Mode::Input {
             return Err(Fault::BadAttributes);
         }
@@ -247,6 +203,53 @@ impl HostCard {
     }
 }
 
+fn on_open_file(file: &mut OpenFile, pab: &mut Pab, machine: &mut Machine) -> Result<(), Fault> {
+    match pab.operation() {
+        Operation::Read => file.read(pab).map(|record| write_vram(machine.vdp, pab.buffer, record)),
+        Operation::Write => {
+            let length = if file.format.variable { pab.count.min(file.format.length) } else { file.format.length };
+            file.write(pab, read_vram(machine.vdp, pab.buffer, length.into()))
+        }
+        Operation::Restore => file.restore(pab),
+        _ if file.name.is_empty() => Err(Fault::IllegalOperation),
+        _ => {
+            let at_end = file.is_at_end(pab);
+            let full = at_end && machine.devices.free_sectors(file.unit)? == 0;
+            pab.status =
+                kind_status(FileKind::Records(file.format)) | flag(at_end, END_OF_FILE) | flag(full, DISK_FULL);
+            Ok(())
+        }
+    }
+}
+
+fn on_whole_file(unit: usize, name: &[u8], pab: &mut Pab, machine: &mut Machine) -> Result<(), Fault> {
+    let Machine { vdp, devices, .. } = machine;
+    match pab.operation() {
+        _ if name.is_empty() => Err(Fault::IllegalOperation),
+        Operation::Load => {
+            let fits = |file: &TiFile| file.kind() == FileKind::Program && file.bytes().len() <= pab.record.into();
+            devices
+                .file(unit, name)?
+                .filter(fits)
+                .map(|file| write_vram(vdp, pab.buffer, file.bytes()))
+                .ok_or(Fault::File)
+        }
+        Operation::Save => {
+            let bytes = read_vram(vdp, pab.buffer, pab.record.into());
+            devices.on_disk(unit, |disk| disk.write(&Name::new(name)?, &TiFile::program(&bytes)?))
+        }
+        Operation::Delete => devices.on_disk(unit, |disk| match disk.delete(&Name::new(name)?) {
+            Err(disks::Error::NotFound(_)) => Ok(()),
+            other => other,
+        }),
+        _ => {
+            let status = |file: TiFile| kind_status(file.kind()) | flag(file.is_protected(), PROTECTED);
+            pab.status = devices.file(unit, name)?.map_or(NO_SUCH_FILE, status);
+            Ok(())
+        }
+    }
+}
+
 fn split_at_period(path: &[u8]) -> (&[u8], &[u8]) {
     path.iter().position(|&byte| byte == b'.').map_or((path, &[]), |at| (&path[..at], &path[at + 1..]))
 }
@@ -255,10 +258,11 @@ fn flag(set: bool, flag: u8) -> u8 {
     if set { flag } else { 0 }
 }
 
+/// TI's controller calls FIXED files VARIABLE too.
 fn kind_status(kind: FileKind) -> u8 {
     match kind {
         FileKind::Program => PROGRAM,
-        FileKind::Records(format) => flag(format.internal, INTERNAL) | flag(format.variable, VARIABLE),
+        FileKind::Records(format) => flag(format.internal, INTERNAL) | VARIABLE,
     }
 }
 

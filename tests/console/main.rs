@@ -1,0 +1,8 @@
+//! The emulator and the open firmware, driven by small assembly programs.
+//!
+//! The firmware's snapshots are what TI's firmware does. With `TI_ROMS` set, each is checked against it again.
+
+mod disk;
+mod firmware;
+mod harness;
+mod kscan;
