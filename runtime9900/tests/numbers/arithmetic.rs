@@ -78,13 +78,6 @@ fn overflow_warns_and_underflow_does_not() {
 }
 
 #[test]
-fn an_even_division_of_integers_is_an_integer() {
-    let mut machine = Machine::new();
-    assert_eq!(machine.evaluate("FDIV", "-600 3"), Some(Ok(real("-200"))));
-    assert!(machine.is_integer(RESULT));
-}
-
-#[test]
 fn operations_stay_within_their_cycles() {
     let mut machine = Machine::new();
     for (entry, operands, most) in [

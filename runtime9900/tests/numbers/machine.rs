@@ -125,6 +125,10 @@ impl Machine {
         let before = inputs(self);
         let exit = self.call(entry, &[places, &[result]].concat());
         assert_eq!(inputs(self), before, "the operands");
+        let passes_form_on = ["FNEG", "FABS"].contains(&entry) && operands[0].1;
+        if exit == Exit::Done && !passes_form_on {
+            assert_eq!(self.is_integer(result), self.get(result).to_i16().is_some(), "the form of {entry}'s result");
+        }
         match exit {
             Exit::Done => Some(Ok(self.get(result))),
             Exit::Overflow => Some(Err(Overflow(self.get(result)))),

@@ -67,8 +67,12 @@ fn int_negation_and_abs_agree_with_real() {
         for (entry, expected) in [("FNEG", -slot.0), ("FABS", slot.0.abs()), ("FINT", slot.0.floor())] {
             assert_eq!(machine.operate(entry, &[slot], result), Some(Ok(expected)), "{entry}");
         }
-        assert!(machine.is_integer(result) || slot.0.abs() > real("32767"));
     });
+}
+
+#[test]
+fn negating_32768_gives_an_integer() {
+    assert_eq!(Machine::new().evaluate("FNEG", "32768"), Some(Ok(i16::MIN.into())));
 }
 
 #[test]
