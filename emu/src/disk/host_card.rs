@@ -171,10 +171,9 @@ impl HostCard {
             (Operation::Other, _) => Err(Fault::Device),
             (Operation::Close, Some(index)) => self.close(index, machine.devices),
             (Operation::Read | Operation::Write | Operation::Restore | Operation::Status, Some(index)) => {
-                // An error closes any file but the catalog.
-                on_open_file(&mut self.files[index], pab, machine).or_else(|fault| {
-                    if name.is_empty() { Err(fault) } else { self.close(index, machine.devices).and(Err(fault)) }
-                })
+                // An error closes the file.
+                on_open_file(&mut self.files[index], pab, machine)
+                    .or_else(|fault| self.close(index, machine.devices).and(Err(fault)))
             }
             (Operation::Close | Operation::Read | Operation::Write | Operation::Restore, None) | (_, Some(_)) => {
                 Err(Fault::File)
