@@ -35,7 +35,7 @@ pub fn set_aside(Memory { mut lines, hidden }: Memory, report: &mut Report) -> R
             line.tokens = vec![Token::Keyword(Keyword::Tail), Token::Remark(remark.into())];
         }
         report.note(None, format!("the copy of {package} in this file is left out")).help("xb99 has its own");
-    } else if !hidden.is_empty() && lines.iter().any(|line| calls(line, b"LINK").next().is_some()) {
+    } else if hidden.iter().any(|&byte| byte != 0) && lines.iter().any(|line| calls(line, b"LINK").next().is_some()) {
         return Err(Refusal::Loader(hidden.len()));
     }
     Ok(lines)

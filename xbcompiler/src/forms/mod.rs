@@ -18,7 +18,7 @@ use crate::syntax::ast::{Dialect, Program};
 use crate::syntax::{TokenLine, dialect, parser};
 
 /// The most bytes that a program may have, as text or as a listing. It is more than any disk image has, too.
-pub const MAX_SOURCE_BYTES: usize = 4 << 20;
+pub const MAX_SOURCE_BYTES: usize = 2 << 20;
 
 /// A program, whatever form it came in.
 #[derive(Clone, Debug, PartialEq)]

@@ -3,7 +3,7 @@
 use disks::{RecordFormat, TiFile};
 
 use super::bytecode;
-use super::saved::{END_OF_MERGE, LONG_MARK, LONGEST_LINE, TABLE_ENTRY};
+use super::saved::{END_OF_MERGE, LONG_MARK, LONGEST_LINE, PROGRAM_HEADER, TABLE_ENTRY};
 use crate::syntax::TokenLine;
 use crate::syntax::ast::LineNumber;
 
@@ -11,6 +11,8 @@ use crate::syntax::ast::LineNumber;
 const PROGRAM_END: u16 = 0x37D7;
 /// The longest PROGRAM file that XB loads with three disk buffers.
 const LONGEST_PROGRAM: usize = 11_880;
+/// XB fails to load a long-format program that fits in one record, so a short one is padded to this.
+const SHORTEST_LONG: usize = 300;
 /// Where XB keeps a program in the 32K.
 const HIGH_MEMORY: std::ops::RangeInclusive<u16> = 0xA042..=0xFFE7;
 
@@ -53,12 +55,13 @@ pub fn save(lines: &[TokenLine], machine_code: &[u8], form: SaveAs) -> Result<Ti
     if lines.is_empty() || size > HIGH_MEMORY.len() {
         return Err(if lines.is_empty() { SaveError::Empty } else { SaveError::TooLarge(size) });
     }
-    let is_long = form == SaveAs::Long || size + super::saved::PROGRAM_HEADER > LONGEST_PROGRAM;
+    let is_long = form == SaveAs::Long || size + PROGRAM_HEADER > LONGEST_PROGRAM;
     let last = if is_long { *HIGH_MEMORY.end() } else { PROGRAM_END };
-    let first = last + 1 - size as u16;
+    let padding = if is_long { SHORTEST_LONG.saturating_sub(size) } else { 0 };
+    let first = last + 1 - (size + padding) as u16;
     let table_last = first + (lines.len() * TABLE_ENTRY) as u16 - 1;
 
-    let (mut table, mut text) = (Vec::new(), Vec::new());
+    let (mut table, mut text) = (Vec::new(), vec![0; padding]);
     for (number, bytes) in lines.iter().rev() {
         text.push(bytes.len() as u8);
         table.extend(big_endian(&[*number, table_last + 1 + text.len() as u16]));

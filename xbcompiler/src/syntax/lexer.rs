@@ -11,6 +11,9 @@ use nom::{IResult, Parser};
 use super::{Keyword, Lexeme, TargetContext, Token};
 use crate::diagnostic::Span;
 
+/// Web pages put these in a listing for blanks.
+const NO_BREAK_SPACE: char = '\u{A0}';
+
 /// Which words and signs are reserved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Vocabulary {
@@ -25,6 +28,8 @@ pub struct Lexed {
     /// Characters outside remarks that the TI has no byte for.
     pub foreign: Vec<(Span, char)>,
     pub first_escape: Option<Span>,
+    /// In a string or DATA, where it looks like a blank and is character 160.
+    pub first_no_break_space: Option<Span>,
 }
 
 pub fn lex(text: &str, vocabulary: Vocabulary) -> Lexed {
@@ -35,9 +40,8 @@ pub fn lex(text: &str, vocabulary: Vocabulary) -> Lexed {
     lexer.lexed
 }
 
-/// Web pages put no-break spaces in a listing.
 pub fn is_blank(c: char) -> bool {
-    matches!(c, ' ' | '\t' | '\u{A0}' | '\u{C}')
+    matches!(c, ' ' | '\t' | NO_BREAK_SPACE | '\u{C}')
 }
 
 pub fn starts_name(c: char) -> bool {
@@ -171,8 +175,12 @@ impl<'a> Lexer<'a> {
     }
 
     fn byte(&mut self, c: char, at: usize) -> u8 {
+        let span = Span::new(at, at + c.len_utf8());
+        if c == NO_BREAK_SPACE {
+            self.lexed.first_no_break_space.get_or_insert(span);
+        }
         u8::try_from(c).unwrap_or_else(|_| {
-            self.lexed.foreign.push((Span::new(at, at + c.len_utf8()), c));
+            self.lexed.foreign.push((span, c));
             b'?'
         })
     }

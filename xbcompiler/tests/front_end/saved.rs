@@ -75,6 +75,13 @@ fn a_large_program_takes_the_long_format_until_memory_is_full() {
 }
 
 #[test]
+fn a_short_program_in_the_long_format_is_padded_to_two_records() {
+    let file = save("1 CALL LINK(\"A\")", &[], SaveAs::Long);
+    assert_eq!(file.records().unwrap().len(), 3);
+    assert_reads(file.to_tifiles(&name("S")), "1 CALL LINK(\"A\")", &[]);
+}
+
+#[test]
 fn a_disks_program_is_its_load_or_its_only_one() {
     let [one, two] = ["1 END", "2 END"].map(|text| save(text, &[], SaveAs::Program));
     let (merge, data) = (save("3 END", &[], SaveAs::Merge), TiFile::program(b"PICTURE").unwrap());

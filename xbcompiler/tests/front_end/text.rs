@@ -49,6 +49,11 @@ fn escapes_are_bytes_and_other_backslashes_are_letters() {
 }
 
 #[test]
+fn a_no_break_space_in_a_string_is_kept_with_a_warning() {
+    assert_reads("1\u{A0}A$=\"\u{A0}\u{A0}\"", "1 A$=\"\\xA0\\xA0\"", &["Warning [\u{A0}] this no-break space"]);
+}
+
+#[test]
 fn a_row_of_80_columns_goes_on_unless_the_next_starts_a_line() {
     let joined = "Note";
     let cut_word = full_row("10 A$=\"", "\" :: PR");
@@ -93,7 +98,7 @@ fn what_cannot_be_read_is_an_error_at_its_place() {
     assert_says(format!("1 A$=\"{}\"", "X".repeat(256)), &["Error"]);
     assert_says(" \n", &["Error [] the file holds no BASIC lines"]);
     assert_says(b"\x7FELF\x02\x01\x01\0\0\0\0", &["Error [] the file is neither text nor"]);
-    assert_says(vec![b'\n'; MAX_SOURCE_BYTES + 1], &["Error [] the file has more than 4 MB"]);
+    assert_says(vec![b'\n'; MAX_SOURCE_BYTES + 1], &["Error [] the file has more than 2 MB"]);
 }
 
 #[test]

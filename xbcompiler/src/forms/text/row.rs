@@ -83,17 +83,20 @@ pub struct RowLexer {
     /// The first in each row.
     foreign: BTreeMap<Span, char>,
     first_escape: Option<Span>,
+    first_no_break_space: Option<Span>,
 }
 
 impl RowLexer {
     pub fn new(vocabulary: Vocabulary) -> RowLexer {
-        RowLexer { vocabulary, foreign: BTreeMap::new(), first_escape: None }
+        RowLexer { vocabulary, foreign: BTreeMap::new(), first_escape: None, first_no_break_space: None }
     }
 
     pub fn lex(&mut self, row: &Row) -> Vec<Lexeme> {
         let lexed = lexer::lex(&row.text, self.vocabulary);
         self.foreign.extend(lexed.foreign.first().map(|&(span, c)| (row.source_span(span), c)));
-        self.first_escape = self.first_escape.or(lexed.first_escape.map(|span| row.source_span(span)));
+        let in_source = |span| row.source_span(span);
+        self.first_escape = self.first_escape.or(lexed.first_escape.map(in_source));
+        self.first_no_break_space = self.first_no_break_space.or(lexed.first_no_break_space.map(in_source));
         lexed.lexemes.into_iter().map(|it| Lexeme { span: row.source_span(it.span), ..it }).collect()
     }
 
@@ -108,6 +111,11 @@ impl RowLexer {
                 None => "use ASCII, or `\\xHH` in a string for a character that the program defines".into(),
             };
             report.error(span, format!("the TI has no character {c:?} (U+{:04X})", u32::from(c))).help(help);
+        }
+        if let Some(span) = self.first_no_break_space {
+            report
+                .warn(span, "this no-break space is read as character 160, as are others like it")
+                .help("if the text comes from a web page, replace them with blanks; otherwise write `\\xA0`");
         }
         if let Some(span) = self.first_escape {
             report

@@ -1,0 +1,124 @@
+//! `xb99 disk` and `xb99 list`, as processes in a scratch folder.
+
+use std::fs;
+
+use assert_cmd::cargo::cargo_bin_cmd;
+use disks::{Disk, Geometry, Image, TiFile};
+use tempfile::TempDir;
+
+struct Scratch(TempDir);
+
+impl Scratch {
+    fn with(files: &[(&str, &[u8])]) -> Scratch {
+        let folder = tempfile::tempdir().unwrap();
+        files.iter().for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes).unwrap());
+        Scratch(folder)
+    }
+
+    /// Standard output if the command succeeds, and otherwise standard error.
+    fn run(&self, arguments: &str) -> Result<String, String> {
+        let output = cargo_bin_cmd!("xb99").current_dir(self.0.path()).args(arguments.split(' ')).output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) }
+    }
+
+    #[track_caller]
+    fn assert_refuses(&self, arguments: &str, reason: &str) {
+        let message = self.run(arguments).unwrap_err();
+        assert!(message.contains(reason), "{message}");
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.0.path().join(name)).unwrap()
+    }
+}
+
+#[test]
+fn files_go_onto_a_disk_and_come_back() {
+    let scratch = Scratch::with(&[("notes.txt", b"ONE\r\nTWO\r\n"), ("code.bin", &[0, 1, 2]), ("table", &[7; 76])]);
+    for step in [
+        "disk new work.dsk --size dssd",
+        "disk add work.dsk notes.txt code.bin",
+        "disk add work.dsk table --type IF38 --name A/B",
+        "disk rename work.dsk CODE X",
+        "disk extract work.dsk --as plain -o plain",
+        "disk extract work.dsk X --as v9t9",
+        "disk remove work.dsk X",
+        "disk add work.dsk X",
+    ] {
+        scratch.run(step).unwrap();
+    }
+    insta::assert_snapshot!(scratch.run("disk list work.dsk").unwrap(), @r"
+    WORK: 712 of 720 sectors free
+    A/B            2  INT/FIX 38
+    NOTES          2  DIS/VAR 80
+    X              2  PROGRAM
+    ");
+    assert_eq!(
+        ["plain/NOTES", "plain/X", "plain/A%2FB"].map(|it| scratch.read(it)),
+        [&b"ONE\nTWO\n"[..], &[0, 1, 2], &[7; 76]]
+    );
+    assert_eq!(scratch.run("disk check work.dsk").unwrap(), "work.dsk is sound\n");
+}
+
+#[test]
+fn nothing_is_replaced_unasked_and_a_failed_command_changes_nothing() {
+    let scratch = Scratch::with(&[("A", b"OLD\n"), ("B", b"B\n"), ("HUGE", &[0; 100_000]), ("WIDE", &[b'W'; 81])]);
+    scratch.run("disk new d.dsk").unwrap();
+    scratch.run("disk add d.dsk A").unwrap();
+    let before = scratch.read("d.dsk");
+    scratch.assert_refuses("disk new d.dsk", "d.dsk exists");
+    scratch.assert_refuses("disk add d.dsk B A", "the disk has a file A");
+    scratch.assert_refuses("disk add d.dsk B HUGE", "HUGE needs 392 sectors");
+    scratch.assert_refuses("disk add d.dsk WIDE", "record 1 has 81 bytes");
+    scratch.assert_refuses("disk add d.dsk B B --force", "two of the files would be named B");
+    scratch.assert_refuses("disk remove d.dsk A B", "there is no file B");
+    scratch.assert_refuses("disk extract d.dsk", "A exists");
+    scratch.assert_refuses("disk list A", "not a sector image");
+    assert_eq!((scratch.read("d.dsk"), scratch.read("A")), (before, b"OLD\n".into()));
+
+    scratch.run("disk add d.dsk B --name A --force").unwrap();
+    scratch.run("disk extract d.dsk --as plain --force").unwrap();
+    assert_eq!(scratch.read("A"), b"B\n");
+}
+
+#[test]
+fn a_name_on_a_disk_cannot_leave_the_folder_or_drive_the_terminal() {
+    let mut image = Image::format(&"D".parse().unwrap(), Geometry::SSSD);
+    image.write(&"X".parse().unwrap(), &TiFile::program(b"!").unwrap()).unwrap();
+    let mut bytes = image.into_bytes();
+    bytes[0x200..0x206].copy_from_slice(b"../\x1B[H");
+    bytes[0x38 + 20] = 1;
+    let scratch = Scratch::with(&[("d.dsk", &bytes)]);
+    scratch.run("disk extract d.dsk --as plain -o out").unwrap();
+    assert_eq!(scratch.read("out/%2E%2E%2F%1B[H"), b"!");
+    assert!(scratch.run("disk list d.dsk").unwrap().contains("../\\x1B[H"));
+    scratch.assert_refuses("disk check d.dsk", "d.dsk is damaged");
+}
+
+#[test]
+fn a_label_source_is_saved_and_listed_from_a_disk() {
+    let scratch = Scratch::with(&[("hello.bas", b"again:\n  print \"Hi\" :: goto again\n")]);
+    for format in ["program", "long", "merge", "text"] {
+        scratch.run(&format!("list hello.bas --format {format} -o HELLO --force")).unwrap();
+        scratch.run("disk new d.dsk --force").unwrap();
+        scratch.run("disk add d.dsk HELLO").unwrap();
+        assert_eq!(scratch.run("list d.dsk").unwrap(), "100 PRINT \"Hi\" :: GOTO 100\n");
+    }
+    scratch.assert_refuses("list hello.bas -o hello.bas", "hello.bas exists");
+    scratch.assert_refuses("list hello.bas --format program", "--output");
+}
+
+#[test]
+fn every_finding_is_shown_in_its_row() {
+    let scratch = Scratch::with(&[("bad.bas", "10 END\n20 PRINT “A”\n10 GOTO10\n".as_bytes()), ("empty.bas", b"")]);
+    let shown = ["list bad.bas", "list empty.bas"].map(|command| scratch.run(command).unwrap_err());
+    insta::assert_snapshot!(shown.join("\n"));
+}
+
+#[test]
+fn an_error_is_not_lost_among_many_warnings() {
+    let text = (1..=300).map(|number| format!("{number} A\n")).collect::<String>() + "RUN\n";
+    let shown = Scratch::with(&[("noisy.bas", text.as_bytes())]).run("list noisy.bas").unwrap_err();
+    assert!(shown.contains("this row has no line number") && shown.contains("101 more are not shown"));
+}
