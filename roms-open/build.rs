@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{env, fs};
 
-use tms9900::asm::{Options, Program, assemble_with};
+use tms9900::asm::{Options, Program, Segment, assemble_with};
 
 const GLYPH_ROWS: usize = 7;
 const CAPITALS: usize = 64;
@@ -13,7 +13,10 @@ fn main() {
     println!("cargo::rerun-if-changed=font.txt");
     let out = env::var_os("OUT_DIR").expect("cargo sets OUT_DIR");
     for (name, size) in [("console", 0x2000), ("grom", 0x6000), ("host_card", 0), ("launcher", 0)] {
-        let mut image = assemble(name).image().1;
+        let program = assemble(name);
+        let in_order = |pair: &[Segment]| usize::from(pair[0].address) + pair[0].bytes.len() <= pair[1].address.into();
+        assert!(program.segments.windows(2).all(in_order), "{name} runs into a fixed address");
+        let mut image = program.image().1;
         assert!(size == 0 || image.len() <= size, "{name} is too large");
         image.resize(image.len().max(size), 0);
         fs::write(Path::new(&out).join(name), image).expect("OUT_DIR can be written");

@@ -7,6 +7,7 @@ use crate::disk::{Controller, Devices, HostCard, Machine};
 use crate::grom::{self, GromPort, GromSpace};
 use crate::memory::{Card, Mapping, Memory};
 use crate::sound::{Mixer, Oscillators, Sn76489};
+use crate::speech::{Speech, Wiring};
 use crate::tms9901::Tms9901;
 use crate::{Config, Keyboard, Picture, Vdp};
 
@@ -25,6 +26,7 @@ pub(crate) struct Chips {
     pub tms9901: Tms9901,
     pub keyboard: Keyboard,
     pub sound: Sn76489,
+    pub speech: Option<Speech>,
     pub controller: Option<Controller>,
     pub host_card: HostCard,
 }
@@ -34,6 +36,7 @@ pub struct Board {
     pub(crate) memory: Memory,
     pub(crate) chips: Chips,
     grom_space: Box<GromSpace>,
+    speech_rom: Vec<u8>,
     pub(crate) devices: Devices,
     pub(crate) deadline: Cycles,
     interrupt: bool,
@@ -55,6 +58,7 @@ impl Board {
             tms9901: Tms9901::default(),
             keyboard: Keyboard::default(),
             sound: Sn76489::default(),
+            speech: config.firmware.speech.as_ref().map(|_| Speech::default()),
             controller: has_controller.then(Controller::default),
             host_card: HostCard::new(has_controller, config.cf7),
         };
@@ -62,6 +66,7 @@ impl Board {
             memory: Memory::new(config),
             chips,
             grom_space: grom::space(&config.firmware.grom, &config.cartridge.grom),
+            speech_rom: config.firmware.speech.clone().unwrap_or_default(),
             devices: Devices::default(),
             deadline: 0,
             interrupt: false,
@@ -116,6 +121,13 @@ impl Board {
         if let Some((oscillators, mixer)) = &mut self.audio {
             oscillators.play(&self.chips.sound, now, mixer);
         }
+        self.with_speech(|speech, wiring| speech.catch_up(now, wiring));
+    }
+
+    #[inline(never)]
+    fn with_speech<T>(&mut self, work: impl FnOnce(&mut Speech, &mut Wiring) -> T) -> Option<T> {
+        let mut wiring = Wiring { rom: &self.speech_rom, mixer: self.audio.as_mut().map(|(_, mixer)| mixer) };
+        self.chips.speech.as_mut().map(|speech| work(speech, &mut wiring))
     }
 
     /// The 9901's interrupt inputs that are active.
@@ -152,6 +164,10 @@ impl Board {
             }
             0x9800 => self.chips.grom.read_data(&self.grom_space),
             0x9802 => self.chips.grom.read_address(),
+            0x9000 | 0x9002 => {
+                let (byte, done) = self.with_speech(|speech, wiring| speech.read(now, wiring)).unwrap_or((0, now));
+                (byte, done - now)
+            }
             0x4000..0x6000 => return self.read_card(address, now),
             _ => (0, 0),
         };
@@ -176,6 +192,9 @@ impl Board {
             0x9C00 => return now + self.chips.grom.write_data(&self.grom_space),
             0x9C02 => return now + self.chips.grom.write_address(byte, &self.grom_space),
             0x8400 | 0x8402 => return self.write_sound(byte, now),
+            0x9400 | 0x9402 => {
+                return self.with_speech(|speech, wiring| speech.write(byte, now, wiring)).unwrap_or(now);
+            }
             0x6000..0x8000 => {
                 self.chips.mapping.bank = (address & 0x1FFF) / 2;
                 self.memory.map_bank(self.chips.mapping.bank);

@@ -121,6 +121,7 @@ impl Console {
     pub fn set_audible(&mut self, audible: bool) {
         let now = self.now();
         if audible != self.board.audio.is_some() {
+            self.board.catch_up_audio(now);
             self.board.audio = audible.then(|| (Oscillators::starting_at(now), Mixer::starting_at(now)));
         }
     }

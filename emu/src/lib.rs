@@ -13,6 +13,7 @@ mod memory;
 mod observer;
 mod snapshot;
 mod sound;
+mod speech;
 mod tms9901;
 mod vdp;
 

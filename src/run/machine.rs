@@ -41,15 +41,15 @@ pub struct Machine {
     /// Keep 8 more bytes at the top of video RAM, as a CF7+ or nanoPEB does
     #[arg(long)]
     pub cf7: bool,
-    /// Plug in the Speech Synthesizer. Its vocabulary comes with --roms
-    #[arg(long)]
-    pub speech: bool,
+    /// Whether the Speech Synthesizer is plugged in [default: if --roms has its vocabulary]
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    pub speech: Option<bool>,
 }
 
 impl Machine {
     pub fn config(&self) -> Result<Config> {
         let mut firmware = self.roms.as_deref().map_or_else(|| Ok(roms::open_firmware()), roms::read_firmware)?;
-        firmware.speech = self.speech.then(|| firmware.speech.unwrap_or_default());
+        firmware.speech = self.speech.unwrap_or(firmware.speech.is_some()).then(|| firmware.speech.unwrap_or_default());
         let cartridge = self.cart.as_deref().map(cartridge::read).transpose()?.unwrap_or_default();
         if let (Some(path), None, true) =
             (&self.cart, &self.roms, cartridge.has_grom_program() && !cartridge.has_rom_program())

@@ -108,7 +108,7 @@ impl OpenFile {
     }
 
     pub fn restore(&mut self, pab: &mut Pab) -> Result<(), Fault> {
-        if matches!(self.mode, Mode::Output | Mode::Append) || self.name.is_empty() {
+        if matches!(self.mode, Mode::Output | Mode::Append) {
             return Err(Fault::IllegalOperation);
         }
         if self.format.variable || !pab.is_relative() {

@@ -169,6 +169,9 @@ impl HostCard {
         let open = self.files.iter().position(|file| file.unit == unit && file.name == name);
         match (pab.operation(), open) {
             (Operation::Other, _) => Err(Fault::Device),
+            (Operation::Write | Operation::Restore | Operation::Status, _) if name.is_empty() => {
+                Err(Fault::IllegalOperation)
+            }
             (Operation::Close, Some(index)) => self.close(index, machine.devices),
             (Operation::Read | Operation::Write | Operation::Restore | Operation::Status, Some(index)) => {
                 // An error closes the file.
@@ -210,7 +213,6 @@ fn on_open_file(file: &mut OpenFile, pab: &mut Pab, machine: &mut Machine) -> Re
             file.write(pab, read_vram(machine.vdp, pab.buffer, length.into()))
         }
         Operation::Restore => file.restore(pab),
-        _ if file.name.is_empty() => Err(Fault::IllegalOperation),
         _ => {
             let at_end = file.is_at_end(pab);
             let full = at_end && machine.devices.free_sectors(file.unit)? == 0;

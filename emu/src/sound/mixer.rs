@@ -71,6 +71,10 @@ impl Mixer {
         }
     }
 
+    pub fn step_at_cycle(&mut self, at: Cycles, change: i16) {
+        self.step(moment(at), change);
+    }
+
     /// Appends the samples before `now`, which no later step can change.
     pub fn drain(&mut self, now: Cycles, samples: &mut Vec<i16>) {
         let count = (moment(now).saturating_sub(self.origin) >> FRACTION_BITS) as usize;
