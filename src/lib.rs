@@ -1,8 +1,12 @@
 //! The `xb99` command, a module a subcommand. It is a library so that tests can run programs without a process.
 
+pub mod build;
+pub mod check;
+pub mod compiler;
 pub mod disk;
 mod host_file;
 pub mod list;
+pub mod output;
 pub mod report;
 pub mod roms;
 pub mod run;

@@ -14,6 +14,10 @@ struct Cli {
 enum Command {
     /// Run a program, a disk or a cartridge
     Run(Box<xb99::run::Args>),
+    /// Compile a program to a disk, a cartridge or a listing
+    Build(xb99::build::Args),
+    /// Report what is wrong with a program
+    Check(xb99::check::Args),
     /// Show a program as text, or save it for TI's interpreter
     List(xb99::list::Args),
     /// Work with disk images
@@ -27,6 +31,8 @@ enum Command {
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Run(args) => xb99::run::run(&args),
+        Command::Build(args) => xb99::build::run(&args),
+        Command::Check(args) => xb99::check::run(&args),
         Command::List(args) => xb99::list::run(&args),
         Command::Disk(command) => xb99::disk::run(&command),
         Command::Roms(command) => xb99::roms::run(&command),

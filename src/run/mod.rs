@@ -53,6 +53,8 @@ pub struct Args {
     pub gif: Option<PathBuf>,
     #[command(flatten)]
     pub machine: Machine,
+    #[command(flatten)]
+    pub compiler: crate::compiler::CompilerArgs,
 }
 
 pub fn run(args: &Args) -> Result<()> {

@@ -79,8 +79,8 @@ impl Input {
 }
 
 /// A BASIC program in any form, or a disk of them, compiled.
-fn compile(_path: &Path, _bytes: &[u8], _args: &Args) -> Result<Program> {
-    bail!("it is not machine code")
+fn compile(path: &Path, bytes: &[u8], args: &Args) -> Result<Program> {
+    Ok(Program::from(&args.compiler.compile(path, bytes)?))
 }
 
 /// A host file's bytes without any TIFILES or V9T9 header.

@@ -1,11 +1,11 @@
 //! The TMS9900: instruction table, core, assembler, linker and disassembler.
 
-pub mod link;
 pub mod asm;
 mod cpu;
 mod flat;
 mod instruction;
 mod isa;
+pub mod link;
 
 pub use cpu::{Bus, Cpu, Status};
 pub use flat::FlatMemory;

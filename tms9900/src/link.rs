@@ -10,19 +10,19 @@
 use std::collections::{HashMap, HashSet};
 
 /// Units of source, found by any of their labels.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Library<'a> {
     units: Vec<Unit<'a>>,
     by_label: HashMap<&'a str, usize>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Unit<'a> {
     pub name: &'a str,
     lines: Vec<Line<'a>>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 struct Line<'a> {
     label: &'a str,
     mnemonic: &'a str,
@@ -37,16 +37,21 @@ enum Condition<'a> {
     Unless(&'a str),
 }
 
-/// The source of the units that were reached.
+/// The source of each unit that was reached.
 #[derive(Debug, Default)]
 pub struct Linked {
-    pub code: String,
-    pub storage: String,
+    pub code: Vec<String>,
+    pub storage: Vec<String>,
 }
 
 impl<'a> Library<'a> {
     pub fn new(sources: impl IntoIterator<Item = &'a str>) -> Library<'a> {
-        let mut library = Library::default();
+        Library::default().with(sources)
+    }
+
+    /// The same with more units.
+    pub fn with(self, sources: impl IntoIterator<Item = &'a str>) -> Library<'a> {
+        let mut library = self;
         for line in sources.into_iter().flat_map(str::lines).filter_map(Line::parse) {
             if line.mnemonic == "DEF" {
                 let name = line.operands.split(',').next().unwrap_or_default();
@@ -97,7 +102,8 @@ impl<'a> Library<'a> {
 
         let mut linked = Linked::default();
         for (unit, _) in self.units.iter().zip(&reached).filter(|(_, reached)| **reached) {
-            let text = if unit.is_storage() { &mut linked.storage } else { &mut linked.code };
+            let mut source = String::new();
+            let text = &mut source;
             for line in &unit.lines {
                 if holds(line.condition, &reached) {
                     line.write(unit.name, text);
@@ -108,6 +114,7 @@ impl<'a> Library<'a> {
             if unit.lines.iter().any(|line| matches!(line.mnemonic, "BYTE" | "TEXT" | "BSS")) {
                 text.push_str("       EVEN\n");
             }
+            if unit.is_storage() { &mut linked.storage } else { &mut linked.code }.push(source);
         }
         linked
     }
@@ -130,7 +137,8 @@ impl Unit<'_> {
     /// The source without its name, to paste into another unit, if that name is its first and only global label.
     pub fn body(&self) -> Option<String> {
         let (first, rest) = self.lines.split_first()?;
-        let alone = first.label == self.name && rest.iter().all(|line| line.label.is_empty() || line.label.starts_with('.'));
+        let alone =
+            first.label == self.name && rest.iter().all(|line| line.label.is_empty() || line.label.starts_with('.'));
         (alone && self.references().all(|symbol| symbol != self.name)).then(|| {
             let unnamed = Line { label: "", ..*first };
             let pasted = std::iter::once(&unnamed).chain(rest).map(|line| {
@@ -151,7 +159,8 @@ impl<'a> Line<'a> {
         if text.starts_with('*') {
             return None;
         }
-        let (code, comment) = text.split_at(outside_quotes(text).find(|&(_, c)| c == ';').map_or(text.len(), |(at, _)| at));
+        let (code, comment) =
+            text.split_at(outside_quotes(text).find(|&(_, c)| c == ';').map_or(text.len(), |(at, _)| at));
         let (label, rest) = code.split_once([' ', '\t']).unwrap_or((code, ""));
         let (mnemonic, operands) = rest.trim().split_once([' ', '\t']).unwrap_or((rest.trim(), ""));
         let mut last_words = comment.rsplit(';').next().unwrap_or_default().split(' ');
@@ -160,7 +169,12 @@ impl<'a> Line<'a> {
             (Some("unless"), Some(name), None) => Condition::Unless(name),
             _ => Condition::Always,
         };
-        (!label.is_empty() || !mnemonic.is_empty()).then_some(Line { label, mnemonic, operands: operands.trim(), condition })
+        (!label.is_empty() || !mnemonic.is_empty()).then_some(Line {
+            label,
+            mnemonic,
+            operands: operands.trim(),
+            condition,
+        })
     }
 
     fn write(&self, unit: &str, text: &mut String) {
@@ -234,7 +248,7 @@ COUNT  BSS 2
 
     fn labels(roots: &[&str], flags: &[&str]) -> Vec<String> {
         let linked = Library::new([SOURCE]).link(roots.iter().copied(), &flags.iter().copied().collect());
-        let text = linked.code + &linked.storage;
+        let text = [linked.code, linked.storage].concat().concat();
         crate::asm::assemble(&text).unwrap();
         text.lines().filter_map(|line| line.split(' ').next()).filter(|l| !l.is_empty()).map(String::from).collect()
     }
@@ -252,6 +266,6 @@ COUNT  BSS 2
     #[test]
     fn storage_is_kept_apart() {
         let linked = Library::new([SOURCE]).link(["MAIN"], &HashSet::new());
-        assert_eq!(linked.storage, "COUNT  BSS  2\n       EVEN\n");
+        assert_eq!(linked.storage, ["COUNT  BSS  2\n       EVEN\n"]);
     }
 }

@@ -1,5 +1,22 @@
 //! A compiler from TI Extended BASIC to TMS9900 threaded and native code.
 
+pub mod builtins;
+mod compile;
 pub mod diagnostic;
 pub mod forms;
+mod image;
+pub mod ir;
+mod layout;
+mod lower;
+mod native;
+pub mod output;
+mod passes;
+pub mod ranges;
+mod runtime;
+mod storage;
 pub mod syntax;
+mod thread;
+
+pub use compile::{Optimisation, Options, Pace, compile};
+pub use image::Compiled;
+pub use layout::MemoryUse;

@@ -1,0 +1,19 @@
+//! `xb99 check`: everything that the compiler has to say about a program, with nothing written.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::compiler::CompilerArgs;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A BASIC program in any form
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub compiler: CompilerArgs,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    args.compiler.compile_file(&args.file).map(drop)
+}

@@ -1,0 +1,145 @@
+//! Everything that the runtime offers, declared once. The checker, both code generators and the help read these.
+
+mod calls;
+pub mod ops;
+
+pub use calls::{Builtin, CALLS, LAST_ERROR, TI_BASIC_CALLS};
+
+use crate::ir::Expr;
+
+/// A runtime routine. Its parameters arrive in R1, R2 and so on; a string takes two registers.
+#[derive(Debug)]
+pub struct Op {
+    pub routine: &'static str,
+    pub params: &'static [Param],
+    pub effect: Effect,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Param {
+    pub name: &'static str,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// A number, rounded; outside these bounds it is BAD VALUE.
+    Int(i16, i16),
+    /// The same from 1 to 28, written with `#`.
+    Sprite,
+    /// A number, rounded and held to 16 bits.
+    Clamped,
+    /// The address of a number's slot.
+    Number,
+    /// A string's address and length.
+    Text,
+    /// The word ALL, for which nothing is passed.
+    All,
+    /// A constant that the program doesn't write.
+    Fixed(i16),
+    /// A place in the thread or in memory, which the code generator supplies.
+    Address,
+    /// The address of a word, which gets a value within these bounds.
+    OutInt(i16, i16),
+    /// The address of a slot.
+    OutNumber,
+    /// The address of a string temporary.
+    OutText,
+}
+
+/// Each includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effect {
+    /// Its result depends on its arguments alone.
+    None,
+    /// It may raise an error or a warning.
+    Fails,
+    /// It reads or changes state that is not on the screen.
+    State,
+    /// It is part of a PRINT.
+    Prints,
+    /// It touches the screen in another way, or waits, or lets the outside world see how far the program is.
+    Device,
+}
+
+impl PartialEq for Op {
+    fn eq(&self, other: &Op) -> bool {
+        self.routine == other.routine
+    }
+}
+
+impl Op {
+    pub const fn new(routine: &'static str, params: &'static [Param], effect: Effect) -> Op {
+        Op { routine, params, effect }
+    }
+
+    /// The parameters that an argument is given for.
+    pub fn supplied(&self) -> impl Iterator<Item = &'static Param> + use<> {
+        self.params.iter().filter(|param| !matches!(param.kind, Kind::Fixed(_) | Kind::All))
+    }
+
+    pub fn result(&self) -> Option<Kind> {
+        self.params.last().map(|param| param.kind).filter(|kind| kind.is_out())
+    }
+
+    pub fn gives_string(&self) -> bool {
+        self.result() == Some(Kind::OutText)
+    }
+
+    pub fn is_pure(&self) -> bool {
+        self.effect == Effect::None
+    }
+
+    pub fn has_effects(&self) -> bool {
+        self.effect >= Effect::State
+    }
+
+    /// Whether these arguments are proved to be within their bounds.
+    pub fn accepts(&self, arguments: &[Expr]) -> bool {
+        self.supplied().zip(arguments).all(|(param, argument)| {
+            param.kind.bounds().is_none_or(|(low, high)| argument.range.within(low.into(), high.into()))
+        })
+    }
+}
+
+impl Kind {
+    pub fn is_out(self) -> bool {
+        matches!(self, Kind::OutInt(..) | Kind::OutNumber | Kind::OutText)
+    }
+
+    pub fn is_string(self) -> bool {
+        matches!(self, Kind::Text | Kind::OutText)
+    }
+
+    /// What an argument is checked against.
+    pub fn bounds(self) -> Option<(i16, i16)> {
+        match self {
+            Kind::Int(low, high) => Some((low, high)),
+            Kind::Sprite => Some((1, 28)),
+            _ => None,
+        }
+    }
+}
+
+pub const fn param(name: &'static str, kind: Kind) -> Param {
+    Param { name, kind }
+}
+
+pub const fn int(name: &'static str, low: i16, high: i16) -> Param {
+    param(name, Kind::Int(low, high))
+}
+
+pub const fn out(name: &'static str, low: i16, high: i16) -> Param {
+    param(name, Kind::OutInt(low, high))
+}
+
+pub const fn text(name: &'static str) -> Param {
+    param(name, Kind::Text)
+}
+
+pub const fn fixed(value: i16) -> Param {
+    param("", Kind::Fixed(value))
+}
+
+pub const MAX: i16 = i16::MAX;
+pub const MIN: i16 = i16::MIN;

@@ -1,0 +1,57 @@
+//! The passes in their order, from the syntax tree to the image.
+
+use crate::diagnostic::Report;
+use crate::forms::Source;
+use crate::image::{self, Compiled};
+use crate::passes::{delays, loops, pace, simplify, subs, tidy};
+use crate::{lower, ranges};
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The integer dialect of Harry Wilhelm's compiler.
+    pub integer: bool,
+    pub pace: Option<Pace>,
+    pub optimisation: Optimisation,
+}
+
+/// A speed to hold the whole program to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Pace {
+    /// This many times the interpreter's.
+    Times(f64),
+    Juwel,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Optimisation {
+    /// Threaded code with nothing inferred, which tests compare the others with.
+    None,
+    /// Threaded code alone.
+    Size,
+    /// Native code too, as far as memory allows.
+    #[default]
+    Speed,
+}
+
+/// `None` if the report has an error.
+pub fn compile(source: &Source, options: &Options, report: &mut Report) -> Option<Compiled> {
+    if report.has_errors() {
+        return None;
+    }
+    let mut program = lower::lower(&source.program, options, report);
+    if report.has_errors() {
+        return None;
+    }
+    match options.pace {
+        Some(speed) => pace::hold(&mut program, speed),
+        None => delays::keep(&mut program),
+    }
+    subs::resolve(&mut program);
+    loops::resolve(&mut program);
+    tidy::run(&mut program);
+    let ranges = ranges::analyse(&mut program, options.optimisation != Optimisation::None);
+    simplify::run(&mut program);
+    tidy::run(&mut program);
+    let wants_native = options.optimisation == Optimisation::Speed && options.pace.is_none();
+    image::build(program, ranges, source, wants_native).map_err(|shortage| shortage.tell(report)).ok()
+}

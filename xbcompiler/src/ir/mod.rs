@@ -1,0 +1,322 @@
+//! The intermediate form: one flat list of instructions over variables and expression trees.
+//!
+//! An expression never changes a variable. Calls of SUBs and DEFs are assignments around a `Gosub`.
+
+mod expr;
+mod flow;
+mod print;
+
+use std::collections::BTreeSet;
+
+pub use expr::{Binary, Expr, ExprKind, Place, Relation, Unary};
+pub use flow::Flow;
+
+use crate::builtins::Op;
+use crate::syntax::ast::LineNumber;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Var(pub usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Label(pub usize);
+
+#[derive(Clone, Debug, Default)]
+pub struct Program {
+    pub code: Vec<Instr>,
+    pub variables: Vec<Variable>,
+    pub label_count: usize,
+    pub data: Vec<Datum>,
+    pub subs: Vec<Sub>,
+    /// The bodies of DEFs follow this label, after all other code.
+    pub defs: Option<Label>,
+    /// Names that switch parts of the runtime on.
+    pub flags: BTreeSet<&'static str>,
+    pub integer_dialect: bool,
+    pub traps_errors: bool,
+    pub last_character: u8,
+    /// The most files that can be open at once.
+    pub file_count: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    /// Empty for one of the compiler's own.
+    pub name: String,
+    /// The SUB that it belongs to.
+    pub sub: Option<usize>,
+    pub is_string: bool,
+    pub shape: Shape,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Shape {
+    Scalar,
+    Array {
+        lowest: u16,
+        highest: Vec<u16>,
+    },
+    /// A parameter that holds the address of its caller's variable.
+    Reference,
+    /// A parameter that holds the descriptor of its caller's array.
+    ArrayReference {
+        dimensions: usize,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Sub {
+    pub name: String,
+    pub first_line: LineNumber,
+    pub entry: Label,
+    pub parameters: Vec<Var>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Datum {
+    pub text: Vec<u8>,
+    pub quoted: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Instr {
+    pub kind: InstrKind,
+    pub line: LineNumber,
+}
+
+#[derive(Clone, Debug)]
+pub enum InstrKind {
+    Label(Label),
+    /// Starts a statement, in a program that traps errors. RETURN NEXT goes on at `resume`.
+    Statement {
+        resume: Label,
+    },
+    Assign(Place, Expr),
+    Call(&'static Op, Vec<Argument>),
+    /// Points a reference parameter at a place, or at a whole array.
+    Bind(Var, Place),
+    /// Moves the DATA pointer to an item.
+    Restore(usize),
+    Jump(Label),
+    /// Jumps if the condition's being other than 0 equals `when`.
+    Branch {
+        condition: Expr,
+        when: bool,
+        target: Label,
+    },
+    Switch {
+        selector: Expr,
+        targets: Vec<Label>,
+        is_call: bool,
+    },
+    Gosub(Label),
+    Return,
+    /// A runtime routine that doesn't come back: an error, the end, RETURN NEXT.
+    Leave(&'static str),
+    /// RUN with a line number.
+    Restart(Label),
+    /// Until the loops are resolved. `skip` follows the loop's textual NEXT.
+    For {
+        counter: Var,
+        start: Expr,
+        limit: Expr,
+        step: Expr,
+        skip: Label,
+    },
+    Next(Var),
+    /// Until the SUBs' parameters are resolved.
+    CallSub(usize, Vec<Passed>),
+}
+
+#[derive(Clone, Debug)]
+pub enum Argument {
+    Value(Expr),
+    /// A scalar that gets a result.
+    Out(Var),
+    /// An error handler.
+    Label(Label),
+}
+
+#[derive(Clone, Debug)]
+pub enum Passed {
+    Value(Expr),
+    Place(Place),
+    Array(Var),
+}
+
+impl Program {
+    pub fn new_label(&mut self) -> Label {
+        self.label_count += 1;
+        Label(self.label_count - 1)
+    }
+
+    pub fn new_temporary(&mut self, is_string: bool) -> Var {
+        self.variables.push(Variable { name: String::new(), sub: None, is_string, shape: Shape::Scalar });
+        Var(self.variables.len() - 1)
+    }
+
+    pub fn variable(&self, var: Var) -> &Variable {
+        &self.variables[var.0]
+    }
+
+    pub fn is_string(&self, expr: &Expr) -> bool {
+        match &expr.kind {
+            ExprKind::Text(_) => true,
+            ExprKind::Load(place) => self.variable(place.var).is_string,
+            ExprKind::Call(op, _) => op.gives_string(),
+            _ => false,
+        }
+    }
+
+    /// Whether evaluating it can neither fail, warn nor change anything. Needs the ranges.
+    pub fn is_harmless(&self, expr: &Expr) -> bool {
+        !expr.any(&mut |node| match &node.kind {
+            ExprKind::Number(_) | ExprKind::Text(_) | ExprKind::Compare(..) | ExprKind::Unary(..) => false,
+            ExprKind::Load(place) => !self.is_within_bounds(place),
+            ExprKind::Round(value, _) => !value.range.rounds_to_small(),
+            ExprKind::Binary(Binary::Divide | Binary::FloorDivide, _, divisor) if divisor.range.contains(0.0) => true,
+            ExprKind::Binary(..) => !node.range.is_bounded(),
+            ExprKind::Call(op, arguments) => !op.is_pure() || !op.accepts(arguments),
+        })
+    }
+
+    /// Whether the subscripts are proved good.
+    pub fn is_within_bounds(&self, place: &Place) -> bool {
+        match &self.variable(place.var).shape {
+            Shape::Array { lowest, highest } => (place.subscripts.iter().zip(highest))
+                .all(|(subscript, &highest)| subscript.range.within(f64::from(*lowest), f64::from(highest))),
+            _ => place.subscripts.is_empty(),
+        }
+    }
+}
+
+impl Shape {
+    pub fn element_count(&self) -> usize {
+        match self {
+            Shape::Array { lowest, highest } => {
+                highest.iter().fold(1, |count: usize, &top| count.saturating_mul(usize::from(top - lowest) + 1))
+            }
+            _ => 1,
+        }
+    }
+
+    pub fn dimensions(&self) -> usize {
+        match self {
+            Shape::Array { highest, .. } => highest.len(),
+            Shape::ArrayReference { dimensions } => *dimensions,
+            Shape::Scalar | Shape::Reference => 0,
+        }
+    }
+}
+
+macro_rules! expressions {
+    ($kind:expr, $iter:ident) => {
+        match $kind {
+            InstrKind::Assign(place, value) => place.subscripts.$iter().chain([value]).collect(),
+            InstrKind::Bind(_, place) => place.subscripts.$iter().collect(),
+            InstrKind::Branch { condition: value, .. } | InstrKind::Switch { selector: value, .. } => vec![value],
+            InstrKind::For { start, limit, step, .. } => vec![start, limit, step],
+            InstrKind::Call(_, arguments) => (arguments.$iter())
+                .filter_map(|argument| if let Argument::Value(value) = argument { Some(value) } else { None })
+                .collect(),
+            InstrKind::CallSub(_, arguments) => (arguments.$iter())
+                .flat_map(|argument| match argument {
+                    Passed::Value(value) => vec![value],
+                    Passed::Place(place) => place.subscripts.$iter().collect(),
+                    Passed::Array(_) => Vec::new(),
+                })
+                .collect(),
+            _ => Vec::new(),
+        }
+    };
+}
+
+impl InstrKind {
+    /// Its expressions, in the order of their evaluation.
+    pub fn expressions(&self) -> Vec<&Expr> {
+        expressions!(self, iter)
+    }
+
+    pub fn expressions_mut(&mut self) -> Vec<&mut Expr> {
+        expressions!(self, iter_mut)
+    }
+
+    /// The variables and arrays that it assigns to, leaving aside what it calls.
+    pub fn written(&self) -> Vec<Var> {
+        match self {
+            InstrKind::Assign(place, _) => vec![place.var],
+            InstrKind::For { counter, .. } | InstrKind::Next(counter) => vec![*counter],
+            InstrKind::Call(_, arguments) => (arguments.iter())
+                .filter_map(|argument| if let Argument::Out(var) = argument { Some(*var) } else { None })
+                .collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn reads(&self, var: Var) -> bool {
+        self.expressions().iter().any(|expr| expr.reads(var))
+    }
+
+    /// Every label that it names, other than by being one.
+    pub fn labels_mut(&mut self) -> Vec<&mut Label> {
+        match self {
+            InstrKind::Statement { resume: label }
+            | InstrKind::Jump(label)
+            | InstrKind::Branch { target: label, .. }
+            | InstrKind::Gosub(label)
+            | InstrKind::Restart(label)
+            | InstrKind::For { skip: label, .. } => vec![label],
+            InstrKind::Switch { targets, .. } => targets.iter_mut().collect(),
+            InstrKind::Call(_, arguments) => (arguments.iter_mut())
+                .filter_map(|argument| if let Argument::Label(label) = argument { Some(label) } else { None })
+                .collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Where it may jump, calls aside.
+    pub fn jumps(&self) -> &[Label] {
+        match self {
+            InstrKind::Jump(label) | InstrKind::Branch { target: label, .. } | InstrKind::For { skip: label, .. } => {
+                std::slice::from_ref(label)
+            }
+            InstrKind::Switch { targets, is_call: false, .. } => targets,
+            _ => &[],
+        }
+    }
+
+    pub fn calls(&self) -> &[Label] {
+        match self {
+            InstrKind::Gosub(label) => std::slice::from_ref(label),
+            InstrKind::Switch { targets, is_call: true, .. } => targets,
+            _ => &[],
+        }
+    }
+
+    /// A place where it lets control arrive with nothing known: a handler, a restart, or RETURN NEXT.
+    pub fn opens(&self) -> Option<Label> {
+        match self {
+            InstrKind::Restart(label) | InstrKind::Statement { resume: label } => Some(*label),
+            InstrKind::Call(_, arguments) => arguments.iter().find_map(|argument| match argument {
+                Argument::Label(label) => Some(*label),
+                _ => None,
+            }),
+            _ => None,
+        }
+    }
+
+    pub fn falls_through(&self) -> bool {
+        !matches!(
+            self,
+            InstrKind::Jump(_)
+                | InstrKind::Switch { is_call: false, .. }
+                | InstrKind::Return
+                | InstrKind::Leave(_)
+                | InstrKind::Restart(_)
+        )
+    }
+
+    /// Labels and statement marks do nothing when they run.
+    pub fn is_mark(&self) -> bool {
+        matches!(self, InstrKind::Label(_) | InstrKind::Statement { .. })
+    }
+}

@@ -1,0 +1,194 @@
+//! Statements that decide what runs next.
+
+use super::{Lowered, Lowering, Raise, raise};
+use crate::builtins::ops;
+use crate::diagnostic::Span;
+use crate::ir::{Argument, Expr, InstrKind, Label};
+use crate::syntax::ast::{self, BreakAction, Fault, StatementKind, Target, WarningAction};
+
+impl<'a> Lowering<'a> {
+    pub(super) fn control(&mut self, statement: &'a ast::Statement) -> Lowered<()> {
+        let span = statement.span;
+        match &statement.kind {
+            StatementKind::If { condition, then, otherwise } => return self.conditional(condition, then, otherwise),
+            StatementKind::For { counter, start, limit, step } => {
+                let skip = self.program.new_label();
+                self.open_loops.push((skip, self.prescan.then_some(span)));
+                let counter = self.counter(counter)?;
+                let bounds = [start, limit].into_iter().chain(step).map(|bound| (bound, Some(false)));
+                let mut values = self.operands(bounds)?.into_iter();
+                let [start, limit, step] = [(); 3].map(|()| values.next().unwrap_or(Expr::int(1)));
+                self.emit(InstrKind::For { counter, start, limit, step, skip });
+            }
+            StatementKind::Next(counter) => self.next(counter, span),
+            StatementKind::Goto(target) => self.target(*target).map(|label| self.emit(InstrKind::Jump(label)))?,
+            StatementKind::Gosub(target) => self.target(*target).map(|label| self.emit(InstrKind::Gosub(label)))?,
+            StatementKind::OnGoto { selector, targets } => self.switch(selector, targets, false)?,
+            StatementKind::OnGosub { selector, targets } => self.switch(selector, targets, true)?,
+            StatementKind::Return => {
+                if let Some(mark) = self.scopes[self.scope].stack_mark {
+                    self.call(ops::CHECK_ABOVE_MARK, [Expr::load(mark)]);
+                }
+                self.emit(InstrKind::Return);
+            }
+            StatementKind::ReturnNext | StatementKind::ReturnTo(_) if !self.program.traps_errors => {
+                return raise("ERR_RETURN_WITHOUT_GOSUB", span, "this form of RETURN needs ON ERROR");
+            }
+            StatementKind::ReturnNext => self.emit(InstrKind::Leave("RETURN_NEXT")),
+            StatementKind::ReturnTo(target) => {
+                self.call(ops::FORGET_ERROR, []);
+                self.target(*target).map(|label| self.emit(InstrKind::Jump(label)))?;
+            }
+            StatementKind::OnError(Some(target)) => {
+                let handler = self.target(*target)?;
+                self.emit(InstrKind::Call(ops::ON_ERROR, vec![Argument::Label(handler)]));
+            }
+            StatementKind::OnError(None) if self.program.traps_errors => self.call(ops::ON_ERROR, [Expr::int(0)]),
+            StatementKind::OnWarning(action) => {
+                let mode = match action {
+                    WarningAction::Print => 0,
+                    WarningAction::Stop => 1,
+                    WarningAction::Next => -1,
+                };
+                self.call(ops::ON_WARNING, [Expr::int(mode)]);
+            }
+            StatementKind::OnBreak(action) => {
+                self.call(ops::ON_BREAK, [Expr::int((*action == BreakAction::Next).into())])
+            }
+            StatementKind::End | StatementKind::Stop => self.emit(InstrKind::Leave("END_PROGRAM")),
+            StatementKind::Run => {
+                self.lines.values().next().copied().into_iter().for_each(|first| self.emit(InstrKind::Restart(first)))
+            }
+            StatementKind::RunLine(target) => self.target(*target).map(|label| self.emit(InstrKind::Restart(label)))?,
+            StatementKind::RunFile(name) => self.run_file(Expr::text(name.clone())),
+            StatementKind::Break(targets) if targets.is_empty() => self.call(ops::BREAK, []),
+            StatementKind::Break(targets) => self.set_breakpoints(targets, -1),
+            StatementKind::Unbreak(targets) => self.set_breakpoints(targets, 0),
+            StatementKind::Trace => self.call(ops::SET_TRACE, [Expr::int(1)]),
+            StatementKind::Untrace if self.traces => self.call(ops::SET_TRACE, [Expr::int(0)]),
+            StatementKind::Sub { .. } => self.begin_sub(span),
+            StatementKind::SubExit | StatementKind::SubEnd if self.scope == 0 => {
+                return raise("ERR_NOT_IN_SUBPROGRAM", span, "this is outside any SUB");
+            }
+            kind @ (StatementKind::SubExit | StatementKind::SubEnd) => {
+                let scope = &mut self.scopes[self.scope];
+                scope.is_ended |= *kind == StatementKind::SubEnd;
+                if let Some(mark) = scope.stack_mark {
+                    self.call(ops::DROP_TO_MARK, [Expr::load(mark)]);
+                }
+                self.emit(InstrKind::Return);
+            }
+            StatementKind::Prescan(on) => self.prescan = *on,
+            StatementKind::Invalid(Fault::Syntax) => self.emit(InstrKind::Leave("ERR_SYNTAX")),
+            StatementKind::Invalid(Fault::ImproperName) => self.emit(InstrKind::Leave("ERR_IMPROPER_NAME")),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn target(&mut self, target: Target) -> Lowered<Label> {
+        match self.lines.get(&target.line) {
+            Some(&label) => Ok(label),
+            None => raise("ERR_LINE_NOT_FOUND", target.span, format!("there is no line {}", target.line)),
+        }
+    }
+
+    fn counter(&mut self, name: &'a ast::Name) -> Lowered<crate::ir::Var> {
+        match name.is_string() {
+            true => raise("ERR_MISMATCH", name.span, "a loop can't count with a string"),
+            false => self.resolve(name, 0),
+        }
+    }
+
+    fn conditional(
+        &mut self,
+        condition: &'a ast::Expr,
+        then: &'a [ast::Statement],
+        otherwise: &'a [ast::Statement],
+    ) -> Lowered<()> {
+        let (other, end) = (self.program.new_label(), self.program.new_label());
+        // The branches are lowered whatever the condition is, since they may hold a FOR or a NEXT.
+        match self.number(condition) {
+            Ok(condition) => self.emit(InstrKind::Branch { condition, when: false, target: other }),
+            Err(error) => self.fail(error),
+        }
+        self.statements(then);
+        self.emit(InstrKind::Jump(end));
+        self.emit(InstrKind::Label(other));
+        self.statements(otherwise);
+        self.emit(InstrKind::Label(end));
+        Ok(())
+    }
+
+    fn next(&mut self, counter: &'a ast::Name, span: Span) {
+        match self.counter(counter) {
+            Ok(counter) => self.emit(InstrKind::Next(counter)),
+            Err(error) => self.fail(error),
+        }
+        match self.open_loops.pop() {
+            Some((skip, _)) => self.emit(InstrKind::Label(skip)),
+            None if self.prescan => {
+                (self.report.error(span, "this NEXT has no FOR before it"))
+                    .help("XB refuses to start with NEXT WITHOUT FOR; give each FOR one NEXT, and jump to that");
+            }
+            None => {}
+        }
+    }
+
+    fn switch(&mut self, selector: &'a ast::Expr, targets: &[Target], is_call: bool) -> Lowered<()> {
+        let selector = self.number(selector)?;
+        let mut missing: Vec<(Label, Raise)> = Vec::new();
+        let resolve = |&target: &Target| {
+            self.target(target).unwrap_or_else(|error| {
+                missing.push((self.program.new_label(), error));
+                missing[missing.len() - 1].0
+            })
+        };
+        let targets = targets.iter().map(resolve).collect();
+        self.emit(InstrKind::Switch { selector, targets, is_call });
+        let after = self.program.new_label();
+        self.emit(InstrKind::Jump(after));
+        for (label, error) in missing {
+            self.emit(InstrKind::Label(label));
+            self.fail(error);
+        }
+        self.emit(InstrKind::Label(after));
+        Ok(())
+    }
+
+    /// With no targets, all of them.
+    fn set_breakpoints(&mut self, targets: &[Target], value: i16) {
+        for (line, armed) in self.breakpoints.clone() {
+            if targets.is_empty() || targets.iter().any(|target| target.line == line) {
+                self.assign(armed, Expr::int(value));
+            }
+        }
+    }
+
+    fn begin_sub(&mut self, span: Span) {
+        if self.scope > 0 && !self.scopes[self.scope].is_ended {
+            (self.report.error(span, format!("SUB {} has not ended", self.program.subs[self.scope - 1].name)))
+                .help("XB refuses to start with MISSING SUBEND; put SUBEND before this line");
+        }
+        self.end_scope();
+        self.emit(InstrKind::Leave("END_PROGRAM"));
+        self.scope += 1;
+        self.emit(InstrKind::Label(self.program.subs[self.scope - 1].entry));
+        if let Some(mark) = self.scopes[self.scope].stack_mark {
+            self.emit(InstrKind::Call(ops::MARK_STACK, vec![Argument::Out(mark)]));
+        }
+    }
+
+    /// Deals with the FORs that met no NEXT.
+    pub(super) fn end_scope(&mut self) {
+        for (skip, counted) in std::mem::take(&mut self.open_loops) {
+            if let Some(span) = counted {
+                (self.report.error(span, "this FOR has no NEXT after it"))
+                    .help("XB refuses to start with FOR-NEXT NESTING; add the NEXT");
+            }
+            self.emit(InstrKind::Leave("END_PROGRAM"));
+            self.emit(InstrKind::Label(skip));
+            self.emit(InstrKind::Leave("ERR_FOR_NEXT_NESTING"));
+        }
+    }
+}

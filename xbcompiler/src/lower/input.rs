@@ -1,0 +1,71 @@
+//! INPUT, LINPUT and ACCEPT from the keyboard.
+
+use super::{Lowered, Lowering, raise};
+use crate::builtins::ops;
+use crate::ir::{Expr, InstrKind};
+use crate::syntax::ast::{self, ScreenOptions, Validation};
+
+impl<'a> Lowering<'a> {
+    pub(super) fn input(&mut self, prompt: Option<&'a ast::Expr>, targets: &'a [ast::Variable]) -> Lowered<()> {
+        let again = self.new_label_here();
+        self.prompt(prompt)?;
+        let kinds: Vec<u8> = targets.iter().map(|target| if target.name.is_string() { b'S' } else { b'N' }).collect();
+        let condition = Expr::call(ops::INPUT_LINE, [Expr::text(&kinds[..kinds.len().min(255)])]);
+        self.emit(InstrKind::Branch { condition, when: true, target: again });
+        self.read_into(targets, ops::FIELD_NUMBER, ops::FIELD_STRING)
+    }
+
+    pub(super) fn linput(&mut self, prompt: Option<&'a ast::Expr>, target: &'a ast::Variable) -> Lowered<()> {
+        self.prompt(prompt)?;
+        self.read_line_into(target, ops::LINPUT)
+    }
+
+    pub(super) fn read_line_into(
+        &mut self,
+        target: &'a ast::Variable,
+        op: &'static crate::builtins::Op,
+    ) -> Lowered<()> {
+        match target.name.is_string() {
+            true => self.read_into(std::slice::from_ref(target), op, op),
+            false => raise("ERR_MISMATCH", target.span, "LINPUT reads only strings"),
+        }
+    }
+
+    fn prompt(&mut self, prompt: Option<&'a ast::Expr>) -> Lowered<()> {
+        let text = prompt.map_or(Ok(Expr::text("? ")), |prompt| self.string(prompt))?;
+        self.call(ops::PRINT_STRING, [text]);
+        Ok(())
+    }
+
+    pub(super) fn accept(
+        &mut self,
+        options: &'a ScreenOptions,
+        validate: Option<&'a [Validation]>,
+        target: &'a ast::Variable,
+    ) -> Lowered<()> {
+        let again = self.new_label_here();
+        self.screen_options(options)?;
+        let mut allowed = None;
+        for validation in validate.unwrap_or_default() {
+            let keys = match validation {
+                Validation::Ualpha => Expr::text("ABCDEFGHIJKLMNOPQRSTUVWXYZ "),
+                Validation::Digit => Expr::text("0123456789"),
+                Validation::Numeric => Expr::text("0123456789.+-E"),
+                Validation::Characters(keys) => self.string(keys)?,
+            };
+            allowed =
+                Some(allowed.into_iter().fold(keys, |keys, earlier| Expr::call(ops::CONCATENATE, [earlier, keys])));
+        }
+        let clauses = [options.at.is_some(), options.size.is_some(), allowed.is_some(), !target.name.is_string()];
+        if let Some(keys) = allowed {
+            self.call(ops::VALIDATE, [keys]);
+        }
+        let bits = clauses.iter().rev().fold(0, |bits, &clause| bits * 2 + i16::from(clause));
+        self.emit(InstrKind::Branch {
+            condition: Expr::call(ops::ACCEPT, [Expr::int(bits)]),
+            when: true,
+            target: again,
+        });
+        self.read_into(std::slice::from_ref(target), ops::FIELD_NUMBER, ops::REST_OF_LINE)
+    }
+}

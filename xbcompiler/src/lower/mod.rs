@@ -1,0 +1,293 @@
+//! From the syntax tree to the intermediate form: resolves names and lines, and checks types.
+//!
+//! What XB finds only when a statement runs is a warning here, and the statement raises that error.
+
+mod calls;
+mod control;
+mod expr;
+mod files;
+mod input;
+mod memory;
+mod names;
+mod print;
+mod sound;
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use names::Scope;
+
+use crate::Options;
+use crate::builtins::{Op, ops};
+use crate::diagnostic::{Report, Span};
+use crate::ir::{Argument, Datum, Expr, Instr, InstrKind, Label, Place, Program, Var};
+use crate::syntax::ast::{self, Dialect, LineNumber, StatementKind};
+
+/// An error that a statement raises when it runs.
+struct Raise {
+    routine: &'static str,
+    span: Span,
+    why: String,
+}
+
+type Lowered<T> = Result<T, Raise>;
+
+fn raise<T>(routine: &'static str, span: Span, why: impl Into<String>) -> Lowered<T> {
+    Err(Raise { routine, span, why: why.into() })
+}
+
+struct Lowering<'a> {
+    program: Program,
+    report: &'a mut Report,
+    dialect: Dialect,
+    line: LineNumber,
+    lines: BTreeMap<LineNumber, Label>,
+    /// The main program's, then each SUB's.
+    scopes: Vec<Scope<'a>>,
+    scope: usize,
+    /// The parameter of the DEF that is being lowered.
+    parameter: Option<(&'a str, Var)>,
+    subs: HashMap<&'a str, usize>,
+    images: HashMap<LineNumber, &'a [u8]>,
+    /// For each line that has DATA, the number of its first item.
+    data_lines: BTreeMap<LineNumber, usize>,
+    breakpoints: BTreeMap<LineNumber, Var>,
+    /// Where each FOR that has met no NEXT yet goes when it doesn't run, and its place if XB's pre-scan counts it.
+    open_loops: Vec<(Label, Option<Span>)>,
+    file_numbers: HashSet<Option<i16>>,
+    traces: bool,
+    prescan: bool,
+    /// Before `!@P-`, CALLs with no arguments only list names, and are not warned of.
+    last_prescan_list: Option<LineNumber>,
+}
+
+pub fn lower<'a>(source: &'a ast::Program, options: &Options, report: &'a mut Report) -> Program {
+    let mut lowering = Lowering {
+        program: Program { integer_dialect: options.integer, ..Program::default() },
+        report,
+        dialect: source.dialect,
+        line: source.lines.first().map_or(1, |line| line.number),
+        lines: BTreeMap::new(),
+        scopes: Vec::new(),
+        scope: 0,
+        parameter: None,
+        subs: HashMap::new(),
+        images: HashMap::new(),
+        data_lines: BTreeMap::new(),
+        breakpoints: BTreeMap::new(),
+        open_loops: Vec::new(),
+        file_numbers: HashSet::new(),
+        traces: false,
+        prescan: true,
+        last_prescan_list: None,
+    };
+    lowering.survey(source);
+    for line in &source.lines {
+        lowering.line(line);
+    }
+    lowering.finish()
+}
+
+/// Visits the statements of a line, those inside IFs too.
+fn each_statement<'a>(statements: &'a [ast::Statement], visit: &mut impl FnMut(&'a ast::Statement)) {
+    for statement in statements {
+        visit(statement);
+        if let StatementKind::If { then, otherwise, .. } = &statement.kind {
+            each_statement(then, visit);
+            each_statement(otherwise, visit);
+        }
+    }
+}
+
+impl<'a> Lowering<'a> {
+    /// Collects what holds for the whole program before any of it runs.
+    fn survey(&mut self, source: &'a ast::Program) {
+        self.scopes.push(Scope::default());
+        for line in &source.lines {
+            let label = self.program.new_label();
+            self.lines.insert(line.number, label);
+            each_statement(&line.statements, &mut |statement| {
+                self.declare(line.number, statement);
+                match &statement.kind {
+                    StatementKind::Data(items) => {
+                        self.data_lines.entry(line.number).or_insert(self.program.data.len());
+                        let items = items.iter().map(|item| Datum { text: item.text.clone(), quoted: item.quoted });
+                        self.program.data.extend(items);
+                    }
+                    StatementKind::Image(image) => drop(self.images.insert(line.number, image)),
+                    StatementKind::OnError(Some(_)) => self.program.traps_errors = true,
+                    StatementKind::Trace => self.traces = true,
+                    StatementKind::Prescan(false) => drop(self.last_prescan_list.get_or_insert(line.number)),
+                    StatementKind::Break(targets) => {
+                        for target in targets {
+                            self.breakpoints.entry(target.line).or_insert_with(|| self.program.new_temporary(false));
+                        }
+                    }
+                    _ => {}
+                }
+            });
+        }
+        self.scope = 0;
+        self.program.last_character = if self.has_extra_characters() { 159 } else { 143 };
+        if self.dialect == Dialect::TiBasic {
+            self.program.flags.insert("TI_BASIC");
+        }
+        if self.program.integer_dialect {
+            self.program.flags.insert("INTEGER_DIALECT");
+        }
+    }
+
+    fn has_extra_characters(&self) -> bool {
+        self.dialect != Dialect::Extended || self.program.integer_dialect
+    }
+
+    fn line(&mut self, line: &'a ast::Line) {
+        self.line = line.number;
+        self.emit(InstrKind::Label(self.lines[&line.number]));
+        if let Some(&armed) = self.breakpoints.get(&line.number) {
+            self.emit(InstrKind::Call(ops::BREAKPOINT, vec![Argument::Out(armed)]));
+        }
+        if self.traces {
+            self.call(ops::TRACE_LINE, []);
+        }
+        self.statements(&line.statements);
+    }
+
+    fn statements(&mut self, statements: &'a [ast::Statement]) {
+        for statement in statements {
+            let resume = self.program.traps_errors.then(|| self.program.new_label());
+            if let Some(resume) = resume {
+                self.emit(InstrKind::Statement { resume });
+            }
+            if let Err(error) = self.statement(statement) {
+                self.fail(error);
+            }
+            if let Some(resume) = resume {
+                self.emit(InstrKind::Label(resume));
+            }
+        }
+    }
+
+    fn statement(&mut self, statement: &'a ast::Statement) -> Lowered<()> {
+        match &statement.kind {
+            StatementKind::Let { targets, value } => self.assignment(targets, value),
+            StatementKind::Call { name, arguments } => self.call_statement(name, arguments, statement.span),
+            StatementKind::Print { file, using, items } => self.print(file.as_ref(), using.as_ref(), items),
+            StatementKind::Display { options, using, items } => self.display(options, using.as_ref(), items),
+            StatementKind::Input { prompt, targets } => self.input(prompt.as_ref(), targets),
+            StatementKind::Linput { prompt, target } => self.linput(prompt.as_ref(), target),
+            StatementKind::Accept { options, validate, target } => self.accept(options, validate.as_deref(), target),
+            StatementKind::InputFile { file, targets, pending } => self.input_file(file, targets, *pending),
+            StatementKind::LinputFile { file, target } => self.linput_file(file, target),
+            StatementKind::Open { file, name, options } => self.open(file, name, options),
+            StatementKind::Close { file, delete } => self.close(file, *delete),
+            StatementKind::RestoreFile(file) => self.restore_file(file),
+            StatementKind::Delete(name) => self.string(name).map(|name| self.call(ops::DELETE_FILE, [name])),
+            StatementKind::Read(targets) => self.read_into(targets, ops::READ_NUMBER, ops::READ_STRING),
+            StatementKind::Restore(target) => self.restore(*target),
+            StatementKind::Randomize(seed) => self.randomize(seed.as_ref()),
+            _ => self.control(statement),
+        }
+    }
+
+    fn assignment(&mut self, targets: &'a [ast::Variable], value: &'a ast::Expr) -> Lowered<()> {
+        let mut places = targets.iter().map(|target| self.place(target)).collect::<Lowered<Vec<_>>>()?;
+        if places.len() > 1 || self.calls_a_def(value) {
+            for subscript in places.iter_mut().flat_map(|place| &mut place.subscripts) {
+                *subscript = self.kept(subscript.clone());
+            }
+        }
+        let mut result = self.typed(value, targets[0].name.is_string())?;
+        if let Some(odd) = targets.iter().find(|target| target.name.is_string() != targets[0].name.is_string()) {
+            return raise("ERR_MISMATCH", odd.span, "numbers and strings are assigned together");
+        }
+        if places.len() > 1 {
+            result = self.kept(result);
+        }
+        for place in places {
+            self.assign(place, result.clone());
+        }
+        Ok(())
+    }
+
+    /// Assigns to each target in turn from one of two routines, by its type.
+    fn read_into(&mut self, targets: &'a [ast::Variable], number: &'static Op, string: &'static Op) -> Lowered<()> {
+        for target in targets {
+            let place = self.place(target)?;
+            let value = match target.name.is_string() {
+                true => Expr::call(string, []),
+                false if self.program.integer_dialect && number != ops::READ_NUMBER => {
+                    Expr::round(Expr::call(number, []), "ERR_BAD_VALUE")
+                }
+                false => Expr::call(number, []),
+            };
+            self.assign(place, value);
+        }
+        Ok(())
+    }
+
+    fn restore(&mut self, target: Option<ast::Target>) -> Lowered<()> {
+        let line = target.map_or(0, |target| target.line);
+        if let Some(target) = target.filter(|_| self.lines.range(line..).next().is_none()) {
+            return raise("ERR_DATA", target.span, format!("line {line} is past the end of the program"));
+        }
+        let item = self.data_lines.range(line..).next().map_or(self.program.data.len(), |(_, &item)| item);
+        self.emit(InstrKind::Restore(item));
+        Ok(())
+    }
+
+    fn randomize(&mut self, seed: Option<&'a ast::Expr>) -> Lowered<()> {
+        match seed.map(|seed| self.number(seed)).transpose()? {
+            _ if self.program.integer_dialect => {}
+            Some(seed) => self.call(ops::SEED, [seed]),
+            None => self.call(ops::RANDOMIZE, []),
+        }
+        Ok(())
+    }
+
+    fn finish(mut self) -> Program {
+        self.end_scope();
+        self.emit(InstrKind::Leave("END_PROGRAM"));
+        self.def_bodies();
+        // A computed number may stand for any file; the disk controller and the other devices hold about this many.
+        let computed = if self.file_numbers.contains(&None) { 3 } else { 0 };
+        self.program.file_count = (self.file_numbers.len() + computed).clamp(1, 9);
+        self.program
+    }
+
+    fn emit(&mut self, kind: InstrKind) {
+        self.program.code.push(Instr { kind, line: self.line });
+    }
+
+    fn assign(&mut self, place: impl Into<Place>, value: Expr) {
+        self.emit(InstrKind::Assign(place.into(), value));
+    }
+
+    fn call(&mut self, op: &'static Op, arguments: impl IntoIterator<Item = Expr>) {
+        self.emit(InstrKind::Call(op, arguments.into_iter().map(Argument::Value).collect()));
+    }
+
+    fn new_label_here(&mut self) -> Label {
+        let label = self.program.new_label();
+        self.emit(InstrKind::Label(label));
+        label
+    }
+
+    /// The value as it is now, in a temporary unless it is a constant.
+    fn kept(&mut self, value: Expr) -> Expr {
+        if value.is_constant() {
+            return value;
+        }
+        let temporary = self.program.new_temporary(self.program.is_string(&value));
+        self.assign(temporary, value);
+        Expr::load(temporary)
+    }
+
+    fn fail(&mut self, error: Raise) {
+        if !error.why.is_empty() {
+            let words = crate::runtime::error_words(error.routine);
+            let help = format!("if it runs, this stops the program with {words} IN {}", self.line);
+            self.report.warn(error.span, error.why).help(help);
+        }
+        self.emit(InstrKind::Leave(error.routine));
+    }
+}

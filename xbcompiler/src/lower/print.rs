@@ -1,0 +1,109 @@
+//! PRINT and DISPLAY, with and without USING.
+
+use super::{Lowered, Lowering, raise};
+use crate::builtins::ops;
+use crate::ir::Expr;
+use crate::syntax::ast::{self, FileRef, Format, PrintItem, ScreenOptions};
+
+impl<'a> Lowering<'a> {
+    pub(super) fn print(
+        &mut self,
+        file: Option<&'a FileRef>,
+        using: Option<&'a Format>,
+        items: &'a [PrintItem],
+    ) -> Lowered<()> {
+        let file = file.filter(|file| !is_console(file));
+        if let Some(file) = file {
+            self.choose_file(ops::PRINT_TO_FILE, file)?;
+            self.call(ops::BEGIN_RECORD, []);
+        }
+        let is_open = self.items(using, items, file.is_some())?;
+        if !is_open {
+            self.call(ops::PRINT_NEWLINE, []);
+        }
+        if file.is_some() {
+            self.call(ops::END_FILE_PRINT, []);
+        } else if is_open && self.program.traps_errors {
+            self.call(ops::PRINT_HOLD, []);
+        }
+        Ok(())
+    }
+
+    pub(super) fn display(
+        &mut self,
+        options: &'a ScreenOptions,
+        using: Option<&'a Format>,
+        items: &'a [PrintItem],
+    ) -> Lowered<()> {
+        self.screen_options(options)?;
+        if options.at.is_none() && options.size.is_none() {
+            let is_bare = items.is_empty() && using.is_none() && (options.erase_all || options.beep);
+            return if is_bare { Ok(()) } else { self.print(None, using, items) };
+        }
+        let is_open = self.items(using, items, false)?;
+        self.call(if is_open { ops::PRINT_TO_SCREEN } else { ops::END_DISPLAY }, []);
+        Ok(())
+    }
+
+    pub(super) fn screen_options(&mut self, options: &'a ScreenOptions) -> Lowered<()> {
+        if options.erase_all {
+            self.call(ops::CLEAR, []);
+        }
+        if options.beep {
+            self.call(ops::BEEP, []);
+        }
+        if let Some((row, column)) = &options.at {
+            let place = self.operands([(row, Some(false)), (column, Some(false))])?;
+            self.call(ops::DISPLAY_AT, place);
+        }
+        if let Some(size) = &options.size {
+            let size = self.number(size)?;
+            self.call(ops::DISPLAY_SIZE, [size]);
+        }
+        Ok(())
+    }
+
+    /// Returns whether the list ends in a separator.
+    fn items(&mut self, using: Option<&'a Format>, items: &'a [PrintItem], to_file: bool) -> Lowered<bool> {
+        if let Some(format) = using {
+            let image = self.image(format)?;
+            self.call(ops::BEGIN_USING, [image]);
+        }
+        let [number, string, tab, zone] = match (using, to_file) {
+            (Some(_), _) => [ops::USING_NUMBER, ops::USING_STRING, ops::PRINT_TAB, ops::PRINT_ZONE],
+            (None, true) => [ops::FILE_PRINT_NUMBER, ops::FILE_PRINT_STRING, ops::FILE_PRINT_TAB, ops::FILE_PRINT_ZONE],
+            (None, false) => [ops::PRINT_NUMBER, ops::PRINT_STRING, ops::PRINT_TAB, ops::PRINT_ZONE],
+        };
+        for item in items {
+            match item {
+                PrintItem::Value(value) => {
+                    let value = self.expr(value)?;
+                    self.call(if self.program.is_string(&value) { string } else { number }, [value]);
+                }
+                PrintItem::Tab(column) => self.number(column).map(|column| self.call(tab, [column]))?,
+                PrintItem::Comma if using.is_none() => self.call(zone, []),
+                PrintItem::Colon => self.call(ops::PRINT_NEWLINE, []),
+                PrintItem::Comma | PrintItem::Semicolon => {}
+            }
+        }
+        if using.is_some() {
+            self.call(ops::END_USING, []);
+        }
+        Ok(matches!(items.last(), Some(PrintItem::Semicolon | PrintItem::Comma | PrintItem::Colon)))
+    }
+
+    fn image(&mut self, format: &'a Format) -> Lowered<Expr> {
+        match format {
+            Format::Text(text) => self.string(text),
+            Format::Line(target) => match self.images.get(&target.line) {
+                Some(image) => Ok(Expr::text(&image[..image.len().min(255)])),
+                None => raise("ERR_IMAGE", target.span, format!("line {} is no IMAGE", target.line)),
+            },
+        }
+    }
+}
+
+/// File 0 is the screen and the keyboard.
+pub(super) fn is_console(file: &FileRef) -> bool {
+    matches!(&file.number.kind, ast::ExprKind::Number(text) if text == "0")
+}

@@ -1,0 +1,63 @@
+//! CALL SOUND, with constant ones worked out into the chip's bytes.
+
+use super::{Lowered, Lowering};
+use crate::builtins::ops;
+use crate::ir::Expr;
+use crate::syntax::ast;
+
+/// Twice the frequency that a divider of 1 gives.
+const DOUBLE_CLOCK: i32 = 223_722;
+
+impl<'a> Lowering<'a> {
+    pub(super) fn sound(&mut self, duration: &'a ast::Expr, voices: &[&'a ast::Expr]) -> Lowered<()> {
+        let mut values =
+            self.operands([duration].into_iter().chain(voices.iter().copied()).map(|e| (e, Some(false))))?;
+        let constants: Option<Vec<i16>> = values.iter().map(Expr::as_int).collect();
+        if let Some((frames, bytes)) =
+            constants.and_then(|values| Some((frames(values[0])?, chip_bytes(&values[1..])?)))
+        {
+            self.call(ops::PLAY_SOUND, [Expr::int(frames), Expr::text(bytes)]);
+            return Ok(());
+        }
+        if self.program.traps_errors {
+            self.call(ops::BEGIN_SOUND, []);
+        }
+        let duration = values.remove(0);
+        let duration = if duration.is_repeatable() { duration } else { self.kept(duration) };
+        for voice in values.chunks(2) {
+            self.call(ops::ADD_ANY_VOICE, voice.to_vec());
+        }
+        self.call(ops::END_SOUND, [duration]);
+        Ok(())
+    }
+}
+
+/// As the runtime's END_SOUND counts them.
+fn frames(milliseconds: i16) -> Option<i16> {
+    let length = milliseconds.unsigned_abs();
+    (1..=4250).contains(&length).then(|| ((length * 3).div_ceil(50) + 1).min(255).cast_signed() * milliseconds.signum())
+}
+
+/// As the runtime's ADD_VOICE makes them, if it would take these frequencies and volumes.
+fn chip_bytes(voices: &[i16]) -> Option<Vec<u8>> {
+    let (mut tones, mut noises) = ([0x80, 0xA0, 0xC0].into_iter(), [0xE0].into_iter());
+    let mut bytes = Vec::new();
+    for voice in voices.chunks(2) {
+        let attenuation = u8::try_from(voice[1]).ok().filter(|&volume| volume <= 30)? / 2;
+        let register = match voice[0] {
+            110.. => {
+                let (register, divider) = (tones.next()?, (DOUBLE_CLOCK / i32::from(voice[0]) + 1) / 2);
+                bytes.extend([register | (divider & 15) as u8, (divider >> 4) as u8]);
+                register
+            }
+            noise @ -8..=-1 => {
+                let register = noises.next()?;
+                bytes.push(register | !noise as u8);
+                register
+            }
+            _ => return None,
+        };
+        bytes.push(register | 0x10 | attenuation);
+    }
+    Some(bytes)
+}

@@ -1,0 +1,3 @@
+//! Delays.
+use crate::ir::Program;
+pub fn keep(_: &mut Program) {}

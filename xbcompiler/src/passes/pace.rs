@@ -1,0 +1,3 @@
+//! `--pace`.
+use crate::{Pace, ir::Program};
+pub fn hold(_: &mut Program, _: Pace) {}

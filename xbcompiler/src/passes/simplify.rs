@@ -1,0 +1,190 @@
+//! Uses the ranges: works out constants, picks the integer forms of routines, and splits up conditions.
+
+use std::collections::HashSet;
+
+use runtime9900::Real;
+
+use crate::builtins::{Op, ops};
+use crate::ir::{Argument, Binary, Expr, ExprKind, Instr, InstrKind, Label, Program, Relation, Unary};
+use crate::ranges::Range;
+
+/// Routines for any number, each beside its twin for a first argument that is an integer.
+const INTEGER_TWINS: [(&Op, &Op); 3] = [
+    (ops::PRINT_NUMBER, ops::PRINT_INT),
+    (ops::NUMBER_TO_STRING, ops::INT_TO_STRING),
+    (ops::ADD_ANY_VOICE, ops::ADD_VOICE),
+];
+
+pub fn run(program: &mut Program) {
+    let mut code = Vec::with_capacity(program.code.len());
+    for Instr { mut kind, line } in std::mem::take(&mut program.code) {
+        for expr in kind.expressions_mut() {
+            expr.rewrite(&mut |node| {
+                if let Some(kind) = simpler(program, node) {
+                    node.kind = kind;
+                }
+            });
+        }
+        let mut kinds = Vec::new();
+        match kind {
+            InstrKind::Branch { condition, when, target } => branch(program, condition, when, target, &mut kinds),
+            InstrKind::Call(op, _) if op == ops::PRINT_NEWLINE && end_line(code.last_mut(), line) => {}
+            InstrKind::Call(op, arguments) => {
+                let first = arguments
+                    .first()
+                    .and_then(|first| if let Argument::Value(value) = first { Some(value) } else { None });
+                kinds.push(InstrKind::Call(first.map_or(op, |first| integer_twin(op, first)), arguments));
+            }
+            kind => kinds.push(kind),
+        }
+        code.extend(kinds.into_iter().map(|kind| Instr { kind, line }));
+    }
+    program.code = code;
+    drop_unread_temporaries(program);
+}
+
+/// Makes the printing of a string end its row too, if that is what `last` is.
+fn end_line(last: Option<&mut Instr>, line: u16) -> bool {
+    match last {
+        Some(Instr { kind: InstrKind::Call(op, _), line: its }) if *op == ops::PRINT_STRING && *its == line => {
+            *op = ops::PRINT_LINE;
+            true
+        }
+        _ => false,
+    }
+}
+
+pub fn integer_twin(op: &'static Op, first: &Expr) -> &'static Op {
+    match first.range {
+        range if op == ops::RANDOM_BELOW && range.is_small() && range.low >= 1.0 => ops::RANDOM_INT,
+        range => {
+            INTEGER_TWINS.iter().find(|(general, _)| *general == op && range.is_small()).map_or(op, |&(_, twin)| twin)
+        }
+    }
+}
+
+fn simpler(program: &Program, node: &Expr) -> Option<ExprKind> {
+    if let Some(value) = node.range.only_value().filter(|_| !program.is_string(node) && program.is_harmless(node)) {
+        return Some(Expr::int(value).kind);
+    }
+    match &node.kind {
+        ExprKind::Round(value, _) if value.range.is_small() => Some(value.kind.clone()),
+        ExprKind::Unary(Unary::Floor, value) if value.range.is_whole => Some(value.kind.clone()),
+        ExprKind::Binary(op, left, right) => match (op, &left.kind, &right.kind) {
+            (_, ExprKind::Number(a), ExprKind::Number(b)) if !program.integer_dialect => {
+                fold(*op, *a, *b).map(ExprKind::Number)
+            }
+            (Binary::Add | Binary::Subtract, kept, _) if right.as_int() == Some(0) => Some(kept.clone()),
+            (Binary::Multiply, kept, _) if right.as_int() == Some(1) => Some(kept.clone()),
+            _ => None,
+        },
+        ExprKind::Compare(relation @ (Relation::Equal | Relation::NotEqual), left, right) => {
+            Some(Expr::compare(*relation, one_code(left)?, one_code(right)?).kind)
+        }
+        ExprKind::Call(op, arguments) => simpler_call(op, arguments),
+        _ => None,
+    }
+}
+
+fn fold(op: Binary, a: Real, b: Real) -> Option<Real> {
+    match op {
+        Binary::Add => a + b,
+        Binary::Subtract => a - b,
+        Binary::Multiply => a * b,
+        Binary::Divide => a / b,
+        _ => return None,
+    }
+    .ok()
+}
+
+/// For a string of at most one character: its code, or -1.
+fn one_code(string: &Expr) -> Option<Expr> {
+    match (&string.kind, string.as_call(ops::SEGMENT)) {
+        (ExprKind::Text(text), _) if text.len() <= 1 => Some(Expr::int(text.first().map_or(-1, |&code| code.into()))),
+        (_, Some([text, start, length])) if length.as_int() == Some(1) => Some(Expr {
+            range: Range::whole(-1.0, 255.0),
+            ..Expr::call(ops::CODE_OR_NONE, [text.clone(), start.clone()])
+        }),
+        _ => None,
+    }
+}
+
+fn simpler_call(op: &'static Op, arguments: &[Expr]) -> Option<ExprKind> {
+    match arguments {
+        [string, start] if op == ops::CODE_AT && start.as_int() == Some(1) => {
+            match (&string.kind, string.as_call(ops::SEGMENT)) {
+                (ExprKind::Text(text), _) => Some(Expr::int((*text.first()?).into()).kind),
+                (_, Some([text, start, length])) if length.as_int().is_some_and(|length| length > 0) => {
+                    Some(ExprKind::Call(op, vec![text.clone(), start.clone()]))
+                }
+                _ => None,
+            }
+        }
+        [code] if op == ops::CHARACTER => {
+            code.as_int().filter(|&code| code >= 0).map(|code| ExprKind::Text(vec![code as u8]))
+        }
+        [Expr { kind: ExprKind::Text(a), .. }, Expr { kind: ExprKind::Text(b), .. }] if op == ops::CONCATENATE => {
+            (a.len() + b.len() <= 255).then(|| ExprKind::Text([&a[..], b].concat()))
+        }
+        [first] => Some(ExprKind::Call(integer_twin(op, first), vec![first.clone()])),
+        _ => None,
+    }
+}
+
+/// Emits branches on the parts of a condition. XB evaluates both sides of AND and OR, so a side is skipped only if
+/// nothing could show that.
+fn branch(program: &mut Program, condition: Expr, when: bool, target: Label, out: &mut Vec<InstrKind>) {
+    let is_truth = |value: &Expr| value.range.is_small() && value.range.within(-1.0, 0.0);
+    if !condition.range.contains(0.0) || condition.range.only_value().is_some() {
+        if !program.is_harmless(&condition) {
+            let unused = program.new_temporary(false);
+            let condition = Expr::compare(Relation::NotEqual, condition.clone(), Expr::int(0));
+            out.push(InstrKind::Assign(unused.into(), Expr { range: Range::whole(-1.0, 0.0), ..condition }));
+        }
+        out.extend((condition.range.contains(0.0) != when).then_some(InstrKind::Jump(target)));
+        return;
+    }
+    match condition.kind {
+        ExprKind::Binary(Binary::Xor, value, ones) if is_truth(&value) && ones.as_int() == Some(-1) => {
+            branch(program, *value, !when, target, out);
+        }
+        ExprKind::Binary(op @ (Binary::Or | Binary::And | Binary::Add | Binary::Multiply), left, right)
+            if program.is_harmless(&right) && (op == Binary::Or || is_truth(&left) && is_truth(&right)) =>
+        {
+            // TI BASIC has no AND and OR, so programs multiply and add.
+            let settles_when = matches!(op, Binary::Or | Binary::Add);
+            let skip = program.new_label();
+            branch(program, *left, settles_when, if settles_when == when { target } else { skip }, out);
+            branch(program, *right, when, target, out);
+            out.push(InstrKind::Label(skip));
+        }
+        kind => out.push(InstrKind::Branch { condition: Expr { kind, ..condition }, when, target }),
+    }
+}
+
+fn drop_unread_temporaries(program: &mut Program) {
+    let mut read = HashSet::new();
+    for instr in &program.code {
+        if let InstrKind::Bind(_, place) = &instr.kind {
+            read.insert(place.var);
+        }
+        if let InstrKind::Call(_, arguments) = &instr.kind {
+            read.extend(
+                arguments
+                    .iter()
+                    .filter_map(|argument| if let Argument::Out(var) = argument { Some(*var) } else { None }),
+            );
+        }
+        for expr in instr.kind.expressions() {
+            expr.each(&mut |node| read.extend(node.as_var()));
+        }
+    }
+    let code = std::mem::take(&mut program.code);
+    let is_dead = |instr: &Instr| match &instr.kind {
+        InstrKind::Assign(place, value) => {
+            program.variable(place.var).name.is_empty() && !read.contains(&place.var) && program.is_harmless(value)
+        }
+        _ => false,
+    };
+    program.code = code.into_iter().filter(|instr| !is_dead(instr)).collect();
+}

@@ -1,0 +1,103 @@
+//! Removes code that can't run, jumps to jumps, and labels that nothing names.
+
+use crate::ir::{Flow, InstrKind, Label, Program};
+
+/// Chains of jumps longer than this are loops, or too rare to matter.
+const LONGEST_CHAIN: usize = 8;
+
+pub fn run(program: &mut Program) {
+    drop_idle_statement_marks(program);
+    for _ in 0..2 {
+        follow_jumps(program);
+        drop_unreachable(program);
+        drop_unused_labels(program);
+        drop_short_jumps(program);
+    }
+    drop_unused_labels(program);
+}
+
+/// A statement that can't fail needs no entry for RETURN NEXT.
+fn drop_idle_statement_marks(program: &mut Program) {
+    let is_idle = |at: usize| {
+        let InstrKind::Statement { resume } = program.code[at].kind else { return false };
+        let rest = program.code[at + 1..].iter().map(|instr| &instr.kind);
+        let mut own = rest.take_while(|kind| match kind {
+            InstrKind::Label(label) => *label != resume,
+            kind => !kind.is_mark(),
+        });
+        own.all(|kind| match kind {
+            InstrKind::Assign(place, value) => {
+                place.subscripts.is_empty() && !program.is_string(value) && program.is_harmless(value)
+            }
+            InstrKind::Branch { condition, .. } => program.is_harmless(condition),
+            kind => matches!(kind, InstrKind::Label(_) | InstrKind::Jump(_) | InstrKind::Restore(_)),
+        })
+    };
+    let kept: Vec<bool> = (0..program.code.len()).map(|at| !is_idle(at)).collect();
+    retain(program, kept);
+}
+
+fn retain(program: &mut Program, kept: Vec<bool>) {
+    let mut kept = kept.into_iter();
+    program.code.retain(|_| kept.next().unwrap_or(true));
+}
+
+fn follow_jumps(program: &mut Program) {
+    let mut same = (0..program.label_count).map(Label).collect::<Vec<_>>();
+    let mut next = None;
+    for instr in program.code.iter().rev() {
+        match instr.kind {
+            InstrKind::Label(label) => same[label.0] = *next.get_or_insert(label),
+            InstrKind::Jump(target) => next = Some(target),
+            _ => next = None,
+        }
+    }
+    for label in program.code.iter_mut().flat_map(|instr| instr.kind.labels_mut()) {
+        *label = (0..LONGEST_CHAIN).fold(*label, |label, _| same[label.0]);
+    }
+}
+
+fn drop_unreachable(program: &mut Program) {
+    let flow = Flow::of(program);
+    let mut reached = vec![false; program.code.len()];
+    let mut waiting = vec![0];
+    while let Some(at) = waiting.pop() {
+        if !std::mem::replace(&mut reached[at], true) {
+            let kind = &program.code[at].kind;
+            waiting.extend(flow.successors(&program.code, at));
+            waiting.extend(kind.calls().iter().copied().chain(kind.opens()).map(|label| flow.position(label)));
+        }
+    }
+    program.defs.into_iter().for_each(|defs| reached[flow.position(defs)] = true);
+    retain(program, reached);
+}
+
+fn drop_unused_labels(program: &mut Program) {
+    let mut used = vec![false; program.label_count];
+    let named = program.code.iter_mut().flat_map(|instr| instr.kind.labels_mut()).map(|label| *label);
+    named.chain(program.defs).for_each(|label| used[label.0] = true);
+    program.code.retain(|instr| !matches!(instr.kind, InstrKind::Label(label) if !used[label.0]));
+}
+
+/// Drops a jump to the next instruction, and makes one branch of a branch round a jump.
+fn drop_short_jumps(program: &mut Program) {
+    let mut kept = vec![true; program.code.len()];
+    for at in 0..program.code.len() {
+        let InstrKind::Jump(far) = program.code[at].kind else { continue };
+        let (before, after) = program.code.split_at_mut(at);
+        let follows = |wanted: Label| {
+            let mut labels = after[1..]
+                .iter()
+                .map_while(|next| if let InstrKind::Label(label) = next.kind { Some(label) } else { None });
+            labels.any(|label| label == wanted)
+        };
+        if follows(far) {
+            kept[at] = false;
+        } else if let Some(InstrKind::Branch { when, target, .. }) = before.last_mut().map(|instr| &mut instr.kind)
+            && follows(*target)
+        {
+            (*when, *target, kept[at]) = (!*when, far, false);
+        }
+    }
+    retain(program, kept);
+}

@@ -1,0 +1,199 @@
+//! The range of an expression, and what a test or a check says about the variables in it.
+
+use super::{Analysis, DATA_POINTER, Facts, Range};
+use crate::builtins::{Kind, Op, ops};
+use crate::ir::{Binary, Expr, ExprKind, Place, Program, Relation, Shape, Unary};
+use crate::runtime::datum_value;
+
+const STRING_LENGTH: Range = Range::whole(0.0, 255.0);
+/// A READ that may take any of more items than this is taken to read any item that follows.
+const FEW_ITEMS: usize = 64;
+
+/// What a numeric READ gives, for each item and for all from each item on. `None` is an error.
+pub struct Data {
+    items: Vec<Option<Range>>,
+    from: Vec<Option<Range>>,
+}
+
+fn either(a: Option<Range>, b: Option<Range>) -> Option<Range> {
+    a.into_iter().chain(b).reduce(Range::join)
+}
+
+impl Data {
+    pub fn of(program: &Program) -> Data {
+        let range =
+            |datum| datum_value(datum, program.integer_dialect).map(|value| value.map_or(Range::ANY, Range::of));
+        let items: Vec<_> = program.data.iter().map(range).collect();
+        let mut from = vec![None; items.len() + 1];
+        for at in (0..items.len()).rev() {
+            from[at] = either(items[at], from[at + 1]);
+        }
+        Data { items, from }
+    }
+
+    fn at(&self, pointer: Range) -> Range {
+        let (first, last) = ((pointer.low as usize).min(self.items.len()), pointer.high as usize);
+        match last.saturating_sub(first) < FEW_ITEMS {
+            true => self.items.iter().take(last + 1).skip(first).copied().fold(None, either),
+            false => self.from[first],
+        }
+        .unwrap_or(Range::ZERO)
+    }
+}
+
+impl Analysis<'_> {
+    pub(super) fn evaluate(&mut self, at: usize, expr: &mut Expr, facts: &mut Facts) -> Range {
+        for child in expr.children_mut() {
+            self.evaluate(at, child, facts);
+        }
+        let range = match &expr.kind {
+            ExprKind::Number(_) | ExprKind::Text(_) => expr.range,
+            ExprKind::Load(place) => self.load(place, facts),
+            ExprKind::Unary(op, value) => value.range.unary(*op),
+            ExprKind::Binary(Binary::FloorDivide, _, divisor)
+                if self.program.integer_dialect && divisor.range.contains(0.0) =>
+            {
+                Range::SMALL
+            }
+            ExprKind::Binary(Binary::Multiply, left, right) if left.as_var().is_some() && left == right => {
+                let size = left.range.unary(Unary::Abs);
+                size.binary(Binary::Multiply, size)
+            }
+            ExprKind::Binary(op, left, right) => (expr.as_remainder())
+                .and_then(|(dividend, divisor)| dividend.range.remainder(divisor.range))
+                .unwrap_or_else(|| left.range.binary(*op, right.range)),
+            ExprKind::Compare(_, left, _) if self.program.is_string(left) => Range::whole(-1.0, 0.0),
+            ExprKind::Compare(relation, left, right) => left.range.compare(*relation, right.range),
+            ExprKind::Round(value, _) => value.range.rounded(),
+            ExprKind::Call(op, arguments) => self.result(at, op, arguments, facts),
+        };
+        let wraps = self.program.integer_dialect && !range.is_small() && !matches!(expr.kind, ExprKind::Call(..));
+        expr.range = if wraps { Range::SMALL } else { range };
+        expr.range
+    }
+
+    fn load(&self, place: &Place, facts: &mut Facts) -> Range {
+        self.check_subscripts(place, facts);
+        let overall = self.known.of(place.var);
+        match facts.get(place.var) {
+            _ if self.program.variable(place.var).is_string => STRING_LENGTH,
+            Some(fact) if self.narrowing.is_some() => fact.meet(overall).unwrap_or(fact),
+            fact => fact.unwrap_or(overall),
+        }
+    }
+
+    pub(super) fn subscripts(&mut self, at: usize, place: &mut Place, facts: &mut Facts) {
+        for subscript in &mut place.subscripts {
+            self.evaluate(at, subscript, facts);
+        }
+        self.check_subscripts(place, facts);
+    }
+
+    fn check_subscripts(&self, place: &Place, facts: &mut Facts) {
+        if let Shape::Array { lowest, highest } = &self.program.variable(place.var).shape {
+            for (subscript, &highest) in place.subscripts.iter().zip(highest) {
+                self.checked(subscript, f64::from(*lowest), f64::from(highest), facts);
+            }
+        }
+    }
+
+    /// Notes that the program goes on only if the value is within these bounds.
+    pub(super) fn checked(&self, value: &Expr, low: f64, high: f64, facts: &mut Facts) {
+        if let Some(range) = value.range.meet(Range { low, high, ..Range::ANY })
+            && value.range.is_whole
+            && !self.program.integer_dialect
+        {
+            self.learn(value, range, facts);
+        }
+    }
+
+    /// Notes the narrower range of a variable, or of a whole variable plus a constant.
+    fn learn(&self, value: &Expr, range: Range, facts: &mut Facts) {
+        if range == value.range {
+            return;
+        }
+        match &value.kind {
+            ExprKind::Load(place) if self.is_followed[place.var.0] => {
+                facts.set(place.var, facts.get(place.var).and_then(|fact| fact.meet(range)).unwrap_or(range));
+            }
+            ExprKind::Binary(op @ (Binary::Add | Binary::Subtract), inner, offset)
+                if inner.range.is_whole && offset.as_int().is_some() && !self.program.integer_dialect =>
+            {
+                let undone =
+                    range.binary(if *op == Binary::Add { Binary::Subtract } else { Binary::Add }, offset.range);
+                self.learn(inner, undone.meet(inner.range).unwrap_or(inner.range), facts);
+            }
+            _ => {}
+        }
+    }
+
+    fn result(&mut self, at: usize, op: &'static Op, arguments: &[Expr], facts: &mut Facts) -> Range {
+        if op == ops::READ_NUMBER || op == ops::READ_STRING {
+            let pointer = facts.get(DATA_POINTER).unwrap_or(Range::whole(0.0, f64::INFINITY));
+            // The complement keeps its history apart from that of the assignment.
+            facts.set(DATA_POINTER, self.settle(!at, pointer.binary(Binary::Add, Range::whole(1.0, 1.0)), true));
+            return if op == ops::READ_NUMBER { self.data.at(pointer) } else { STRING_LENGTH };
+        }
+        let first = arguments.first().map_or(Range::ANY, |first| first.range);
+        match op.result() {
+            _ if op == ops::LENGTH => first,
+            _ if op == ops::INT_RANDOM && first.low >= 1.0 => Range::whole(0.0, first.high - 1.0),
+            Some(Kind::OutInt(low, high)) => Range::whole(low.into(), high.into()),
+            Some(Kind::OutText) => STRING_LENGTH,
+            _ if op == ops::RANDOM_BELOW && first.is_small() && first.low >= 0.0 => {
+                Range::whole(0.0, (first.high - 1.0).max(0.0))
+            }
+            _ if op == ops::RANDOM_BELOW => first.join(Range::ZERO).unary(Unary::Floor),
+            _ if op == ops::RND => Range::fraction(0.0, 1.0),
+            _ if op == ops::SIN || op == ops::COS => Range::fraction(-1.0, 1.0),
+            _ if op == ops::SQR => Range::fraction(0.0, first.high.max(0.0).sqrt() * 1.000_001),
+            _ if op == ops::POWER => power(first, arguments[1].range),
+            _ if [ops::VALUE, ops::FIELD_NUMBER, ops::FILE_NUMBER_FIELD].contains(&op) => Range::ANY,
+            _ => Range::fraction(f64::NEG_INFINITY, f64::INFINITY),
+        }
+    }
+
+    /// The facts if the condition's being other than 0 equals `holds`; `None` if it can't.
+    pub(super) fn assume(&self, condition: &Expr, holds: bool, mut facts: Facts) -> Option<Facts> {
+        let relation = Relation::NotEqual.when(holds);
+        let range = condition.range.given(relation, Range::ZERO)?;
+        let is_truth = |value: &Expr| value.range.is_small() && value.range.within(-1.0, 0.0);
+        // Where a part can't hold but the whole's range says it may, nothing is learnt: the branch stays in the code.
+        let part = |part: &Expr, holds: bool, facts: Facts| self.assume(part, holds, facts.clone()).or(Some(facts));
+        match &condition.kind {
+            ExprKind::Round(value, _) if value.range.is_small() => return part(value, holds, facts),
+            ExprKind::Binary(Binary::Xor, value, ones) if is_truth(value) && ones.as_int() == Some(-1) => {
+                return part(value, !holds, facts);
+            }
+            ExprKind::Binary(op, left, right) => {
+                let settles_both = match op {
+                    Binary::And | Binary::Multiply => holds,
+                    Binary::Or => !holds,
+                    Binary::Add => !holds && is_truth(left) && is_truth(right),
+                    _ => false,
+                };
+                if settles_both {
+                    return part(right, holds, part(left, holds, facts)?);
+                }
+            }
+            ExprKind::Compare(relation, left, right) if !self.program.is_string(left) => {
+                let relation = relation.when(holds);
+                for (value, relation, other) in [(left, relation, right), (right, relation.swapped(), left)] {
+                    self.learn(value, value.range.given(relation, other.range).unwrap_or(value.range), &mut facts);
+                }
+            }
+            _ => self.learn(condition, range, &mut facts),
+        }
+        Some(facts)
+    }
+}
+
+/// Whole powers of whole numbers are exact while they are small enough.
+fn power(base: Range, exponent: Range) -> Range {
+    let largest = base.unary(Unary::Abs).high.max(1.0).powf(exponent.high);
+    match base.is_whole && exponent.is_whole && exponent.low >= 0.0 {
+        true if largest < 1e9 => Range::whole(if base.low < 0.0 { -largest } else { 0.0 }, largest),
+        true => Range::ANY,
+        false => Range { is_fractional: base.is_fractional || exponent.is_fractional, ..Range::ANY },
+    }
+}

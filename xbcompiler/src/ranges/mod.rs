@@ -1,0 +1,276 @@
+//! Infers the range of every value in the whole program.
+//!
+//! Each variable has one range for all that is ever stored in it. On top of that, a few recent facts about plain
+//! variables flow along the code, which is what bounds a loop's counter or a value that an IF has tested. Keeping
+//! the facts few keeps the work linear in the program's size.
+
+mod evaluate;
+mod facts;
+mod range;
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use facts::Facts;
+pub use range::Range;
+
+use crate::builtins::{Kind, ops};
+use crate::ir::{Argument, Flow, Instr, InstrKind, Label, Program, Shape, Var};
+
+/// Stands for the DATA pointer, which is followed like a variable.
+const DATA_POINTER: Var = Var(usize::MAX);
+/// How often a variable's range may grow from round to round before its moving bounds are dropped.
+const PATIENCE: u8 = 4;
+
+/// What each variable may hold. Variables that references tie together share one range, and so one representation.
+#[derive(Clone, Debug)]
+pub struct Ranges {
+    class: Vec<usize>,
+    of_class: Vec<Range>,
+}
+
+impl Ranges {
+    pub fn of(&self, var: Var) -> Range {
+        // Temporaries made later hold truth values.
+        self.class.get(var.0).map_or(Range::SMALL, |&class| self.of_class[class])
+    }
+
+    /// One variable that stands for all that are tied to this one.
+    pub fn class(&self, var: Var) -> Var {
+        self.class.get(var.0).copied().map_or(var, Var)
+    }
+}
+
+struct Analysis<'a> {
+    program: &'a Program,
+    flow: Flow,
+    known: Ranges,
+    /// Once `known` is sound, values are met with it, and what is stored is collected here afresh.
+    narrowing: Option<Vec<Range>>,
+    /// Whether facts are kept for it: a plain number that no reference can reach.
+    is_followed: Vec<bool>,
+    data: evaluate::Data,
+    /// What each subroutine may change; `None` for anything.
+    changes: HashMap<Label, Option<HashSet<Var>>>,
+    states: Vec<Option<Facts>>,
+    waiting: BTreeSet<usize>,
+    /// For each assignment: its last fact, and how often that has grown.
+    history: HashMap<usize, (Range, u8)>,
+}
+
+/// Sets the range of every expression. Without `infer`, nothing is taken as known of any variable.
+pub fn analyse(program: &mut Program, infer: bool) -> Ranges {
+    let flow = Flow::of(program);
+    let mut code = std::mem::take(&mut program.code);
+    let mut analysis = Analysis::new(program, &code, flow);
+    if infer {
+        analysis.widen(&mut code);
+        for _ in 0..3 {
+            analysis.narrowing = Some(vec![Range::ZERO; program.variables.len()]);
+            analysis.round(&mut code);
+            let narrower = analysis.narrowing.take().unwrap_or_default();
+            let met =
+                analysis.known.of_class.iter().zip(narrower).map(|(&old, new)| new.meet(old).unwrap_or(old)).collect();
+            if std::mem::replace(&mut analysis.known.of_class, met) == analysis.known.of_class {
+                break;
+            }
+        }
+    } else {
+        analysis.known.of_class.fill(if program.integer_dialect { Range::SMALL } else { Range::ANY });
+        analysis.is_followed.fill(false);
+        analysis.round(&mut code);
+    }
+    let ranges = analysis.known;
+    program.code = code;
+    ranges
+}
+
+impl<'a> Analysis<'a> {
+    fn new(program: &'a Program, code: &[Instr], flow: Flow) -> Analysis<'a> {
+        let mut class: Vec<usize> = (0..program.variables.len()).collect();
+        let root = |class: &[usize], var: usize| {
+            std::iter::successors(Some(var), |&at| Some(class[at]).filter(|&up| up != at)).last()
+        };
+        let mut is_followed: Vec<bool> =
+            program.variables.iter().map(|v| v.shape == Shape::Scalar && !v.is_string).collect();
+        let mut changes = HashMap::new();
+        for instr in code {
+            if let InstrKind::Bind(reference, place) = &instr.kind {
+                let roots = [reference.0, place.var.0].map(|var| root(&class, var).unwrap_or(var));
+                class[roots[0].max(roots[1])] = roots[0].min(roots[1]);
+                is_followed[place.var.0] = false;
+            }
+            for &entry in instr.kind.calls() {
+                changes.entry(entry).or_insert_with(|| {
+                    let body = flow.subroutine(code, entry, true)?;
+                    Some(body.into_iter().flat_map(|at| changed_by(&code[at].kind)).collect())
+                });
+            }
+        }
+        for var in 0..class.len() {
+            class[var] = class[class[var]];
+        }
+        let known = Ranges { of_class: vec![Range::ZERO; class.len()], class };
+        let (states, waiting, history) = Default::default();
+        Analysis {
+            program,
+            flow,
+            known,
+            narrowing: None,
+            is_followed,
+            data: evaluate::Data::of(program),
+            changes,
+            states,
+            waiting,
+            history,
+        }
+    }
+
+    /// Grows the variables' ranges until a whole round stores nothing new.
+    fn widen(&mut self, code: &mut [Instr]) {
+        let mut growths = vec![0; self.known.of_class.len()];
+        for round in 0.. {
+            let before = self.known.of_class.clone();
+            self.round(code);
+            if before == self.known.of_class {
+                return;
+            }
+            for ((range, before), growths) in self.known.of_class.iter_mut().zip(before).zip(&mut growths) {
+                *growths += u8::from(*range != before);
+                if *range != before && (*growths >= PATIENCE || round >= 3 * PATIENCE) {
+                    let wide = range.widened(before);
+                    let stays_small = range.is_small() && *growths == PATIENCE && round < 3 * PATIENCE;
+                    *range = wide.meet(Range::SMALL).filter(|_| stays_small).unwrap_or(wide);
+                }
+            }
+            // A long chain of copies against the order of the code moves one link a round.
+            if round == 6 * PATIENCE {
+                self.known.of_class.fill(if self.program.integer_dialect { Range::SMALL } else { Range::ANY });
+            }
+        }
+    }
+
+    fn round(&mut self, code: &mut [Instr]) {
+        self.states = vec![None; code.len()];
+        self.history.clear();
+        let mut start = Facts::default();
+        start.set(DATA_POINTER, Range::ZERO);
+        self.reach(0, start);
+        while let Some(first) = self.waiting.pop_first() {
+            let mut facts = self.states[first].clone();
+            for (at, instr) in code.iter_mut().enumerate().skip(first) {
+                let Some(known) = facts else { break };
+                if at > first && matches!(instr.kind, InstrKind::Label(_)) {
+                    self.reach(at, known);
+                    break;
+                }
+                facts = self.step(at, &mut instr.kind, known);
+            }
+        }
+    }
+
+    fn reach(&mut self, at: usize, facts: Facts) {
+        let joined = self.states[at].as_ref().map_or_else(|| facts.clone(), |old| old.join(&facts));
+        if self.states[at].as_ref() != Some(&joined) {
+            self.states[at] = Some(joined);
+            self.waiting.insert(at);
+        }
+    }
+
+    fn reach_label(&mut self, label: Label, facts: Facts) {
+        self.reach(self.flow.position(label), facts);
+    }
+
+    /// The facts after an instruction, if control can pass it.
+    fn step(&mut self, at: usize, kind: &mut InstrKind, mut facts: Facts) -> Option<Facts> {
+        if let Some(label) = kind.opens() {
+            self.reach_label(label, Facts::default());
+        }
+        match kind {
+            // A handler may change anything and then run the statement again.
+            InstrKind::Statement { .. } => facts = Facts::default(),
+            InstrKind::Assign(place, value) => {
+                self.subscripts(at, place, &mut facts);
+                let range = self.evaluate(at, value, &mut facts);
+                let range = self.store(place.var, range);
+                if self.is_followed[place.var.0] {
+                    facts.set(place.var, self.settle(at, range, value.reads(place.var)));
+                }
+            }
+            InstrKind::Bind(_, place) => self.subscripts(at, place, &mut facts),
+            InstrKind::Restore(item) => facts.set(DATA_POINTER, Range::whole(*item as f64, *item as f64)),
+            InstrKind::Call(op, arguments) => self.call(at, op, arguments, &mut facts),
+            InstrKind::Jump(target) => self.reach_label(*target, facts.clone()),
+            InstrKind::Branch { condition, when, target } => {
+                self.evaluate(at, condition, &mut facts);
+                if let Some(taken) = self.assume(condition, *when, facts.clone()) {
+                    self.reach_label(*target, taken);
+                }
+                return self.assume(condition, !*when, facts);
+            }
+            InstrKind::Switch { selector, targets, .. } => {
+                self.evaluate(at, selector, &mut facts);
+                targets.iter().for_each(|&target| self.reach_label(target, facts.clone()));
+            }
+            InstrKind::Gosub(target) => self.reach_label(*target, facts.clone()),
+            _ => {}
+        }
+        for entry in kind.calls() {
+            facts.forget(|var| self.changes[entry].as_ref().is_none_or(|changed| changed.contains(&var)));
+        }
+        kind.falls_through().then_some(facts)
+    }
+
+    fn call(&mut self, at: usize, op: &crate::builtins::Op, arguments: &mut [Argument], facts: &mut Facts) {
+        for argument in arguments.iter_mut() {
+            if let Argument::Value(value) = argument {
+                self.evaluate(at, value, facts);
+            }
+        }
+        for (param, argument) in op.supplied().zip(&*arguments) {
+            if let (Argument::Value(value), Some((low, high))) = (argument, param.kind.bounds()) {
+                self.checked(value, low.into(), high.into(), facts);
+            }
+        }
+        for (param, argument) in op.supplied().zip(&*arguments) {
+            if let Argument::Out(var) = argument {
+                let range = if let Kind::OutInt(low, high) = param.kind {
+                    Range::whole(low.into(), high.into())
+                } else {
+                    Range::ANY
+                };
+                let range = self.store(*var, range);
+                if self.is_followed[var.0] {
+                    facts.set(*var, range);
+                }
+            }
+        }
+    }
+
+    fn store(&mut self, var: Var, range: Range) -> Range {
+        if !self.program.variable(var).is_string {
+            let stored = &mut self.narrowing.as_mut().unwrap_or(&mut self.known.of_class)[self.known.class[var.0]];
+            *stored = stored.join(range);
+        }
+        range
+    }
+
+    /// The fact for an assignment. Every cycle that grows passes through one, so this is where growth is cut short:
+    /// a later test, such as a loop's, then gives the bound back.
+    fn settle(&mut self, at: usize, range: Range, is_cyclic: bool) -> Range {
+        let (last, growths) = self.history.entry(at).or_insert((range, 0));
+        if last.join(range) != *last {
+            *growths += 1;
+            *last = if is_cyclic || *growths > PATIENCE { range.widened(*last) } else { last.join(range) };
+        }
+        *last
+    }
+}
+
+fn changed_by(kind: &InstrKind) -> Vec<Var> {
+    let is_read = |op| [ops::READ_NUMBER, ops::READ_STRING].contains(&op);
+    let moves_data = match kind {
+        InstrKind::Assign(_, value) => matches!(value.kind, crate::ir::ExprKind::Call(op, _) if is_read(op)),
+        kind => matches!(kind, InstrKind::Restore(_)),
+    };
+    kind.written().into_iter().chain(moves_data.then_some(DATA_POINTER)).collect()
+}
