@@ -2,7 +2,12 @@
 //!
 //! The firmware's snapshots are what TI's firmware does. With `TI_ROMS` set, each is checked against it again.
 
+mod cartridges;
+mod cli;
 mod disk;
 mod firmware;
+mod hardware;
 mod harness;
 mod kscan;
+mod menus;
+mod probes;

@@ -59,16 +59,19 @@ impl Drive {
     fn with_files<T>(&mut self, work: impl FnOnce(&mut dyn Disk) -> disks::Result<T>) -> Result<T, DriveError> {
         match &mut self.0 {
             Medium::Files(disk) => Ok(work(disk.as_mut())?),
-            Medium::Image { bytes, save, .. } => {
-                let mut image = Image::from_bytes(bytes.clone())?;
-                let result = work(&mut image)?;
-                if image.as_bytes() != bytes {
-                    save(image.as_bytes()).map_err(DriveError::Host)?;
-                    *bytes = image.into_bytes();
-                }
-                Ok(result)
-            }
+            Medium::Image { .. } => self.with_image(|image| work(image)),
         }
+    }
+
+    fn with_image<T>(&mut self, work: impl FnOnce(&mut Image) -> disks::Result<T>) -> Result<T, DriveError> {
+        let Medium::Image { bytes, save, .. } = &mut self.0 else { return Err(disks::Error::NotAnImage.into()) };
+        let mut image = Image::from_bytes(bytes.clone())?;
+        let result = work(&mut image)?;
+        if image.as_bytes() != bytes {
+            save(image.as_bytes()).map_err(DriveError::Host)?;
+            *bytes = image.into_bytes();
+        }
+        Ok(result)
     }
 }
 

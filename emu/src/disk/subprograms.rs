@@ -73,6 +73,14 @@ impl Machine<'_> {
 
     fn protect(&mut self, unit: usize) -> Result<(), Fault> {
         let (name, protected) = (self.name_at(POINTER)?, self.memory.byte(CHOICE) != 0);
+        if let Some(Some(drive)) = self.devices.drives.get_mut(unit)
+            && drive.sectors().is_some()
+        {
+            return drive
+                .with_image(|image| image.set_protected(&name, protected))
+                .map_err(|error| Fault::of(error, self.devices));
+        }
+        // In a folder a file can be protected, and only its owner can undo that.
         self.devices.on_disk(unit, |disk| {
             let mut file = disk.read(&name)?;
             file.set_protected(protected);
