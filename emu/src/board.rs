@@ -150,6 +150,7 @@ impl Board {
     }
 
     /// The word, and the time once the chip has let the processor go.
+    #[cold]
     #[inline(never)]
     fn read_port(&mut self, address: u16, now: Cycles) -> (u16, Cycles) {
         let (byte, waits) = match address & 0xFC02 {
@@ -175,6 +176,7 @@ impl Board {
     }
 
     /// The time once the chip has let the processor go.
+    #[cold]
     #[inline(never)]
     fn write_port(&mut self, address: u16, word: u16, now: Cycles) -> Cycles {
         let byte = (word >> 8) as u8;
@@ -332,7 +334,10 @@ impl Bus for Board {
     fn write_cru(&mut self, bit: u16, value: bool, now: Cycles) {
         if bit < TMS9901_BITS {
             self.chips.tms9901.write(bit & 31, value, now);
-            self.update_interrupt(now);
+            // The ports choose keyboard columns, all the time, and that seldom bears on interrupts.
+            if bit & 16 == 0 || self.chips.tms9901.lets_keys_interrupt() {
+                self.update_interrupt(now);
+            }
         } else if let Some(card) = self.card_at(bit) {
             self.write_card_bit(card, bit & 0x7F, value, now);
         }

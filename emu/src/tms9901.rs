@@ -104,6 +104,10 @@ impl Tms9901 {
         low_pins & self.masks != 0
     }
 
+    pub fn lets_keys_interrupt(&self) -> bool {
+        self.masks >= 1 << 3
+    }
+
     pub fn keyboard_column(&self) -> u8 {
         ((self.levels | !self.outputs) >> COLUMN_PORT & 7) as u8
     }

@@ -40,7 +40,7 @@ pub struct Args {
     #[arg(long, value_name = "SECONDS", default_value_t = 3600.0, value_parser = steps::seconds)]
     pub limit: f64,
     /// Write the cycles between the marks, the sound chip's bytes and the video chip's state as JSON
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", requires = "headless")]
     pub state: Option<PathBuf>,
     /// Go on from a saved state
     #[arg(long, value_name = "FILE")]

@@ -42,7 +42,7 @@ impl Part<'_> {
     pub fn of(file: &[u8]) -> Option<Part<'_>> {
         let (header, code) = file.split_at_checked(HEADER)?;
         let [flag, length, address] = [0, 2, 4].map(|at| u16::from_be_bytes([header[at], header[at + 1]]));
-        // Some linkers leave the header out of the length.
+        // The length counts the header, yet Editor/Assembler copies that many bytes, and some files rely on it.
         let fits = usize::from(length) > HEADER && usize::from(length) <= file.len();
         let code = &code[..code.len().min(length.into())];
         (matches!(flag, 0 | 0xFFFF) && fits && address >= 0x2000).then_some(Part {

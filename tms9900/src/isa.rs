@@ -152,15 +152,15 @@ instruction_table! {
     Socb "SOCB" 0xF000 TwoGeneral 14 4;
 }
 
-/// The operation for each value of a word's top 11 bits; the rest never select one.
-static BY_TOP_BITS: [Option<Op>; 2048] = {
-    let mut table = [None; 2048];
+/// The operation and its clocks for each value of a word's top 11 bits; the rest never select one.
+static BY_TOP_BITS: [(Option<Op>, u8); 2048] = {
+    let mut table = [(None, extra::UNDEFINED); 2048];
     let mut row = 0;
     while row < ISA.len() {
         let spec = ISA[row];
         let mut index = (spec.opcode >> 5) as usize;
         while index <= ((spec.opcode | spec.format.free_bits()) >> 5) as usize {
-            table[index] = Some(spec.op);
+            table[index] = (Some(spec.op), spec.clocks);
             index += 1;
         }
         row += 1;
@@ -172,6 +172,11 @@ impl Op {
     /// The operation that a first word selects, unless it is one of the undefined opcodes.
     #[inline(always)]
     pub fn of(word: u16) -> Option<Op> {
+        Op::with_clocks(word).0
+    }
+
+    #[inline(always)]
+    pub(crate) fn with_clocks(word: u16) -> (Option<Op>, u8) {
         BY_TOP_BITS[usize::from(word >> 5)]
     }
 
@@ -205,7 +210,7 @@ pub(crate) mod extra {
     pub const PER_BIT: Cycles = 2;
     /// What X saves of the executed instruction's time.
     pub const EXECUTE_REBATE: Cycles = 4;
-    pub const UNDEFINED: Cycles = 6;
+    pub const UNDEFINED: u8 = 6;
     pub const INTERRUPT: Cycles = 22;
     pub const RESET: Cycles = 26;
 

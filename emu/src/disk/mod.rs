@@ -6,7 +6,7 @@ mod host_card;
 mod pab;
 mod subprograms;
 
-use disks::{Disk, Image, SECTOR};
+use disks::{Disk, Geometry, Image, SECTOR};
 
 pub use controller::Controller;
 pub use host_card::{HostCard, Machine};
@@ -18,14 +18,17 @@ pub type Sink = Box<dyn FnMut(&[u8]) -> Result<(), String> + Send>;
 pub struct Drive(Medium);
 
 enum Medium {
-    Image { bytes: Vec<u8>, save: Sink, unsaved: bool },
+    Image { bytes: Vec<u8>, save: Sink, unsaved: bool, single_density: bool },
     Files(Box<dyn Disk + Send>),
 }
 
 impl Drive {
     /// A sector image. `save` gets all of it after each DSR call that changed it.
     pub fn image(image: Image, save: Sink) -> Drive {
-        Drive(Medium::Image { bytes: image.into_bytes(), save, unsaved: false })
+        // Settled now, as formatting wipes the sector that says it.
+        let Geometry { sectors_per_track, density, .. } = image.geometry();
+        let single_density = image.sectors() <= Geometry::DSSD.sectors() && sectors_per_track <= 9 && density == 1;
+        Drive(Medium::Image { bytes: image.into_bytes(), save, unsaved: false, single_density })
     }
 
     /// Files without sectors, such as a host folder's.
@@ -52,7 +55,7 @@ impl Drive {
 
     /// Whether TI's controller can read it: single density, 40 tracks a side.
     fn is_single_density(&self) -> bool {
-        self.sectors().is_some_and(|bytes| bytes.len() <= 720 * SECTOR && bytes[12] <= 9 && bytes[19] <= 1)
+        matches!(self.0, Medium::Image { single_density: true, .. })
     }
 
     /// Works on the disk's files. A change has reached the host when this succeeds, and is undone when it fails.
@@ -95,7 +98,7 @@ impl Devices {
     /// Saves the images that were written by the sector. One that can't be saved is tried again next time.
     pub fn save_images(&mut self) {
         for unit in 0..self.drives.len() {
-            if let Some(Drive(Medium::Image { bytes, save, unsaved: unsaved @ true })) = &mut self.drives[unit] {
+            if let Some(Drive(Medium::Image { bytes, save, unsaved: unsaved @ true, .. })) = &mut self.drives[unit] {
                 match save(bytes) {
                     Ok(()) => *unsaved = false,
                     Err(why) => self.report(why),

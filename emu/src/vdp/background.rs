@@ -22,8 +22,8 @@ pub(super) static DOTS: [u64; 256] = {
 /// Eight dots of the background colour, and what turns them into the foreground's.
 #[derive(Clone, Copy)]
 struct Inks {
-    background: u8,
-    difference: u8,
+    background: u64,
+    difference: u64,
 }
 
 /// The inks for each backdrop and colour byte.
@@ -34,7 +34,8 @@ static INKS: [[Inks; 256]; 16] = {
         let (backdrop, foreground, background) = (index / 256, index / 16 % 16, index % 16);
         let foreground = if foreground == 0 { backdrop } else { foreground } as u8;
         let background = if background == 0 { backdrop } else { background } as u8;
-        table[backdrop][index % 256] = Inks { background, difference: foreground ^ background };
+        table[backdrop][index % 256] =
+            Inks { background: spread(background), difference: spread(foreground ^ background) };
         index += 1;
     }
     table
@@ -47,7 +48,7 @@ pub(super) const fn spread(colour: u8) -> u64 {
 impl Inks {
     #[inline(always)]
     fn paint(self, pattern: u8) -> [u8; 8] {
-        (spread(self.background) ^ spread(self.difference) & DOTS[usize::from(pattern)]).to_le_bytes()
+        (self.background ^ self.difference & DOTS[usize::from(pattern)]).to_le_bytes()
     }
 }
 

@@ -211,7 +211,7 @@ impl Vdp {
     pub(crate) fn store(&mut self, address: u16, byte: u8) {
         let address = usize::from(address) % VRAM;
         if address & !0x7C == self.attribute_table() && self.vram[address] != byte {
-            self.sprite_lines.invalidate();
+            self.move_sprite(address / 4 % 32, self.vram[address], byte);
         }
         self.vram[address] = byte;
     }

@@ -93,20 +93,39 @@ impl Vdp {
 
     #[inline(never)]
     fn find_sprite_lines(&mut self) {
-        let flags = self.registers[1];
         self.sprite_lines = SpriteLines { valid: true, ..SpriteLines::default() };
-        if flags & (PICTURE_ON | TEXT) != PICTURE_ON {
+        if !self.shows_sprites() {
             return;
         }
-        let height = 8 << (flags & (LARGE_SPRITES | DOUBLED_SPRITES)).count_ones();
         for number in 0..=LAST_SPRITE {
             let y = self.byte(self.attribute_table() + 4 * usize::from(number));
             if y == END_OF_LIST {
                 self.sprite_lines.last_examined = number;
                 break;
             }
-            let [first, end] = [top_line(y), top_line(y) + height].map(|line| line.clamp(0, HEIGHT as isize) as usize);
-            self.sprite_lines.covering[first..end].iter_mut().for_each(|sprites| *sprites |= 1 << number);
+            self.toggle_lines(number.into(), y);
+        }
+    }
+
+    fn shows_sprites(&self) -> bool {
+        self.registers[1] & (PICTURE_ON | TEXT) == PICTURE_ON
+    }
+
+    /// Adds a sprite to the lines that it covers at `y`, or takes it off them again.
+    fn toggle_lines(&mut self, number: usize, y: u8) {
+        let height = 8 << (self.registers[1] & (LARGE_SPRITES | DOUBLED_SPRITES)).count_ones();
+        let [first, end] = [top_line(y), top_line(y) + height].map(|line| line.clamp(0, HEIGHT as isize) as usize);
+        self.sprite_lines.covering[first..end].iter_mut().for_each(|sprites| *sprites ^= 1 << number);
+    }
+
+    /// Keeps the lines true when a sprite's Y changes.
+    #[inline(never)]
+    pub(super) fn move_sprite(&mut self, number: usize, from: u8, to: u8) {
+        if from == END_OF_LIST || to == END_OF_LIST {
+            self.sprite_lines.invalidate();
+        } else if self.sprite_lines.valid && self.shows_sprites() && number <= self.sprite_lines.last_examined.into() {
+            self.toggle_lines(number, from);
+            self.toggle_lines(number, to);
         }
     }
 
@@ -151,5 +170,25 @@ impl Vdp {
         let (off_left, off_right) = ((-x).max(0), (x + 32 - WIDTH as isize).max(0));
         let dots = (u64::from(dots) >> off_right << off_right << off_left) as u32;
         Slice { x: x.max(0) as usize, dots, colour: colour & 15 }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Standard;
+
+    #[test]
+    fn the_kept_lines_are_those_that_a_fresh_search_finds() {
+        let (mut vdp, mut seed) = (Vdp::new(Standard::Ntsc), 1_u32);
+        vdp.registers[1] = PICTURE_ON | LARGE_SPRITES;
+        for _ in 0..5000 {
+            seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+            vdp.store((seed >> 16) as u16 & 0x7C, (seed >> 24) as u8);
+            vdp.scan_sprites(0, None);
+            let kept = vdp.sprite_lines.covering;
+            vdp.find_sprite_lines();
+            assert_eq!(kept, vdp.sprite_lines.covering);
+        }
     }
 }

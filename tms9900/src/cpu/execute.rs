@@ -12,11 +12,9 @@ impl<B: Bus> Core<'_, B> {
         let mut word = self.fetch();
         // Only X goes round again.
         loop {
-            let Some(op) = Op::of(word) else {
-                self.clock += extra::UNDEFINED;
-                return Next::Instruction;
-            };
-            self.clock += Cycles::from(op.spec().clocks);
+            let (op, clocks) = Op::with_clocks(word);
+            self.clock += Cycles::from(clocks);
+            let Some(op) = op else { return Next::Instruction };
             let status = &self.cpu.status;
             match op {
                 Op::Mov => self.combine(word, false, |st, _, source| st.result(source)),
