@@ -44,8 +44,7 @@ pub struct Board {
     pub(crate) drawing: bool,
     pub(crate) audio: Option<(Oscillators, Mixer)>,
     pub(crate) sound_writes: Vec<(Cycles, u8)>,
-    /// A bit for each keyboard column whose rows have been read.
-    pub(crate) columns_read: u8,
+    pub(crate) keys_read: bool,
 }
 
 impl Board {
@@ -74,7 +73,7 @@ impl Board {
             drawing: false,
             audio: None,
             sound_writes: Vec::new(),
-            columns_read: 0,
+            keys_read: false,
         }
     }
 
@@ -318,7 +317,7 @@ impl Bus for Board {
         if bit < TMS9901_BITS {
             match bit & 31 {
                 2 => self.catch_up_video(now),
-                3 => self.columns_read |= 1 << self.chips.tms9901.keyboard_column(),
+                3 => self.keys_read |= matches!(self.chips.tms9901.keyboard_column(), 1..=5),
                 _ => {}
             }
             return self.chips.tms9901.read(bit & 31, self.low_pins(), now);

@@ -94,11 +94,9 @@ impl Console {
         self.board.chips.keyboard = keyboard;
     }
 
-    /// Whether every column of keys has been read since the last call that said so.
+    /// Whether the keys have been read since the last call. The joysticks and the look for QUIT don't count.
     pub fn take_keyboard_scan(&mut self) -> bool {
-        let scanned = self.board.columns_read & 0x3F == 0x3F;
-        self.board.columns_read &= if scanned { 0 } else { 0xFF };
-        scanned
+        std::mem::take(&mut self.board.keys_read)
     }
 
     /// Whether to make pictures. The program can't tell.

@@ -157,7 +157,7 @@ impl Window<'_> {
         let text = self.video.clipboard().clipboard_text().map_err(Error::msg)?;
         Ok(match self.input.typist.paste(&text) {
             0 => "Pasting; any key stops it".into(),
-            count => format!("Pasting, less {count} characters that the TI lacks"),
+            count => format!("Pasting; characters left out: {count}"),
         })
     }
 

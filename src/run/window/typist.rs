@@ -7,8 +7,8 @@ use emu::{Chord, Key};
 /// A key stays down, and then up, for at least this many frames.
 const FRAMES_DOWN: u32 = 3;
 const FRAMES_UP: u32 = 2;
-/// Pasting goes by the program's scans, of which the first may have begun too early to count.
-const SCANS: u32 = 2;
+/// Pasting goes by the frames in which the program scans the keys. The first and the last may hold only part of a scan.
+const SCANS: u32 = 3;
 /// A program that has not looked for this many frames is not going to.
 const PATIENCE: u32 = 600;
 
@@ -144,7 +144,7 @@ mod tests {
     fn pasting_waits_for_the_program_to_look() {
         let mut typist = Typist::default();
         assert_eq!(typist.paste("aé"), 1);
-        assert_eq!(played(&mut typist, &[true, true, false, false, false, true, true]), [0, 1, 1, 1, 1, 1, 0]);
+        assert_eq!(played(&mut typist, &[true, true, true, false, false, true, true, true]), [0, 0, 1, 1, 1, 1, 1, 0]);
         assert!(!typist.is_pasting());
     }
 }
