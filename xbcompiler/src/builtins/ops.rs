@@ -166,6 +166,7 @@ ops! {
     DISPLAY_AT(int("row", 0, MAX), int("column", 0, MAX)) Device;
     DISPLAY_SIZE(INT) Device;
     END_DISPLAY() Device;
+    END_FIELD(INT) Device;
     CLEAR() Device;
     SET_PATTERNS(INT, TEXT) Device;
     BEGIN_BATCH() Device;

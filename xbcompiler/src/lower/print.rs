@@ -41,7 +41,10 @@ impl<'a> Lowering<'a> {
             return if is_bare { Ok(()) } else { self.print(None, using, items) };
         }
         let is_open = self.items(using, items, false)?;
-        self.call(if is_open { ops::PRINT_TO_SCREEN } else { ops::END_DISPLAY }, []);
+        match options.at {
+            Some(_) => self.call(if is_open { ops::PRINT_TO_SCREEN } else { ops::END_DISPLAY }, []),
+            None => self.call(ops::END_FIELD, [Expr::int((!is_open).into())]),
+        }
         Ok(())
     }
 
