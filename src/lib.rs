@@ -1,5 +1,6 @@
 //! The `xb99` command, a module a subcommand. It is a library so that tests can run programs without a process.
 
+pub mod asm;
 pub mod build;
 pub mod check;
 pub mod compiler;

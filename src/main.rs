@@ -20,6 +20,8 @@ enum Command {
     Check(xb99::check::Args),
     /// Show a program as text, or save it for TI's interpreter
     List(xb99::list::Args),
+    /// Assemble Editor/Assembler source to a disk or a cartridge
+    Asm(xb99::asm::Args),
     /// Work with disk images
     #[command(subcommand)]
     Disk(xb99::disk::Command),
@@ -34,6 +36,7 @@ fn main() -> ExitCode {
         Command::Build(args) => xb99::build::run(&args),
         Command::Check(args) => xb99::check::run(&args),
         Command::List(args) => xb99::list::run(&args),
+        Command::Asm(args) => xb99::asm::run(&args),
         Command::Disk(command) => xb99::disk::run(&command),
         Command::Roms(command) => xb99::roms::run(&command),
     };

@@ -39,7 +39,7 @@ impl OutputArgs {
         self.write_bytes(input, text.as_bytes())
     }
 
-    fn write_bytes(&self, input: &Path, bytes: &[u8]) -> Result<()> {
+    pub fn write_bytes(&self, input: &Path, bytes: &[u8]) -> Result<()> {
         if self.output.canonicalize().is_ok_and(|output| input.canonicalize().is_ok_and(|input| input == output)) {
             bail!("{} is the input; give the output another name", self.output.display());
         }

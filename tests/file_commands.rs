@@ -1,4 +1,4 @@
-//! `xb99 disk` and `xb99 list`, as processes in a scratch folder.
+//! `xb99 disk`, `xb99 list` and `xb99 asm`, as processes in a scratch folder.
 
 use std::fs;
 
@@ -121,4 +121,56 @@ fn an_error_is_not_lost_among_many_warnings() {
     let text = (1..=300).map(|number| format!("{number} A\n")).collect::<String>() + "RUN\n";
     let shown = Scratch::with(&[("noisy.bas", text.as_bytes())]).run("list noisy.bas").unwrap_err();
     assert!(shown.contains("this row has no line number") && shown.contains("101 more are not shown"));
+}
+
+/// Starts in its middle, and shows text that is in the other half of the 32K.
+const GREETER: &[u8] = b"       REF  VDPWA,VDPWD
+ADDRESS BYTE >00,>40
+SPACE  BSS  32
+START  LIMI 0
+       LWPI SPACE
+       MOVB @ADDRESS,@VDPWA
+       MOVB @ADDRESS+1,@VDPWA
+       LI   R1,WORDS
+NEXT   MOVB *R1+,@VDPWD
+       JNE  NEXT
+       JMP  $
+       COPY \"DSK1.WORDS\"
+       END  START
+";
+
+#[test]
+fn assembly_runs_from_a_disk_and_from_a_cartridge() {
+    let scratch =
+        Scratch::with(&[("greet.a99", GREETER), ("WORDS", b" AORG >2800\nWORDS TEXT 'ASSEMBLED'\n BYTE 0\n")]);
+    for output in ["greet.dsk", "greet8.bin"] {
+        scratch.run(&format!("asm greet.a99 -o {output}")).unwrap();
+        let screen =
+            scratch.run(&format!("run {output} --headless --limit 20 --do wait:ASSEMBLED --do screen")).unwrap();
+        assert!(screen.starts_with("ASSEMBLED"), "{screen}");
+    }
+}
+
+#[test]
+fn a_compiled_programs_listing_assembles_to_a_program_that_runs_alike() {
+    let scratch = Scratch::with(&[("third.bas", b"10 READ A :: PRINT A/3\n20 DATA 1\n")]);
+    scratch.run("build third.bas -o third.a99").unwrap();
+    scratch.run("asm third.a99 -o third.dsk").unwrap();
+    scratch.run("run third.dsk --headless --limit 20 --do wait:.3333333333").unwrap();
+}
+
+#[test]
+fn a_rom_is_written_raw_and_mistakes_have_their_rows() {
+    let scratch = Scratch::with(&[
+        ("rom.a99", b" AORG >6000\n DATA >AA01\n BSS 2\n BYTE 7\n"),
+        ("bad.a99", b" NOP\r\n BLWP @VSBW\r\n"),
+        ("empty.a99", b"* Nothing\n"),
+        ("astray.a99", b" NOP\n END >2000\n"),
+    ]);
+    scratch.run("asm rom.a99 --raw -o rom8.bin").unwrap();
+    assert_eq!(scratch.read("rom8.bin"), [0xAA, 1, 0, 0, 7]);
+    scratch.assert_refuses("asm rom.a99 -o rom.dsk", "the code at >6000 is not all in the 32K");
+    scratch.assert_refuses("asm bad.a99 -o bad.dsk", "`VSBW` is not defined\n --> bad.a99:2:1");
+    scratch.assert_refuses("asm empty.a99 -o empty.dsk", "has no code");
+    scratch.assert_refuses("asm astray.a99 -o astray.dsk", "END names >2000");
 }

@@ -64,6 +64,11 @@ pub(crate) fn loader() -> Vec<u8> {
     standalone("LOADER", " AORG LOADER_PLACE\n", "").image().1
 }
 
+/// The loader runs from here up, so it can't load code that reaches this address.
+pub fn loader_place() -> u16 {
+    standalone("LOADER", " AORG LOADER_PLACE\n", "").image().0
+}
+
 /// An XB program that loads and starts the option 5 files of that name from DSK1.
 pub fn xb_loader(name: &Name) -> TiFile {
     let path = [b"DSK1.", name.as_bytes()].concat();

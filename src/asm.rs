@@ -1,0 +1,126 @@
+//! `xb99 asm`: Editor/Assembler source becomes a disk, a cartridge or bare bytes.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use tms9900::asm::{self, Options, Program, Segment};
+use xbcompiler::diagnostic::{Report, Span};
+
+use crate::output::OutputArgs;
+use crate::report;
+
+const LONGEST_SOURCE: u64 = 8 << 20;
+const LOW_MEMORY: Range<usize> = 0x2000..0x4000;
+const HIGH_MEMORY: Range<usize> = 0xA000..0x1_0000;
+/// The addresses that Editor/Assembler's loader gives to a REF. Its utilities are no part of an option 5 file.
+const PORTS: [(&str, u16); 14] = [
+    ("SCAN", 0x000E),
+    ("PAD", 0x8300),
+    ("GPLWS", 0x83E0),
+    ("SOUND", 0x8400),
+    ("VDPRD", 0x8800),
+    ("VDPSTA", 0x8802),
+    ("VDPWD", 0x8C00),
+    ("VDPWA", 0x8C02),
+    ("SPCHRD", 0x9000),
+    ("SPCHWT", 0x9400),
+    ("GRMRD", 0x9800),
+    ("GRMRA", 0x9802),
+    ("GRMWD", 0x9C00),
+    ("GRMWA", 0x9C02),
+];
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  xb99 asm game.a99 -o game.dsk
+  xb99 asm rom.a99 --raw -o rom8.bin")]
+pub struct Args {
+    /// Source text. Relocatable code goes to >A000
+    file: PathBuf,
+    #[command(flatten)]
+    output: OutputArgs,
+    /// Write only the bytes, from the lowest address to the highest: for a ROM that has its own header
+    #[arg(long)]
+    raw: bool,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let program = assemble(&args.file)?;
+    ensure!(program.segments.iter().any(|segment| !segment.bytes.is_empty()), "{} has no code", args.file.display());
+    if args.raw {
+        return args.output.write_bytes(&args.file, &program.image().1);
+    }
+    let segments = load_order(&program)?;
+    let loader = usize::from(xbcompiler::output::loader_place());
+    let is_disk = args.output.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("dsk"));
+    if is_disk && segments.iter().any(|segment| addresses(segment).end > loader) {
+        eprintln!("warning: the code reaches >{loader:04X}, where LOAD runs: start it from Editor/Assembler option 5");
+    }
+    args.output.write(&args.file, &segments)
+}
+
+fn read_source(path: &Path) -> Result<String> {
+    let bytes = disks::read_limited(path, LONGEST_SOURCE)?;
+    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{FEFF}').into())
+}
+
+fn assemble(path: &Path) -> Result<Program> {
+    let text = read_source(path)?;
+    let copy = |name: &str| read_source(&copied_path(path, name)).map_err(|error| error.to_string());
+    let options = Options { relocation_base: HIGH_MEMORY.start as u16, externals: &PORTS, copy: Some(&copy) };
+    let errors = match asm::assemble_with(&text, &options) {
+        Ok(program) => return Ok(program),
+        Err(errors) => errors,
+    };
+    let mut start = 0;
+    let span_of = |row: &str| {
+        start += row.len();
+        Span::new(start - row.len(), start - row.len() + row.trim_end().len())
+    };
+    let rows: Vec<_> = text.split_inclusive('\n').map(span_of).collect();
+    let mut findings = Report::default();
+    for error in &errors.0 {
+        match error.line.checked_sub(1).and_then(|row| rows.get(row)).filter(|_| error.file.is_none()) {
+            Some(&row) => findings.error(row, error.problem.to_string()),
+            None => findings.error(None, error.to_string()),
+        };
+    }
+    report::show(&findings, path, &text)?;
+    Err(errors.into())
+}
+
+/// What a COPY names is beside the main source, and `DSK1.NAME` is `NAME`.
+fn copied_path(source: &Path, name: &str) -> PathBuf {
+    let on_disk = name.split_once('.').filter(|(device, _)| device.len() == 4 && device.starts_with("DSK"));
+    source.with_file_name(on_disk.map_or(name, |(_, file)| file))
+}
+
+fn addresses(segment: &Segment) -> Range<usize> {
+    usize::from(segment.address)..usize::from(segment.address) + segment.bytes.len()
+}
+
+/// One piece for each half of the 32K. The piece with the entry is cut there, as a loader starts its first piece.
+fn load_order(program: &Program) -> Result<Vec<Segment>> {
+    let used = || program.segments.iter().filter(|segment| !segment.bytes.is_empty());
+    let lies_in = |segment: &Segment, memory: &Range<usize>| {
+        memory.start <= addresses(segment).start && addresses(segment).end <= memory.end
+    };
+    if let Some(stray) = used().find(|segment| !lies_in(segment, &LOW_MEMORY) && !lies_in(segment, &HIGH_MEMORY)) {
+        bail!("the code at >{:04X} is not all in the 32K; for a ROM, give --raw", stray.address);
+    }
+    let piece = |memory: &Range<usize>| {
+        let segments = used().filter(|segment| lies_in(segment, memory)).cloned().collect();
+        let (address, bytes) = Program { segments, ..Program::default() }.image();
+        Segment { address, bytes }
+    };
+    let mut pieces = vec![piece(&HIGH_MEMORY), piece(&LOW_MEMORY)];
+
+    let entry = program.entry.or(used().next().map(|first| first.address)).unwrap_or_default();
+    let holder = pieces.iter_mut().find(|piece| addresses(piece).contains(&entry.into()));
+    let holder = holder.with_context(|| format!("END names >{entry:04X}, where there is no code"))?;
+    let bytes = holder.bytes.split_off((entry - holder.address).into());
+    pieces.insert(0, Segment { address: entry, bytes });
+    pieces.retain(|piece| !piece.bytes.is_empty());
+    Ok(pieces)
+}
