@@ -16,7 +16,7 @@ pub struct Range {
     pub low: f64,
     pub high: f64,
     pub is_whole: bool,
-    /// A guess, never relied on: it comes from division or the like, rather than being merely unknown.
+    /// A guess, never relied on: it comes from a fraction or a function such as SIN, rather than being merely unknown.
     pub is_fractional: bool,
 }
 
@@ -159,10 +159,10 @@ impl Range {
             Binary::Add => between((self.low + other.low, self.high + other.high)).or_cancelled(self, other),
             Binary::Subtract => between((self.low - other.high, self.high - other.low)).or_cancelled(self, other),
             Binary::Multiply => between(corners(|a, b| a * b)),
-            Binary::Divide if other.contains(0.0) => Range::fraction(f64::NEG_INFINITY, f64::INFINITY),
+            Binary::Divide if other.contains(0.0) => Range { is_fractional: both.is_fractional, ..Range::ANY },
             Binary::Divide => {
                 let (low, high) = corners(|a, b| a / b);
-                Range::fraction(low, high)
+                Range { is_fractional: both.is_fractional, ..Range::fraction(low, high) }
             }
             Binary::FloorDivide if self.is_small() && other.is_small() && !other.contains(0.0) => {
                 let (low, high) = corners(|a, b| (a / b).floor());
