@@ -27,7 +27,8 @@ pub fn link(entries: &str) -> Program {
     let exits = format!(" DEF DONE\n{}", EXITS.map(|exit| format!("{exit} BSS 2\n")).concat());
     let library = Library::new(SOURCES.iter().copied().chain([exits.as_str()]));
     let linked = library.link(entries.split_whitespace().chain(EXITS), &HashSet::new());
-    let source = format!(" AORG >3000\n{} AORG >A000\n{}CODE_END EVEN\n", linked.storage, linked.code);
+    let source =
+        format!(" AORG >3000\n{} AORG >A000\n{}CODE_END EVEN\n", linked.storage.concat(), linked.code.concat());
     asm::assemble(&source).unwrap_or_else(|errors| panic!("{errors}"))
 }
 
