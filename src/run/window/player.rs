@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use crate::run::{Args, Rewind, Session, machine, record, start};
 
-const REWIND_BYTES: usize = 96 << 20;
+const REWIND_BYTES: usize = 48 << 20;
 const STATE_EXTENSION: &str = "state";
 
 pub struct Player<'a> {

@@ -9,6 +9,8 @@ const FRAMES_DOWN: u32 = 3;
 const FRAMES_UP: u32 = 2;
 /// Pasting goes by the frames in which the program scans the keys. The first and the last may hold only part of a scan.
 const SCANS: u32 = 3;
+/// A program that has seen a key, and then stopped looking for this long, has taken it.
+const FRAMES_TAKEN: u32 = 10;
 /// A program that has not looked for this many frames is not going to.
 const PATIENCE: u32 = 600;
 
@@ -95,7 +97,7 @@ impl Typist {
         }
         if self.frames >= PATIENCE {
             self.stop_pasting();
-        } else if self.scans >= SCANS
+        } else if (self.scans >= SCANS || self.scans > 0 && !self.held.is_empty() && self.frames >= FRAMES_TAKEN)
             && let Some(stroke) = self.pasted.pop_front()
         {
             self.apply(stroke);
