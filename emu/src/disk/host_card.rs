@@ -172,6 +172,10 @@ impl HostCard {
             (Operation::Write | Operation::Restore | Operation::Status, _) if name.is_empty() => {
                 Err(Fault::IllegalOperation)
             }
+            (Operation::Delete, Some(index)) => {
+                self.files.remove(index);
+                on_whole_file(unit, name, pab, machine)
+            }
             (Operation::Close, Some(index)) => self.close(index, machine.devices),
             (Operation::Read | Operation::Write | Operation::Restore | Operation::Status, Some(index)) => {
                 // An error closes the file.
