@@ -1,6 +1,7 @@
 //! `xb99 run`: a console in a window, or headless under a list of steps.
 
 mod cartridge;
+mod idle;
 mod machine;
 mod program;
 mod record;

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, bail};
 use emu::{CYCLES_PER_SECOND, Chord, Console, Cycles, Keyboard, Pause, Snapshot, Stops};
 use serde_json::json;
 
+use super::idle::Idleness;
 use super::program::Part;
 use super::record::{self, Recorder};
 use super::{Ending, Program, Step, screen};
@@ -14,9 +15,6 @@ use super::{Ending, Program, Step, screen};
 const START_MARK: u8 = 222;
 const STOP_MARK: u8 = 221;
 const MOST_SOUND_BYTES: usize = 20_000;
-const JUMP_TO_ITSELF: u16 = 0x10FF;
-/// A program that reads the keys for this long, and leaves the screen alone, is taken to wait for one.
-const IDLE_SECONDS: f64 = 5.0;
 const LARGEST_STATE: u64 = 256 << 20;
 /// TI's firmware reads the keys once before the cards' power-up. At the title screen it does so in every frame.
 const TITLE_SCANS: u32 = 4;
@@ -234,24 +232,18 @@ impl Session {
     pub fn run_to_end(&mut self) -> Result<Ending> {
         self.set_outputs(false, false);
         self.overrun.step = "end";
-        let exits = [(self.console.board.peek_word(2), Ending::End)];
-        let has_begun = self.console.cpu.pc != exits[0].0;
-        let endings: Vec<_> = self.endings.iter().copied().chain(exits.into_iter().filter(|_| has_begun)).collect();
+        let power_up = self.console.board.peek_word(2);
+        let reset = (self.console.cpu.pc != power_up).then_some((power_up, Ending::End));
+        let endings: Vec<_> = self.endings.iter().copied().chain(reset).collect();
         let stops = endings.iter().map(|&(address, _)| address).collect();
-        let (mut shown, mut shown_at, mut scans) = (Vec::new(), self.console.now(), 0);
+        let mut idleness = Idleness::default();
         loop {
             self.advance(Some(&stops))?;
-            let Console { cpu, board, .. } = &self.console;
-            if let Some(&(_, ending)) = endings.iter().find(|&&(address, _)| address == cpu.pc) {
+            let reached =
+                endings.iter().find(|&&(address, _)| address == self.console.cpu.pc).map(|&(_, ending)| ending);
+            if let Some(ending) = reached.or_else(|| idleness.ending(&mut self.console)) {
                 return Ok(ending);
-            } else if board.peek_word(cpu.pc) == JUMP_TO_ITSELF {
-                return Ok(Ending::Loop);
-            } else if !board.vdp().name_rows().flatten().eq(&shown) {
-                (shown, shown_at, scans) = (board.vdp().name_rows().flatten().copied().collect(), cpu.clock, 0);
-            } else if cpu.clock > shown_at + cycles_in(IDLE_SECONDS) && scans > 10 * IDLE_SECONDS as u32 {
-                return Ok(Ending::KeyWait);
             }
-            scans += u32::from(self.console.take_keyboard_scan());
         }
     }
 

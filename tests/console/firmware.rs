@@ -93,6 +93,18 @@ fn quit_leaves_for_the_title_screen() {
 }
 
 #[test]
+fn a_headless_run_ends_at_a_loop_or_a_wait_for_keys_but_not_in_a_long_count() {
+    let ending = |source| {
+        let mut session = Bench::new(&Machine::default(), source).session;
+        session.set_limit(40.0);
+        session.run_to_end().ok()
+    };
+    assert_eq!(ending(" LIMI 2\nL NOP\n B @L"), Some(Ending::Loop));
+    assert_eq!(ending("L INC @>B000\n BL @>000E\n JMP L"), Some(Ending::KeyWait));
+    assert_eq!(ending(" LWPI >8300\nL INC R1\n JNE L\n INC R2\n JMP L"), None);
+}
+
+#[test]
 fn a_cartridges_programs_are_listed_last_first_and_find_the_usual_state() {
     let source = " AORG >6000\n DATA >AA01,0,0,A,0,0\nA DATA B,$+10\n TEXT >05,'FIRST'\n NOP\n JMP $\n\
                   B DATA 0,GO\n TEXT >06,'SECOND'\nGO JMP $";
