@@ -158,6 +158,8 @@ ops! {
     PRINT_ZONE() Prints;
     PRINT_TAB(INT) Prints;
     PRINT_HOLD() Prints;
+    BEGIN_ITEM() Prints;
+    END_ITEM() Prints;
     BEGIN_USING(TEXT) Prints;
     USING_NUMBER(NUMBER) Prints;
     USING_STRING(TEXT) Prints;

@@ -3,7 +3,7 @@
 use runtime9900::Real;
 
 use super::Var;
-use crate::builtins::Op;
+use crate::builtins::{Op, ops};
 use crate::ranges::Range;
 
 #[derive(Clone, Debug)]
@@ -205,6 +205,20 @@ impl Expr {
     /// Whether it gives the same value twice running.
     pub fn is_repeatable(&self) -> bool {
         !self.any(&mut |node| matches!(node.kind, ExprKind::Call(op, _) if op.has_effects()))
+    }
+
+    /// Whether it may overflow, or cut a string short. Needs the ranges.
+    pub fn may_warn(&self) -> bool {
+        self.any(&mut |node| match &node.kind {
+            ExprKind::Binary(Binary::Add | Binary::Subtract, left, right) => {
+                !left.range.is_bounded() && !right.range.is_bounded()
+            }
+            ExprKind::Binary(Binary::Multiply | Binary::Divide | Binary::FloorDivide, ..) => !node.range.is_bounded(),
+            ExprKind::Call(op, _) => {
+                [ops::CONCATENATE, ops::REPEAT, ops::POWER, ops::EXP, ops::TAN, ops::VALUE].contains(op)
+            }
+            _ => false,
+        })
     }
 
     pub fn reads(&self, var: Var) -> bool {

@@ -45,7 +45,7 @@ pub fn generate<'a>(storage: &'a Storage<'a>, plan: &Plan, generator: &mut Gener
         sites += &region.sites;
     }
     if !plan.regions.is_empty() {
-        native.pieces.push(Piece::Text(sites + "       DATA -1,0,0\n"));
+        native.pieces.push(Piece::Text(sites));
     }
     native
 }

@@ -94,6 +94,7 @@ pub fn plan(storage: &Storage, budget: usize) -> Plan {
         }
     }
 
+    chosen.sort_by_key(|candidate| *candidate.span.start());
     let is_array = |var: &Var| storage.program.variable(*var).shape != Shape::Scalar;
     let watched = chosen.iter().flat_map(|candidate| &candidate.trial.assumed).copied().filter(is_array).collect();
     let with_registers = |Candidate { span, trial }: Candidate| {

@@ -77,6 +77,7 @@ pub struct Compiler<'a, 'g> {
     variables: Vec<Var>,
     written: BTreeSet<Var>,
     ways_out: HashMap<(usize, Vec<usize>), String>,
+    ways_out_code: Vec<Code>,
     /// The offsets that every jump so far to a label has left in registers.
     remembered: HashMap<String, Vec<Offset>>,
     called: Vec<(Label, f64)>,
@@ -117,6 +118,7 @@ pub fn compile<'a>(
         variables,
         written,
         ways_out,
+        ways_out_code: Vec::new(),
         remembered,
         called,
     };
@@ -176,7 +178,7 @@ impl Compiler<'_, '_> {
         self.region.exits.extend(positions.clone());
         let words: Vec<String> = positions.map(position_label).chain(["0".into()]).collect();
         let leave = Code::instruction("BL", &format!("@{}_OUT", self.prefix));
-        self.cold.extend([Code::Label(label.clone()), leave, Code::data(&words)]);
+        self.ways_out_code.extend([Code::Label(label.clone()), leave, Code::data(&words)]);
         self.ways_out.insert(key, label.clone());
         label
     }
@@ -358,6 +360,10 @@ impl Compiler<'_, '_> {
     fn finish(mut self) -> Region {
         let (storage, prefix) = (self.storage, self.prefix.clone());
         self.code.append(&mut self.cold);
+        // FCTN-4 is reported at the next site, so the region ends with one.
+        let (end, way_out) = (self.new_label(), self.way_out(self.at));
+        self.region.sites += &format!("       DATA {end},{},{way_out}\n", storage.program.code[self.at].line);
+        self.code.append(&mut self.ways_out_code);
         self.place_label(format!("{prefix}_IN"));
         for (index, var) in self.region.assumed.clone().into_iter().enumerate() {
             let tag = if storage.program.variable(var).shape == Shape::Scalar {
@@ -383,6 +389,7 @@ impl Compiler<'_, '_> {
             self.emit("MOV", format!("R{register},@{home}"));
         }
         self.emit("B", "@LEAVE_NATIVE");
+        self.code.push(Code::Thread(Item::Label(end)));
 
         // The table of sites is searched in the order of the code.
         let order: HashMap<&str, usize> =

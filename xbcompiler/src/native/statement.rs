@@ -57,10 +57,11 @@ impl Compiler<'_, '_> {
     /// Runs `emit`, and takes back what it did if it gives up.
     pub(super) fn attempt<T>(&mut self, emit: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         let before = (self.code.len(), self.scratch.clone(), self.fallback.clone(), self.status_of);
-        let assumed = self.region.assumed.clone();
+        let (assumed, cold) = (self.region.assumed.clone(), self.cold.len());
         let result = emit(self);
         if result.is_none() {
             self.code.truncate(before.0);
+            self.cold.truncate(cold);
             (self.scratch, self.fallback, self.status_of, self.region.assumed) =
                 (before.1, before.2, before.3, assumed);
         }

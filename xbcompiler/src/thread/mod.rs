@@ -144,6 +144,13 @@ impl<'a> Generator<'a> {
         match kind {
             InstrKind::Label(label) => self.items.push(Item::Label(label.to_string())),
             InstrKind::Assign(place, value) => self.assign(place, value),
+            InstrKind::Call(op, arguments)
+                if op.effect == Effect::Prints && kind.expressions().into_iter().any(Expr::may_warn) =>
+            {
+                self.emit(ops::BEGIN_ITEM, []);
+                self.call(op, arguments);
+                self.emit(ops::END_ITEM, []);
+            }
             InstrKind::Call(op, arguments) => self.call(op, arguments),
             InstrKind::Bind(reference, place) => self.bind(*reference, place),
             InstrKind::Restore(item) => self.emit(ops::RESTORE, [Value::Symbol(self.data_offsets[*item].to_string())]),

@@ -1,0 +1,66 @@
+use std::path::Path;
+
+use disks::{Disk, Folder, Name};
+use xb99::run::{Ending, Machine, Program, Session, Step};
+use xbcompiler::diagnostic::Report;
+use xbcompiler::{Compiled, Optimisation, Options, forms};
+
+pub const LEVELS: [Optimisation; 3] = [Optimisation::None, Optimisation::Size, Optimisation::Speed];
+
+pub fn at_level(optimisation: Optimisation) -> Options {
+    Options { optimisation, ..Options::default() }
+}
+
+pub fn compile(source: &[u8], options: &Options) -> Compiled {
+    let mut report = Report::default();
+    let source = forms::read(source, &mut report);
+    xbcompiler::compile(&source, options, &mut report).unwrap_or_else(|| panic!("{:?}", report.diagnostics()))
+}
+
+pub fn start(compiled: &Compiled, machine: &Machine) -> Session {
+    let mut session = Session::new(machine.build().unwrap());
+    session.start(&Program::from(compiled)).unwrap();
+    session.set_limit(300.0);
+    session
+}
+
+/// The screen's rows that have any text, without their margins.
+pub fn text_of(screen: &str) -> String {
+    screen.lines().map(str::trim).filter(|row| !row.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+pub fn run_with(source: &str, options: &Options) -> (String, Ending) {
+    let mut session = start(&compile(source.as_bytes(), options), &Machine::default());
+    let ending = session.run_to_end().unwrap_or_else(|error| panic!("{error}\n{source}\n{}", session.screen()));
+    (text_of(&session.screen()), ending)
+}
+
+/// What a program leaves on the screen, which must be the same at every level of optimisation.
+pub fn run_basic(source: &str) -> String {
+    let [plain, rest @ ..] = LEVELS.map(|level| run_with(source, &at_level(level)));
+    for (other, level) in rest.iter().zip(&LEVELS[1..]) {
+        assert!(*other == plain, "{source}\nunoptimised:\n{}\n{level:?}:\n{}", plain.0, other.0);
+    }
+    plain.0
+}
+
+/// The cycles between a program's marks.
+pub fn cycles(source: &str, options: &Options) -> u64 {
+    let mut session = start(&compile(source.as_bytes(), options), &Machine::default());
+    session.steps(&[Step::Done]).unwrap();
+    session.cycles().unwrap()
+}
+
+/// TI's own interpreter about to run a program, for the ignored tests. `TI_ROMS` names a folder with the
+/// console's ROMs and extended_basic.rpk.
+pub fn interpreter(source: &str, folder: &Path) -> Session {
+    let roms = std::path::PathBuf::from(std::env::var_os("TI_ROMS").expect("this test needs TI_ROMS"));
+    let tokens = forms::read(source.as_bytes(), &mut Report::default()).tokens;
+    let file = forms::save(&tokens, &[], forms::SaveAs::Program).unwrap();
+    Folder::open(folder).unwrap().write(&Name::new(b"LOAD").unwrap(), &file).unwrap();
+    let (cart, disks) = (Some(roms.join("extended_basic.rpk")), vec![folder.into()]);
+    let mut session = Session::new(Machine { roms: Some(roms), cart, disks, ..Machine::default() }.build().unwrap());
+    session.set_limit(3000.0);
+    session.steps(&[Step::Boot("2".into())]).unwrap();
+    session
+}
