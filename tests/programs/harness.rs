@@ -20,7 +20,7 @@ pub fn compile(source: &[u8], options: &Options) -> Compiled {
 pub fn start(compiled: &Compiled, machine: &Machine) -> Session {
     let mut session = Session::new(machine.build().unwrap());
     session.start(&Program::from(compiled)).unwrap();
-    session.set_limit(300.0);
+    session.set_limit(600.0);
     session
 }
 

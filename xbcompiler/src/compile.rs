@@ -3,7 +3,7 @@
 use crate::diagnostic::Report;
 use crate::forms::Source;
 use crate::image::{self, Compiled};
-use crate::passes::{delays, loops, pace, simplify, subs, tidy};
+use crate::passes::{batches, delays, loops, pace, simplify, subs, tidy};
 use crate::{lower, ranges};
 
 #[derive(Clone, Debug, Default)]
@@ -53,5 +53,9 @@ pub fn compile(source: &Source, options: &Options, report: &mut Report) -> Optio
     simplify::run(&mut program);
     tidy::run(&mut program);
     let wants_native = options.optimisation == Optimisation::Speed && options.pace.is_none();
+    if wants_native {
+        batches::run(&mut program);
+        tidy::run(&mut program);
+    }
     image::build(program, ranges, source, wants_native).map_err(|shortage| shortage.tell(report)).ok()
 }

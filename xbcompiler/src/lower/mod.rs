@@ -54,6 +54,8 @@ struct Lowering<'a> {
     /// Where each FOR that has met no NEXT yet goes when it doesn't run, and its place if XB's pre-scan counts it.
     open_loops: Vec<(Label, Option<Span>)>,
     file_numbers: HashSet<Option<i16>>,
+    /// The label for the next `::` or the end of the line, once something needs it.
+    resumption: Option<Label>,
     traces: bool,
     prescan: bool,
     /// Before `!@P-`, CALLs with no arguments only list names, and are not warned of.
@@ -76,6 +78,7 @@ pub fn lower<'a>(source: &'a ast::Program, options: &Options, report: &'a mut Re
         breakpoints: BTreeMap::new(),
         open_loops: Vec::new(),
         file_numbers: HashSet::new(),
+        resumption: None,
         traces: false,
         prescan: true,
         last_prescan_list: None,
@@ -150,21 +153,35 @@ impl<'a> Lowering<'a> {
             self.call(ops::TRACE_LINE, []);
         }
         self.statements(&line.statements);
+        self.place_resumptions();
     }
 
     fn statements(&mut self, statements: &'a [ast::Statement]) {
-        for statement in statements {
-            let resume = self.program.traps_errors.then(|| self.program.new_label());
-            if let Some(resume) = resume {
+        for (index, statement) in statements.iter().enumerate() {
+            if index > 0 {
+                self.place_resumptions();
+            }
+            if self.program.traps_errors {
+                let resume = self.next_separator();
                 self.emit(InstrKind::Statement { resume });
             }
             if let Err(error) = self.statement(statement) {
                 self.fail(error);
             }
-            if let Some(resume) = resume {
-                self.emit(InstrKind::Label(resume));
+            if matches!(statement.kind, StatementKind::Gosub(_) | StatementKind::OnGosub { .. }) {
+                let resume = self.next_separator();
+                self.emit(InstrKind::Jump(resume));
             }
         }
+    }
+
+    /// RETURN and RETURN NEXT go on at the next `::` in the line, even one that lies beyond an ELSE.
+    fn next_separator(&mut self) -> Label {
+        *self.resumption.get_or_insert_with(|| self.program.new_label())
+    }
+
+    fn place_resumptions(&mut self) {
+        self.resumption.take().into_iter().for_each(|label| self.emit(InstrKind::Label(label)));
     }
 
     fn statement(&mut self, statement: &'a ast::Statement) -> Lowered<()> {

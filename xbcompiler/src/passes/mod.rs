@@ -1,6 +1,8 @@
-//! Passes over the intermediate form, in the order in which they run.
+//! Passes over the intermediate form, which `compile` runs in order.
 
+pub mod batches;
 pub mod delays;
+mod interpreter_time;
 pub mod loops;
 pub mod pace;
 pub mod simplify;
