@@ -49,7 +49,7 @@ impl CompilerArgs {
             Opt::Size => Optimisation::Size,
             Opt::None => Optimisation::None,
         };
-        Options { integer: self.integer, pace: self.pace, optimisation }
+        Options { integer: self.integer, pace: self.pace, optimisation, ..Options::default() }
     }
 
     /// Compiles the contents of a file, and shows what there is to say about it.

@@ -1,9 +1,12 @@
 //! The passes in their order, from the syntax tree to the image.
 
+use std::collections::BTreeMap;
+
 use crate::diagnostic::Report;
 use crate::forms::Source;
 use crate::image::{self, Compiled};
 use crate::passes::{batches, delays, loops, pace, simplify, subs, tidy};
+use crate::syntax::ast::LineNumber;
 use crate::{lower, ranges};
 
 #[derive(Clone, Debug, Default)]
@@ -12,6 +15,10 @@ pub struct Options {
     pub integer: bool,
     pub pace: Option<Pace>,
     pub optimisation: Optimisation,
+    /// How often each line was seen to run. If there are any, they choose the native loops in place of estimates.
+    pub line_runs: BTreeMap<LineNumber, u64>,
+    /// Gives every line that runs code of its own, so that a debugger can stop there.
+    pub is_for_debugging: bool,
 }
 
 /// A speed to hold the whole program to.
@@ -33,6 +40,13 @@ pub enum Optimisation {
     Speed,
 }
 
+/// Reports all that [`compile`] does but a shortage of memory, in a fraction of its time.
+pub fn check(source: &Source, options: &Options, report: &mut Report) {
+    if !report.has_errors() {
+        lower::lower(&source.program, options, report);
+    }
+}
+
 /// `None` if the report has an error.
 pub fn compile(source: &Source, options: &Options, report: &mut Report) -> Option<Compiled> {
     if report.has_errors() {
@@ -42,6 +56,7 @@ pub fn compile(source: &Source, options: &Options, report: &mut Report) -> Optio
     if report.has_errors() {
         return None;
     }
+    (program.line_runs, program.is_for_debugging) = (options.line_runs.clone(), options.is_for_debugging);
     match options.pace {
         Some(speed) => pace::hold(&mut program, speed),
         None => delays::keep(&mut program),
@@ -53,7 +68,8 @@ pub fn compile(source: &Source, options: &Options, report: &mut Report) -> Optio
     simplify::run(&mut program);
     tidy::run(&mut program);
     let wants_native = options.optimisation == Optimisation::Speed && options.pace.is_none();
-    if wants_native {
+    // A debugger shows the screen as it is at each line.
+    if wants_native && !options.is_for_debugging {
         batches::run(&mut program);
         tidy::run(&mut program);
     }

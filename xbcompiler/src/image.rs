@@ -7,6 +7,7 @@ use tms9900::asm::{self, Segment};
 use tms9900::link;
 
 use crate::builtins::ops;
+use crate::debug_info::{DebugInfo, Site};
 use crate::forms::Source;
 use crate::ir::{ExprKind, Program, Shape, Var, Variable};
 use crate::layout::{Block, Blocks, Layout, MemoryUse, STACK_SPARE, Shortage, free_low_memory};
@@ -33,6 +34,7 @@ pub struct Compiled {
     pub memory: MemoryUse,
     pub program: Program,
     pub ranges: Ranges,
+    pub debug: DebugInfo,
 }
 
 pub fn build(mut program: Program, ranges: Ranges, source: &Source, wants_native: bool) -> Result<Compiled, Shortage> {
@@ -56,16 +58,19 @@ pub fn build(mut program: Program, ranges: Ranges, source: &Source, wants_native
             budget /= 2;
         }
     }
-    let Built { assembled, listing, memory } = built;
+    let Built { assembled, listing, memory, sites } = built;
+    let debug = DebugInfo::new(&storage, sites, &listing, &assembled);
     let mut segments = assembled.segments;
     segments.sort_by_key(|segment| segment.address < 0xA000);
-    Ok(Compiled { segments, listing, symbols: assembled.symbols, memory, program, ranges })
+    Ok(Compiled { segments, listing, symbols: assembled.symbols, memory, program, ranges, debug })
 }
 
 struct Built {
     assembled: asm::Program,
     listing: String,
     memory: MemoryUse,
+    /// Each with its row, counted from that of THREAD.
+    sites: Vec<(usize, Site)>,
 }
 
 struct Builder<'a> {
@@ -74,6 +79,8 @@ struct Builder<'a> {
     stubs: Stubs,
     text: String,
     flags: HashSet<&'static str>,
+    /// Each with its offset in `text`.
+    sites: Vec<(usize, Site)>,
 }
 
 impl<'a> Builder<'a> {
@@ -84,7 +91,14 @@ impl<'a> Builder<'a> {
             .iter()
             .map(|line| (line.number, source.text.get(line.span.range()).unwrap_or_default()));
         let flags = storage.program.flags.iter().copied().collect();
-        Builder { storage, lines: lines.collect(), stubs: Stubs::default(), text: String::new(), flags }
+        Builder {
+            storage,
+            lines: lines.collect(),
+            stubs: Stubs::default(),
+            text: String::new(),
+            flags,
+            sites: Vec::new(),
+        }
     }
 
     fn build(mut self, plan: &Plan, has_own_stubs: bool) -> Result<Built, Shortage> {
@@ -126,8 +140,9 @@ impl<'a> Builder<'a> {
     }
 
     fn item(&mut self, item: &Item, may_share: bool) {
-        if let Item::Line(line) = item {
-            let text = self.lines.get(line).copied().unwrap_or_default();
+        if let Item::Line(site) = item {
+            self.sites.push((self.text.len(), site.clone()));
+            let text = self.lines.get(&site.line).copied().unwrap_or_default();
             let shown = text.chars().map(|c| {
                 if c.is_ascii_graphic() {
                     c
@@ -212,6 +227,8 @@ impl<'a> Builder<'a> {
         let named: HashSet<&str> = statements.flat_map(link::symbols).collect();
         let stubs = self.stubs.source();
         let mut roots: Vec<&str> = named.iter().copied().collect();
+        // A debugger sets strings with it.
+        roots.extend(program.is_for_debugging.then_some(ops::STRING_SET.routine));
         roots.sort_unstable();
         let linked = RUNTIME.clone().with([&*stubs]).link(roots, &self.flags);
 
@@ -243,7 +260,13 @@ impl<'a> Builder<'a> {
         let (stack, variables) = (layout.stack.len(), sum(&blocks.zeroed));
         let free = 0x5FE8 + low.len() - sum(&blocks.image) - variables - stack - strings;
         let (threaded, runtime) = (blocks.image[0].size - native, sum(&blocks.image[1..]));
+        let (mut row, mut counted) = (0, self.text.find("THREAD ").unwrap_or_default());
+        let with_row = |(offset, site)| {
+            row += self.text[std::mem::replace(&mut counted, offset)..offset].matches('\n').count();
+            (row, site)
+        };
         Ok(Built {
+            sites: self.sites.into_iter().map(with_row).collect(),
             assembled,
             listing,
             memory: MemoryUse { threaded, native, runtime, variables, stack, strings, free },
@@ -261,7 +284,7 @@ fn line_table(thread: &[Item]) -> Vec<u8> {
     let mut lines: Vec<(LineNumber, usize)> = Vec::new();
     for item in thread {
         match (item, lines.last_mut()) {
-            (Item::Line(line), _) => lines.push((*line, 0)),
+            (Item::Line(site), _) => lines.push((site.line, 0)),
             (item, Some((_, words))) => *words += item.size() / 2,
             _ => {}
         }

@@ -2,6 +2,7 @@
 
 pub mod builtins;
 mod compile;
+pub mod debug_info;
 pub mod diagnostic;
 pub mod forms;
 mod image;
@@ -17,6 +18,6 @@ mod storage;
 pub mod syntax;
 mod thread;
 
-pub use compile::{Optimisation, Options, Pace, compile};
+pub use compile::{Optimisation, Options, Pace, check, compile};
 pub use image::Compiled;
 pub use layout::MemoryUse;

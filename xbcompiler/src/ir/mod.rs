@@ -6,7 +6,7 @@ mod expr;
 mod flow;
 mod print;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub use expr::{Binary, Expr, ExprKind, Place, Relation, Unary};
 pub use flow::Flow;
@@ -36,6 +36,11 @@ pub struct Program {
     pub last_character: u8,
     /// The most files that can be open at once.
     pub file_count: usize,
+    /// Each with the line of its DEF.
+    pub def_parameters: Vec<(Var, LineNumber)>,
+    /// These two are as in [`crate::Options`].
+    pub line_runs: BTreeMap<LineNumber, u64>,
+    pub is_for_debugging: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -156,6 +161,12 @@ impl Program {
 
     pub fn variable(&self, var: Var) -> &Variable {
         &self.variables[var.0]
+    }
+
+    /// Whether nothing of this instruction's line runs before it.
+    pub fn starts_line(&self, at: usize) -> bool {
+        let before = self.code[..at].iter().rfind(|instr| !instr.kind.is_mark());
+        before.is_none_or(|before| before.line != self.code[at].line)
     }
 
     pub fn is_string(&self, expr: &Expr) -> bool {

@@ -37,6 +37,7 @@ impl<'a> Lowering<'a> {
             StatementKind::Dim(dimensions) => dimensions.iter().for_each(|dimension| self.declare_array(dimension)),
             StatementKind::Def { name, parameter, body } => {
                 let parameter = parameter.as_ref().map(|name| (&*name.text, self.new_variable(name, Shape::Scalar)));
+                self.program.def_parameters.extend(parameter.map(|(_, var)| (var, line)));
                 let (entry, result) = (self.program.new_label(), self.program.new_temporary(name.is_string()));
                 let scope = &mut self.scopes[self.scope];
                 scope.defs.entry(&name.text).or_insert(scope.def_list.len());

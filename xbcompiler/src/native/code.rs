@@ -75,8 +75,8 @@ impl Condition {
     }
 }
 
-/// The code as pieces, and its size.
-pub fn finish(mut code: Vec<Code>) -> (Vec<Piece>, usize) {
+/// The code as pieces, and its size. A debugger needs the jumps that go nowhere, to tell one line from the next.
+pub fn finish(mut code: Vec<Code>, keeps_idle_jumps: bool) -> (Vec<Piece>, usize) {
     let is_idle = |at: usize| {
         let Code::Jump(Condition::Always, target) = &code[at] else { return false };
         let mut labels =
@@ -84,7 +84,7 @@ pub fn finish(mut code: Vec<Code>) -> (Vec<Piece>, usize) {
         labels.any(|label| label == target)
     };
     let mut idle = (0..code.len()).map(is_idle).collect::<Vec<_>>().into_iter();
-    code.retain(|_| idle.next() != Some(true));
+    code.retain(|_| keeps_idle_jumps || idle.next() != Some(true));
 
     let labels: HashMap<&str, usize> = (code.iter().enumerate())
         .filter_map(|(at, code)| if let Code::Label(label) = code { Some((label.as_str(), at)) } else { None })

@@ -7,6 +7,7 @@ use super::code::{self, Code, Condition, Piece};
 use super::plan::{Survey, TURNS};
 use super::registers::{Offset, Register, Scratch, VARIABLE_REGISTERS};
 use crate::builtins::{LAST_ERROR, Op, ops};
+use crate::debug_info::{NativeFrame, Site};
 use crate::ir::{InstrKind, Label, Relation, Shape, Var};
 use crate::storage::{Storage, offset};
 use crate::thread::{Generator, Item, Operand, Operation, Value, position_label};
@@ -16,6 +17,8 @@ const DEEPEST_INLINING: usize = 4;
 const LONGEST_CALLED: usize = 200;
 /// Once a region is this long, its further calls are left to the thread.
 const LONGEST_REGION: usize = 3000;
+/// A line that a profile never reached still gets the memory that is left over.
+const UNSEEN: f64 = 1e-5;
 /// These look at the GOSUB stack, on which inlined calls have left nothing.
 const THREAD_ONLY: [&Op; 6] =
     [ops::MARK_STACK, ops::DROP_TO_MARK, ops::CHECK_ABOVE_MARK, ops::FORGET_ERROR, LAST_ERROR, ops::RUN_FILE];
@@ -155,7 +158,12 @@ impl Compiler<'_, '_> {
 
     /// How often the instruction in hand is taken to run.
     pub fn weight(&self) -> f64 {
-        self.context.weight * TURNS.powi(self.survey.depths[self.at])
+        let (program, estimate) = (self.storage.program, self.context.weight * TURNS.powi(self.survey.depths[self.at]));
+        match program.line_runs.get(&program.code[self.at].line) {
+            _ if program.line_runs.is_empty() => estimate,
+            Some(&runs) => runs as f64,
+            None => (estimate * UNSEEN).min(1.0),
+        }
     }
 
     pub fn register_of(&self, var: Var) -> Option<Register> {
@@ -211,7 +219,7 @@ impl Compiler<'_, '_> {
             if !code[at].kind.is_mark()
                 && (at == 0 || code[at - 1].line != code[at].line || code[at - 1].kind.is_mark())
             {
-                self.code.push(Code::Thread(Item::Line(code[at].line)));
+                self.site(self.storage.program.starts_line(at));
             }
             match &code[at].kind {
                 InstrKind::Label(_) => self.label(is_open),
@@ -232,6 +240,19 @@ impl Compiler<'_, '_> {
             }
         }
         (self.context, self.at) = outer;
+    }
+
+    /// Tells the host which line follows, and where its variables and callers are.
+    fn site(&mut self, is_start: bool) {
+        let code = &self.storage.program.code;
+        let callers = self.context.frames.iter().map(|&back| code[back - 1].line).collect();
+        let registers = self.variables.iter().copied().zip(VARIABLE_REGISTERS).collect();
+        let native = Some(NativeFrame { callers, registers });
+        self.code.push(Code::Thread(Item::Line(Site {
+            line: code[self.at].line,
+            start: is_start.then_some(0),
+            native,
+        })));
     }
 
     fn label(&mut self, is_fallen_into: bool) {
@@ -306,6 +327,7 @@ impl Compiler<'_, '_> {
         } else {
             self.push_and_jump(entry, back);
         }
+        self.site(false);
         self.scratch.offsets.clear();
     }
 
@@ -401,7 +423,7 @@ impl Compiler<'_, '_> {
         let mut sites: Vec<&str> = self.region.sites.lines().collect();
         sites.sort_by_key(|site| site.split([' ', ',']).find_map(|word| order.get(word)));
         let sites: String = sites.iter().map(|site| format!("{site}\n")).collect();
-        let (pieces, size) = code::finish(self.code);
+        let (pieces, size) = code::finish(self.code, storage.program.is_for_debugging);
         Region { pieces, size: size + 6 * sites.lines().count(), sites, ..self.region }
     }
 }

@@ -76,7 +76,8 @@ pub fn resolve(program: &mut Program) {
         }
         let mut held = |bound: &Expr| {
             let is_steady = |var: Var| {
-                let is_plain = var != *counter && program.variable(var).shape == Shape::Scalar;
+                let is_plain =
+                    !program.is_for_debugging && var != *counter && program.variable(var).shape == Shape::Scalar;
                 is_plain && number == 0 && !program.traps_errors && !changing.contains(&(at, var))
             };
             match bound.is_constant() || bound.as_var().is_some_and(is_steady) {

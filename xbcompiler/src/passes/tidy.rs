@@ -42,13 +42,18 @@ fn retain(program: &mut Program, kept: Vec<bool>) {
     program.code.retain(|_| kept.next().unwrap_or(true));
 }
 
+/// Whether a debugger needs the instruction, to stop at its line.
+fn is_a_stop(program: &Program, at: usize) -> bool {
+    program.is_for_debugging && program.starts_line(at)
+}
+
 fn follow_jumps(program: &mut Program) {
     let mut same = (0..program.label_count).map(Label).collect::<Vec<_>>();
     let mut next = None;
-    for instr in program.code.iter().rev() {
+    for (at, instr) in program.code.iter().enumerate().rev() {
         match instr.kind {
             InstrKind::Label(label) => same[label.0] = *next.get_or_insert(label),
-            InstrKind::Jump(target) => next = Some(target),
+            InstrKind::Jump(target) if !is_a_stop(program, at) => next = Some(target),
             _ => next = None,
         }
     }
@@ -84,6 +89,9 @@ fn drop_short_jumps(program: &mut Program) {
     let mut kept = vec![true; program.code.len()];
     for at in 0..program.code.len() {
         let InstrKind::Jump(far) = program.code[at].kind else { continue };
+        if is_a_stop(program, at) {
+            continue;
+        }
         let (before, after) = program.code.split_at_mut(at);
         let follows = |wanted: Label| {
             let mut labels = after[1..]

@@ -6,11 +6,13 @@
 
 mod evaluate;
 mod facts;
+mod floats;
 mod range;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use facts::Facts;
+pub use floats::Cause;
 pub use range::Range;
 
 use crate::builtins::{Kind, ops};

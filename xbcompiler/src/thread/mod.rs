@@ -9,15 +9,15 @@ use runtime9900::Real;
 pub use stubs::{Stubs, bytes_directive};
 
 use crate::builtins::{Effect, Kind, Op, ops};
+use crate::debug_info::Site;
 use crate::ir::{Argument, Binary, Expr, ExprKind, InstrKind, Place, Relation, Shape, Var};
 use crate::storage::{Form, Storage, offset};
-use crate::syntax::ast::LineNumber;
 
 #[derive(Clone, Debug)]
 pub enum Item {
     Label(String),
     /// What follows belongs to this line.
-    Line(LineNumber),
+    Line(Site),
     Operation(Operation),
     Words(Vec<String>),
 }
@@ -64,6 +64,9 @@ impl Item {
     }
 }
 
+/// The size of ENTER_NATIVE with its operand.
+const ENTRY_BYTES: u16 = 4;
+
 /// How many word, slot and string temporaries there are.
 pub type Temporaries = [usize; 3];
 pub const TEMPORARIES: [(&str, usize); 3] = [("W", 4), ("N", 8), ("S", 260)];
@@ -98,7 +101,8 @@ impl<'a> Generator<'a> {
         let (mut at, mut line) = (0, None);
         while let Some(instr) = program.code.get(at) {
             if !matches!(instr.kind, InstrKind::Label(_)) && line.replace(instr.line) != Some(instr.line) {
-                self.items.push(Item::Line(instr.line));
+                let start = Some(if entries.contains_key(&at) { ENTRY_BYTES } else { 0 });
+                self.items.push(Item::Line(Site { line: instr.line, start, native: None }));
             }
             if let Some(entry) = entries.get(&at) {
                 self.emit(ops::ENTER_NATIVE, [Value::Symbol(entry.clone())]);

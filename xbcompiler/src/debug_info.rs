@@ -1,0 +1,104 @@
+//! What the host needs in order to follow a running program. None of it is in the image.
+
+use std::collections::HashMap;
+
+use tms9900::asm;
+
+use crate::ir::{Shape, Var};
+use crate::runtime::RUNTIME;
+pub use crate::storage::Form;
+use crate::storage::Storage;
+use crate::syntax::ast::LineNumber;
+
+#[derive(Clone, Debug, Default)]
+pub struct DebugInfo {
+    /// By rising address. In the thread a site reaches to the next; native code passes the very address.
+    pub sites: Vec<(u16, Site)>,
+    /// The variables that have a name in the source.
+    pub variables: Vec<Home>,
+    /// Where each routine of the runtime starts, by rising address. An operand fetch counts as its routine.
+    pub routines: Vec<(u16, String)>,
+}
+
+/// A place from which the code belongs to a line.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Site {
+    pub line: LineNumber,
+    /// If the line begins here: the bytes to skip first, which only hand over to native code.
+    pub start: Option<u16>,
+    pub native: Option<NativeFrame>,
+}
+
+/// What native code keeps elsewhere than the thread does.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NativeFrame {
+    /// The lines of the open calls that were inlined, and so are not on the stack; the outermost first.
+    pub callers: Vec<LineNumber>,
+    /// A variable is in its register of NATIVE_WS unless its home holds a number that is no integer.
+    pub registers: Vec<(Var, u8)>,
+}
+
+/// A variable, and how it lies in memory.
+#[derive(Clone, Debug)]
+pub struct Home {
+    pub name: String,
+    pub var: Var,
+    /// The SUB whose text names it.
+    pub sub: Option<usize>,
+    /// For a DEF's parameter, the DEF's line.
+    pub def: Option<LineNumber>,
+    pub shape: Shape,
+    pub form: Form,
+    /// `None` if no code uses it.
+    pub address: Option<u16>,
+    /// For each dimension of an array: the lowest subscript, the count, and the bytes from one to the next.
+    pub dimensions: Vec<[usize; 3]>,
+}
+
+impl DebugInfo {
+    /// `sites` come with their rows in the listing, counted from that of THREAD.
+    pub(crate) fn new(storage: &Storage, sites: Vec<(usize, Site)>, listing: &str, assembled: &asm::Program) -> Self {
+        let first_row = listing.lines().position(|row| row.starts_with("THREAD ")).unwrap_or_default();
+        let placed = |(row, site): (usize, Site)| (assembled.lines[first_row + row].address, site);
+        DebugInfo {
+            sites: sites.into_iter().map(placed).collect(),
+            variables: homes(storage, &assembled.symbols),
+            routines: routines(listing, assembled),
+        }
+    }
+}
+
+fn homes(storage: &Storage, symbols: &HashMap<String, u16>) -> Vec<Home> {
+    let program = storage.program;
+    let defs: HashMap<Var, LineNumber> = program.def_parameters.iter().copied().collect();
+    // A SUB's first variables are its parameters, and one that is always given the same array has become that array.
+    let mut parameters: Vec<_> = program.subs.iter().map(|sub| sub.parameters.iter()).collect();
+    let named = program.variables.iter().enumerate().filter(|(_, variable)| !variable.name.is_empty());
+    let home = |(index, variable): (usize, &crate::ir::Variable)| {
+        let var = variable.sub.and_then(|sub| parameters[sub].next().copied()).unwrap_or(Var(index));
+        Home {
+            name: variable.name.clone(),
+            var,
+            sub: variable.sub,
+            def: defs.get(&var).copied(),
+            shape: program.variable(var).shape.clone(),
+            form: storage.form(var),
+            address: symbols.get(&storage.symbol(var)).copied(),
+            dimensions: storage.dimensions(var),
+        }
+    };
+    named.map(home).collect()
+}
+
+fn routines(listing: &str, assembled: &asm::Program) -> Vec<(u16, String)> {
+    let routine = |(row, placed): (&str, &asm::Placed)| {
+        let (label, rest) = row.split_once(' ').filter(|(_, rest)| !rest.trim_start().starts_with("EQU"))?;
+        let of_stub = || Some(label.strip_suffix('_')?.rsplit_once('_')?.0);
+        let name = RUNTIME.unit(label).map(|unit| unit.name).or_else(of_stub);
+        name.filter(|_| !rest.trim_start().starts_with("BSS")).map(|name| (placed.address, name.to_string()))
+    };
+    let mut routines: Vec<_> = listing.lines().zip(&assembled.lines).filter_map(routine).collect();
+    routines.sort_by_key(|&(address, _)| address);
+    routines.dedup_by(|next, first| next.1 == first.1);
+    routines
+}
