@@ -210,7 +210,11 @@ impl Generator {
                 format!("GOSUB {}", SUBROUTINES + 1000 * self.below(self.subroutines as u64) as usize)
             }
             9 if self.subroutines > 1 => {
-                format!("ON {} GOSUB {SUBROUTINES},{}", self.guarded(1, 1, 0), SUBROUTINES + 1000)
+                format!(
+                    "ON {} GOSUB {SUBROUTINES},{}",
+                    format_args!("MIN(2,MAX(1,{}))", self.number(0)),
+                    SUBROUTINES + 1000
+                )
             }
             10 | 11 if self.subs > 0 => {
                 let second = if self.chance(50) { self.place(1) } else { format!("({})", self.number(1)) };
@@ -224,7 +228,7 @@ impl Generator {
             }
             12 => format!("RESTORE :: READ {},{}", self.place(1), self.place(0)),
             13 => {
-                format!("CALL HCHAR({},{},{})", self.guarded(1, 3, 0), self.guarded(7, 3, 0), self.guarded(64, 15, 1))
+                format!("CALL HCHAR({},{},{})", self.guarded(1, 3, 0), self.guarded(7, 3, 0), self.guarded(64, 15, 0))
             }
             14 => format!("CALL GCHAR({},{},{})", self.guarded(1, 3, 0), self.guarded(7, 3, 0), self.place(0)),
             15 if self.chance(40) => format!("PRINT {}{}", self.number(1), self.pick(&[";", "", ","])),

@@ -28,7 +28,8 @@ impl Expectations {
 
     pub fn guess(storage: &Storage) -> Expectations {
         let program = storage.program;
-        let mut shared = HashSet::new();
+        let tied = (0..storage.first_register.0).map(Var).map(|var| [var, storage.ranges.class(var)]);
+        let shared: HashSet<Var> = tied.filter(|[var, class]| var != class).flatten().collect();
         let mut sources: Vec<(Var, &Expr)> = Vec::new();
         let mut used_as_small = HashSet::new();
         for instr in &program.code {
@@ -38,7 +39,6 @@ impl Expectations {
                     place.subscripts.iter().for_each(&mut note);
                     sources.push((place.var, value));
                 }
-                InstrKind::Bind(reference, place) => shared.extend([*reference, place.var]),
                 InstrKind::Switch { selector, .. } => note(selector),
                 InstrKind::Call(op, arguments) => op.supplied().zip(arguments).for_each(|pair| {
                     if let (Some(_), Argument::Value(value)) = (pair.0.kind.bounds(), pair.1) {

@@ -122,8 +122,8 @@ impl<'a> Generator<'a> {
                     self.items.extend([Item::Label(label.to_string()), Item::Label("DEF_THREAD".into())]);
                 }
                 InstrKind::Statement { resume } => {
-                    self.statements.push((format!("S_{at}"), resume.to_string()));
-                    self.items.push(Item::Label(format!("S_{at}")));
+                    self.statements.push((format!("STATEMENT_{at}"), resume.to_string()));
+                    self.items.push(Item::Label(format!("STATEMENT_{at}")));
                 }
                 kind if follower.is_some_and(|next| self.fused_next(kind, &next.kind)) => at += 1,
                 kind => self.instruction(kind),
