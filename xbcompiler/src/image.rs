@@ -9,7 +9,7 @@ use tms9900::link;
 use crate::builtins::ops;
 use crate::debug_info::{DebugInfo, Site};
 use crate::forms::Source;
-use crate::ir::{ExprKind, Program, Shape, Var, Variable};
+use crate::ir::{Binary, Expr, ExprKind, Program, Shape, Var, Variable};
 use crate::layout::{Block, Blocks, Layout, MemoryUse, STACK_SPARE, Shortage, free_low_memory};
 use crate::native::{self, Piece, Plan};
 use crate::ranges::Ranges;
@@ -128,6 +128,7 @@ impl<'a> Builder<'a> {
         self.text += "NATIVE_END EVEN\n";
         self.tables(&thread, &generator);
         self.flags.extend(self.stubs.routines());
+        self.flags.extend((!has_squares(program)).then_some("NO_SQUARES"));
         if uses(program, ops::READ_NUMBER) || keeps_text {
             self.text += &format!("DATA_ITEMS EVEN\n{}", bytes_directive(&data));
         }
@@ -277,6 +278,13 @@ impl<'a> Builder<'a> {
 fn uses(program: &Program, wanted: &crate::builtins::Op) -> bool {
     let mut expressions = program.code.iter().flat_map(|instr| instr.kind.expressions());
     expressions.any(|expr| expr.any(&mut |node| matches!(node.kind, ExprKind::Call(op, _) if op == wanted)))
+}
+
+/// Whether the quicker multiplication of a number by itself is worth linking.
+fn has_squares(program: &Program) -> bool {
+    let mut is_square = |node: &Expr| node.as_binary(Binary::Multiply).is_some_and(|(left, right)| left == right);
+    let mut expressions = program.code.iter().flat_map(|instr| instr.kind.expressions());
+    expressions.any(|expr| expr.any(&mut is_square)) || uses(program, ops::POWER)
 }
 
 /// Two bytes a line: the rise in its number (0: the number follows), and its words of thread.

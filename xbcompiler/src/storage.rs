@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::ir::{Program, Shape, Var};
 use crate::ranges::Ranges;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Form {
     /// A 16-bit integer.
     Word,

@@ -344,7 +344,7 @@ impl Compiler<'_, '_> {
             self.emit("MOV", "R3,*R2+");
         }
         self.emit("MOV", "R2,@WS+20");
-        let operands = vec![Operand { value: Value::Symbol(position_label(self.at + 1)), check: None }];
+        let operands = vec![Operand::from(Value::Symbol(position_label(self.at + 1)))];
         let to_thread = Code::Thread(Item::Operation(Operation { op: ops::JUMP, operands }));
         self.code.extend([
             Code::Jump(Condition::Always, format!("{}_{entry}", self.prefix)),

@@ -7,6 +7,7 @@ use crate::builtins::ops;
 use crate::ir::{Binary, Expr, ExprKind, Flow, InstrKind, Passed, Program, Shape, Var};
 
 const LONGEST_DELAY: usize = 60;
+const LONGEST_WATCH: usize = 12;
 /// A value that is not overwritten within this many instructions counts as used, if anything reads its variable.
 const LONGEST_SEARCH: usize = 600;
 
@@ -30,6 +31,12 @@ pub(super) fn find(program: &Program) -> Vec<bool> {
     }
     let mut is_delay = vec![false; code.len()];
     for last in 0..code.len() {
+        if let InstrKind::Jump(target) = code[last].kind
+            && (last.saturating_sub(LONGEST_WATCH)..last).contains(&flow.position(target))
+            && counts_while_a_sprite_moves(&code[flow.position(target)..last])
+        {
+            is_delay[flow.position(target)..=last].fill(true);
+        }
         let first = match &code[last].kind {
             InstrKind::Next(counter) => (last.saturating_sub(LONGEST_DELAY)..last)
                 .rfind(|&at| matches!(code[at].kind, InstrKind::For { counter: its, .. } if its == *counter)),
@@ -67,6 +74,20 @@ pub(super) fn find(program: &Program) -> Vec<bool> {
         }
     }
     is_delay
+}
+
+/// Such a loop lasts as long whatever its speed, but its count comes out right only at the interpreter's.
+fn counts_while_a_sprite_moves(body: &[crate::ir::Instr]) -> bool {
+    let kinds = || body.iter().map(|instr| &instr.kind);
+    let calls = |routines: &'static [&str]| {
+        kinds().filter(|kind| matches!(kind, InstrKind::Call(op, _) if routines.contains(&op.routine)))
+    };
+    let watched =
+        calls(&["POSITION", "DISTANCE_TO", "SPRITES_DISTANCE", "COINCIDES_WITH", "SPRITES_COINCIDE", "ANY_COINCIDE"]);
+    let decides = |var: Var| matches!(kinds().next_back(), Some(test @ InstrKind::Branch { .. }) if test.reads(var));
+    watched.flat_map(InstrKind::written).any(decides)
+        && calls(&["LOCATE", "SPRITE", "MOVING_SPRITE"]).next().is_none()
+        && kinds().any(|kind| matches!(kind, InstrKind::Assign(place, value) if value.reads(place.var)))
 }
 
 /// The start of `10 T=T+1 :: IF T<500 THEN 10`, up to the jump.

@@ -120,6 +120,9 @@ fn simpler_call(op: &'static Op, arguments: &[Expr]) -> Option<ExprKind> {
                 _ => None,
             }
         }
+        [base, exponent] if op == ops::POWER && exponent.as_int() == Some(2) && base.is_leaf() => {
+            Some(Expr::binary(Binary::Multiply, base.clone(), base.clone()).kind)
+        }
         [code] if op == ops::CHARACTER => {
             code.as_int().filter(|&code| code >= 0).map(|code| ExprKind::Text(vec![code as u8]))
         }

@@ -107,7 +107,7 @@ impl Analysis<'_> {
         }
     }
 
-    /// Notes the narrower range of a variable, or of a whole variable plus a constant.
+    /// Notes the narrower range of a variable, or of the variables in a whole sum.
     fn learn(&self, value: &Expr, range: Range, facts: &mut Facts) {
         if range == value.range {
             return;
@@ -116,12 +116,21 @@ impl Analysis<'_> {
             ExprKind::Load(place) if self.is_followed[place.var.0] => {
                 facts.set(place.var, facts.get(place.var).and_then(|fact| fact.meet(range)).unwrap_or(range));
             }
-            ExprKind::Binary(op @ (Binary::Add | Binary::Subtract), inner, offset)
-                if inner.range.is_whole && offset.as_int().is_some() && !self.program.integer_dialect =>
+            ExprKind::Binary(op @ (Binary::Add | Binary::Subtract), left, right)
+                if left.range.is_whole && right.range.is_whole && !self.program.integer_dialect =>
             {
-                let undone =
-                    range.binary(if *op == Binary::Add { Binary::Subtract } else { Binary::Add }, offset.range);
-                self.learn(inner, undone.meet(inner.range).unwrap_or(inner.range), facts);
+                let (first, second) = match op {
+                    Binary::Add => {
+                        (range.binary(Binary::Subtract, right.range), range.binary(Binary::Subtract, left.range))
+                    }
+                    _ => (range.binary(Binary::Add, right.range), left.range.binary(Binary::Subtract, range)),
+                };
+                for (part, other, implied) in [(left, right, first), (right, left, second)] {
+                    // Beside a huge number, the digits of a small one are lost.
+                    if other.range.is_bounded() {
+                        self.learn(part, implied.meet(part.range).unwrap_or(part.range), facts);
+                    }
+                }
             }
             _ => {}
         }

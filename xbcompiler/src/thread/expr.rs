@@ -65,7 +65,7 @@ impl Generator<'_> {
                 && !expr.range.within(low.into(), high.into())
                 && !self.storage.program.integer_dialect
         };
-        Operand { value, check: kind.bounds().filter(is_needed) }
+        Operand { check: kind.bounds().filter(is_needed), ..value.into() }
     }
 
     pub(super) fn descriptor(&mut self, array: Var) -> Value {
@@ -171,7 +171,7 @@ impl Generator<'_> {
             (Kind::OutNumber, _) => self.temporary(Form::Slot),
             _ => self.temporary(Form::Tagged),
         };
-        operands.extend(extra.into_iter().chain([result.clone()]).map(|value| Operand { value, check: None }));
+        operands.extend(extra.into_iter().chain([result.clone()]).map(Operand::from));
         self.items.push(Item::Operation(Operation { op, operands }));
         result
     }
@@ -195,6 +195,16 @@ impl Generator<'_> {
                 (Binary::FloorDivide, _) => by_size(ops::INT_DIVIDE, ops::NUMBER_FLOOR_DIVIDE),
                 (Binary::Add, _) => by_size(ops::INT_ADD, ops::NUMBER_ADD),
                 (Binary::Subtract, _) => by_size(ops::INT_SUBTRACT, ops::NUMBER_SUBTRACT),
+                // Doubling by addition rounds the same, and may save linking the multiplication.
+                (Binary::Multiply, factor)
+                    if !is_small && left.is_leaf() && right.is_leaf() && [factor, left.as_int()].contains(&Some(2)) =>
+                {
+                    let doubled = if factor == Some(2) { left } else { right };
+                    return (ops::NUMBER_ADD, vec![doubled, doubled], None);
+                }
+                (Binary::Multiply, _) if !is_small && left.range.is_small() && right.range.is_small() => {
+                    ops::WIDE_MULTIPLY
+                }
                 (Binary::Multiply, _) => by_size(ops::INT_MULTIPLY, ops::NUMBER_MULTIPLY),
                 (Binary::Divide, _) => ops::DIVIDE,
                 (Binary::Max, _) => by_size(ops::INT_MAX, ops::NUMBER_MAX),

@@ -1,5 +1,6 @@
 //! Threaded code: each operation is a routine's address followed by its operands.
 
+mod baking;
 mod expr;
 mod stubs;
 
@@ -34,9 +35,17 @@ pub struct Operand {
     pub value: Value,
     /// The bounds that the value is not proved to keep.
     pub check: Option<(i16, i16)>,
+    /// Whether its word is in the stub instead of the thread.
+    pub is_baked: bool,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+impl From<Value> for Operand {
+    fn from(value: Value) -> Operand {
+        Operand { value, check: None, is_baked: false }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Value {
     Number(Real),
     Text(Vec<u8>),
@@ -53,6 +62,7 @@ impl Item {
     pub fn size(&self) -> usize {
         let size = |operand: &Operand| match &operand.value {
             Value::Baked(_) => 0,
+            _ if operand.is_baked => 0,
             Value::Text(text) => (text.len() + 2) & !1,
             _ => 2,
         };
@@ -130,6 +140,7 @@ impl<'a> Generator<'a> {
             }
             at += 1;
         }
+        baking::bake(&mut self.items);
         std::mem::take(&mut self.items)
     }
 
@@ -163,10 +174,8 @@ impl<'a> Generator<'a> {
             InstrKind::Switch { selector, targets, is_call } => {
                 let count = i16::try_from(targets.len()).unwrap_or(i16::MAX);
                 let check = Some((1, count)).filter(|_| !selector.range.within(1.0, count.into()));
-                let mut operands = vec![Operand { value: self.value(selector), check }];
-                operands.extend(
-                    is_call.then(|| Operand { value: Value::Symbol((2 * targets.len()).to_string()), check: None }),
-                );
+                let mut operands = vec![Operand { check, ..self.value(selector).into() }];
+                operands.extend(is_call.then(|| Operand::from(Value::Symbol((2 * targets.len()).to_string()))));
                 let op = if *is_call { ops::SWITCH_GOSUB } else { ops::SWITCH };
                 let table = targets.iter().map(ToString::to_string).collect();
                 self.items.extend([Item::Operation(Operation { op, operands }), Item::Words(table)]);
@@ -181,7 +190,7 @@ impl<'a> Generator<'a> {
     }
 
     fn emit(&mut self, op: &'static Op, values: impl IntoIterator<Item = Value>) {
-        let operands = values.into_iter().map(|value| Operand { value, check: None }).collect();
+        let operands = values.into_iter().map(Operand::from).collect();
         self.items.push(Item::Operation(Operation { op, operands }));
     }
 
@@ -233,7 +242,7 @@ impl<'a> Generator<'a> {
         for (param, argument) in op.supplied().zip(arguments) {
             operands.push(match argument {
                 Argument::Value(value) => self.operand(param.kind, value),
-                Argument::Label(label) => Operand { value: Value::Symbol(label.to_string()), check: None },
+                Argument::Label(label) => Operand::from(Value::Symbol(label.to_string())),
                 Argument::Out(var) => {
                     let place = self.place(&(*var).into());
                     let value = match param.kind {
@@ -242,7 +251,7 @@ impl<'a> Generator<'a> {
                         Kind::OutNumber => copies.push_mut((self.temporary(Form::Slot), place)).0.clone(),
                         _ => copies.push_mut((self.temporary(Form::Tagged), place)).0.clone(),
                     };
-                    Operand { value, check: None }
+                    Operand::from(value)
                 }
             });
         }

@@ -34,10 +34,12 @@ enum Fetch {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-struct Signature {
+pub(super) struct Signature {
     routine: &'static str,
     fetches: Vec<(Fetch, Option<(i16, i16)>)>,
     clamps: bool,
+    /// The words that are in the stub instead of the thread, by operand.
+    baked: BTreeMap<usize, String>,
 }
 
 /// The stubs and constants of a program.
@@ -56,10 +58,14 @@ fn operands(operation: &Operation) -> Vec<(Kind, Operand)> {
     let mut supplied = operation.operands.iter().cloned();
     let operand = |param: &crate::builtins::Param| match param.kind {
         Kind::All => None,
-        Kind::Fixed(value) => Some((param.kind, Operand { value: Value::Baked(value), check: None })),
+        Kind::Fixed(value) => Some((param.kind, Operand::from(Value::Baked(value)))),
         kind => Some((kind, supplied.next()?)),
     };
     operation.op.params.iter().filter_map(operand).collect()
+}
+
+fn is_baked(operation: &Operation) -> bool {
+    operation.operands.iter().any(|operand| operand.is_baked)
 }
 
 fn takes_integer(kind: Kind) -> bool {
@@ -85,12 +91,13 @@ fn fetch(kind: Kind, value: &Value) -> Fetch {
 }
 
 /// The operation's own signature, and its family: the same, less what a more general stub can absorb.
-fn signatures(operation: &Operation) -> (Signature, Signature) {
+pub(super) fn signatures(operation: &Operation) -> (Signature, Signature) {
     let operands = operands(operation);
     let own = Signature {
         routine: operation.op.routine,
         fetches: operands.iter().map(|(kind, operand)| (fetch(*kind, &operand.value), operand.check)).collect(),
         clamps: operands.iter().any(|(kind, _)| *kind == Kind::Clamped),
+        baked: BTreeMap::new(),
     };
     let mut family = own.clone();
     for ((fetch, check), (kind, operand)) in family.fetches.iter_mut().zip(&operands) {
@@ -112,7 +119,9 @@ impl Stubs {
     pub fn sharing<'a>(items: impl IntoIterator<Item = &'a Item>) -> Stubs {
         let mut stubs = Stubs::default();
         let all: Vec<_> = (items.into_iter())
-            .filter_map(|item| if let Item::Operation(operation) = item { Some(signatures(operation)) } else { None })
+            .filter_map(|item| if let Item::Operation(operation) = item { Some(operation) } else { None })
+            .filter(|operation| !is_baked(operation))
+            .map(signatures)
             .collect();
         all.iter().for_each(|(own, _)| *stubs.counts.entry(own.clone()).or_default() += 1);
         for (own, family) in all.into_iter().filter(|(own, _)| stubs.counts[own] < COMMON) {
@@ -133,12 +142,19 @@ impl Stubs {
             Item::Words(list) => words.clone_from(list),
             Item::Operation(operation) => {
                 let (own, family) = signatures(operation);
-                let is_rare = may_share && self.counts.get(&own).is_some_and(|&count| count < COMMON);
-                let signature = if is_rare { self.shared[&family].clone() } else { own };
+                let is_rare =
+                    may_share && !is_baked(operation) && self.counts.get(&own).is_some_and(|&count| count < COMMON);
+                let mut signature = if is_rare { self.shared[&family].clone() } else { own };
+                for (index, (kind, operand)) in
+                    operands(operation).into_iter().enumerate().filter(|(_, (_, it))| it.is_baked)
+                {
+                    signature.baked.insert(index, self.word(kind, signature.fetches[index].0, operand.value));
+                }
                 words.push(self.name(&signature));
                 for ((kind, operand), (fetch, _)) in operands(operation).into_iter().zip(signature.fetches) {
                     match operand.value {
                         Value::Baked(_) => {}
+                        _ if operand.is_baked => {}
                         Value::Text(text) => {
                             write_words(&std::mem::take(&mut words), out);
                             out.push_str(&bytes_directive(&[&[text.len() as u8], &text[..]].concat()));
@@ -216,9 +232,13 @@ fn fetches(signature: &Signature) -> String {
     let round = if signature.clamps { "CLAMP_OPERAND" } else { "ROUND_OPERAND" };
     let (mut loads, mut checks, mut clears) = (String::new(), String::new(), String::new());
     let mut register = 1;
-    for &(fetch, check) in &signature.fetches {
+    for (index, &(fetch, check)) in signature.fetches.iter().enumerate() {
         let (r, length) = (format!("R{register}"), format!("R{}", register + 1));
-        let through = |depth: usize, r: &str| format!(" MOV *IP+,{r}\n") + &format!(" MOV *{r},{r}\n").repeat(depth);
+        let through = |depth: usize, r: &str| match (signature.baked.get(&index), depth) {
+            (Some(word), 0) => format!(" LI {r},{word}\n"),
+            (Some(word), _) => format!(" MOV @{word},{r}\n") + &format!(" MOV *{r},{r}\n").repeat(depth - 1),
+            (None, _) => format!(" MOV *IP+,{r}\n") + &format!(" MOV *{r},{r}\n").repeat(depth),
+        };
         let cell = format!(" MOV *{length}+,{r}\n MOV *{length},{length}\n");
         loads += &match fetch {
             Fetch::Immediate | Fetch::Cleared => through(0, &r),
