@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use tms9900::asm::{self, Options, Program, Segment};
 use xbcompiler::diagnostic::{Report, Span};
+use xbcompiler::output::Member;
 
 use crate::output::OutputArgs;
 use crate::report;
+use crate::suite::default_name;
 
 const LONGEST_SOURCE: u64 = 8 << 20;
 const LOW_MEMORY: Range<usize> = 0x2000..0x4000;
@@ -48,16 +50,17 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     let program = assemble(&args.file)?;
     ensure!(program.segments.iter().any(|segment| !segment.bytes.is_empty()), "{} has no code", args.file.display());
+    let inputs = std::slice::from_ref(&args.file);
     if args.raw {
-        return args.output.write_bytes(&args.file, &program.image().1);
+        return args.output.write_bytes(inputs, &program.image().1);
     }
     let segments = load_order(&program)?;
     let loader = usize::from(xbcompiler::output::loader_place());
-    let is_disk = args.output.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("dsk"));
+    let is_disk = args.output.ends_with(".dsk");
     if is_disk && segments.iter().any(|segment| addresses(segment).end > loader) {
         eprintln!("warning: the code reaches >{loader:04X}, where LOAD runs: start it from Editor/Assembler option 5");
     }
-    args.output.write(&args.file, &segments)
+    args.output.write(inputs, &[Member::new(args.output.name.unwrap_or_else(|| default_name(&args.file)), segments)])
 }
 
 fn read_source(path: &Path) -> Result<String> {
@@ -112,7 +115,8 @@ fn load_order(program: &Program) -> Result<Vec<Segment>> {
     let piece = |memory: &Range<usize>| {
         let segments = used().filter(|segment| lies_in(segment, memory)).cloned().collect();
         let (address, bytes) = Program { segments, ..Program::default() }.image();
-        Segment { address, bytes }
+        // A cartridge copies words.
+        Segment { address: address & !1, bytes: [vec![0; usize::from(address & 1)], bytes].concat() }
     };
     let mut pieces = vec![piece(&HIGH_MEMORY), piece(&LOW_MEMORY)];
 

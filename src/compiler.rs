@@ -81,6 +81,7 @@ impl From<&Compiled> for Program {
                 .into_iter()
                 .filter_map(|(name, ending)| Some((*compiled.symbols.get(name)?, ending)))
                 .collect(),
+            successors: Vec::new(),
         }
     }
 }

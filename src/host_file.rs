@@ -4,7 +4,7 @@ use std::io::{ErrorKind, Write, stdout};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use disks::{Name, TiFile};
+use disks::{FileKind, Headed, Name, TiFile};
 
 /// How a TI file is kept on the host.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -32,6 +32,22 @@ impl Wrapping {
 pub fn name_of(path: &Path) -> Result<Name> {
     Name::from_host(&path.file_name().unwrap_or_default().to_string_lossy())
         .with_context(|| format!("{} needs a name: give one with --name", path.display()))
+}
+
+/// The TI file that a host file holds or stands for. `given_name` and `kind` overrule what would be guessed.
+pub fn unwrap(path: &Path, bytes: &[u8], given_name: Option<Name>, kind: Option<FileKind>) -> Result<(Name, TiFile)> {
+    let Headed { name, file } = match Headed::read(bytes)? {
+        Some(headed) => headed,
+        None => {
+            let kind = kind.unwrap_or_else(|| FileKind::of_plain(bytes));
+            let file = TiFile::from_plain(kind, bytes).with_context(|| format!("it is no {kind} file; see --type"))?;
+            Headed { name: None, file }
+        }
+    };
+    if let Some(kind) = kind.filter(|&kind| kind != file.kind()) {
+        bail!("its header says that it is {}, not {kind}", file.kind());
+    }
+    Ok((given_name.or(name).map_or_else(|| name_of(path), Ok)?, file))
 }
 
 pub fn refuse_existing(path: &Path, force: bool) -> Result<()> {

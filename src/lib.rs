@@ -11,3 +11,4 @@ pub mod output;
 pub mod report;
 pub mod roms;
 pub mod run;
+pub mod suite;

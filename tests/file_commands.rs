@@ -1,37 +1,11 @@
 //! `xb99 disk`, `xb99 list` and `xb99 asm`, as processes in a scratch folder.
 
+mod scratch;
+
 use std::fs;
 
-use assert_cmd::cargo::cargo_bin_cmd;
 use disks::{Disk, Geometry, Image, TiFile};
-use tempfile::TempDir;
-
-struct Scratch(TempDir);
-
-impl Scratch {
-    fn with(files: &[(&str, &[u8])]) -> Scratch {
-        let folder = tempfile::tempdir().unwrap();
-        files.iter().for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes).unwrap());
-        Scratch(folder)
-    }
-
-    /// Standard output if the command succeeds, and otherwise standard error.
-    fn run(&self, arguments: &str) -> Result<String, String> {
-        let output = cargo_bin_cmd!("xb99").current_dir(self.0.path()).args(arguments.split(' ')).output().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) }
-    }
-
-    #[track_caller]
-    fn assert_refuses(&self, arguments: &str, reason: &str) {
-        let message = self.run(arguments).unwrap_err();
-        assert!(message.contains(reason), "{message}");
-    }
-
-    fn read(&self, name: &str) -> Vec<u8> {
-        fs::read(self.0.path().join(name)).unwrap()
-    }
-}
+use scratch::Scratch;
 
 #[test]
 fn files_go_onto_a_disk_and_come_back() {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use disks::{Folder, ImageFile};
-use emu::{Config, Console, Drive, Expansion, Sink, Standard};
+use emu::{Banking, Cartridge, Config, Console, Drive, Expansion, Sink, Standard};
 
 use super::cartridge;
 use crate::roms;
@@ -23,6 +23,9 @@ pub struct Machine {
     /// A cartridge: NAME8.bin, NAME9.bin or NAME3.bin, one of a set NAMEC.bin, NAMED.bin, NAMEG.bin, or an .rpk
     #[arg(long, value_name = "FILE")]
     pub cart: Option<PathBuf>,
+    /// The contents of a NAME8.bin, for the slot if `cart` leaves it empty.
+    #[arg(skip)]
+    pub rom: Option<Vec<u8>>,
     /// TI's firmware in place of the open one: 994AROM.BIN, 994AGROM.BIN, and if wanted DISK.BIN and SPCHROM.BIN
     #[arg(long, value_name = "DIR")]
     pub roms: Option<PathBuf>,
@@ -50,7 +53,11 @@ impl Machine {
     pub fn config(&self) -> Result<Config> {
         let mut firmware = self.roms.as_deref().map_or_else(|| Ok(roms::open_firmware()), roms::read_firmware)?;
         firmware.speech = self.speech.unwrap_or(firmware.speech.is_some()).then(|| firmware.speech.unwrap_or_default());
-        let cartridge = self.cart.as_deref().map(cartridge::read).transpose()?.unwrap_or_default();
+        let cartridge = match (&self.cart, &self.rom) {
+            (Some(path), _) => cartridge::read(path)?,
+            (None, Some(rom)) => Cartridge::new(rom.clone(), Banking::Forward, Vec::new())?,
+            (None, None) => Cartridge::default(),
+        };
         if let (Some(path), None, true) =
             (&self.cart, &self.roms, cartridge.has_grom_program() && !cartridge.has_rom_program())
         {

@@ -4,8 +4,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use disks::{Disk, FileKind, Headed, Image, Name};
+use emu::Board;
 
 use super::{Args, Machine, cartridge};
+use crate::suite::{Source, Suite};
 
 const LARGEST_FILE: u64 = 33 << 20;
 const HEADER: usize = 6;
@@ -29,6 +31,25 @@ pub struct Program {
     pub files: Vec<Vec<u8>>,
     /// The addresses at which a headless run without steps is over.
     pub endings: Vec<(u16, Ending)>,
+    /// The programs that it may RUN, for their endings.
+    pub successors: Vec<Program>,
+}
+
+impl Program {
+    pub(super) fn all(&self) -> impl Iterator<Item = &Program> {
+        [self].into_iter().chain(&self.successors)
+    }
+
+    /// What reaching `address` means. After a RUN, that depends on whose code is there.
+    pub(super) fn ending_at(&self, address: u16, board: &Board) -> Option<Ending> {
+        let is_there = |program: &&Program| {
+            let mut parts = program.files.iter().filter_map(|file| Part::of(file));
+            let around = parts.find_map(|part| part.code.get(usize::from(address.checked_sub(part.address)?)..));
+            around.is_some_and(|code| code.iter().zip(address..).take(64).all(|(&byte, at)| board.peek(at) == byte))
+        };
+        let ending = |program: &Program| program.endings.iter().find(|&&(at, _)| at == address).map(|&(_, it)| it);
+        self.all().filter(|program| ending(program).is_some()).find(is_there).and_then(ending)
+    }
 }
 
 /// One option 5 file.
@@ -65,22 +86,22 @@ impl Input {
         let bytes = disks::read_limited(path, LARGEST_FILE)?;
         let input = if Image::is_image(&bytes) {
             machine.disks.insert(0, path.into());
-            on_disk(&bytes, path, args)
+            on_disk(&bytes, path, args, machine)
         } else if Part::of(&contents(&bytes)).is_some() {
             from_host_files(path).map(Input::Program)
         } else if cartridge::is_cartridge(path, &bytes) {
             machine.cart = Some(path.into());
             Ok(Input::Menu("2"))
         } else {
-            compile(path, &bytes, args).map(Input::Program)
+            compile(path, &bytes, args, machine).map(Input::Program)
         };
         input.with_context(|| format!("cannot run {}", path.display()))
     }
 }
 
 /// A BASIC program in any form, or a disk of them, compiled.
-fn compile(path: &Path, bytes: &[u8], args: &Args) -> Result<Program> {
-    Ok(Program::from(&args.compiler.compile(path, bytes)?))
+fn compile(path: &Path, bytes: &[u8], args: &Args, machine: &mut Machine) -> Result<Program> {
+    Suite::compile(vec![Source::new(path, bytes.into(), None)], &machine.disks, &args.compiler)?.plug_into(machine)
 }
 
 /// A host file's bytes without any TIFILES or V9T9 header.
@@ -120,7 +141,7 @@ fn from_host_files(first: &Path) -> Result<Program> {
 }
 
 /// The machine code that the disk's LOAD names, or without a LOAD its only machine code; otherwise its BASIC.
-fn on_disk(bytes: &[u8], path: &Path, args: &Args) -> Result<Input> {
+fn on_disk(bytes: &[u8], path: &Path, args: &Args, machine: &mut Machine) -> Result<Input> {
     let image = Image::from_bytes(bytes.to_vec())?;
     let read = |name: &[u8]| Ok(image.read(&Name::new(name)?)?.bytes().to_vec());
     let (mut starts, mut followers) = (Vec::new(), Vec::new());
@@ -136,7 +157,7 @@ fn on_disk(bytes: &[u8], path: &Path, args: &Args) -> Result<Input> {
         starts.truncate(1);
     }
     match &starts[..] {
-        [] => compile(path, bytes, args).map(Input::Program),
+        [] => compile(path, bytes, args, machine).map(Input::Program),
         [name] => chain(|number| read(&raised(name, number))).map(Input::Program),
         _ if args.machine.roms.is_none() => Ok(Input::Menu("1")),
         _ => bail!("it holds several programs; without --roms, the open firmware has a menu of them"),

@@ -35,7 +35,7 @@ pub struct Session {
     /// The last frame's sound, while the console is audible.
     pub samples: Vec<i16>,
     pub(super) recorder: Recorder,
-    endings: Vec<(u16, Ending)>,
+    program: Program,
     limit: Cycles,
     overrun: OutOfTime,
     started: Option<Cycles>,
@@ -60,7 +60,7 @@ impl Session {
             output: String::new(),
             samples: Vec::new(),
             recorder: Recorder::default(),
-            endings: Vec::new(),
+            program: Program::default(),
             limit: Cycles::MAX,
             overrun: OutOfTime { step: "", seconds: 0.0 },
             started: None,
@@ -121,7 +121,7 @@ impl Session {
         (console.cpu.pc, console.cpu.wp) =
             (parts.first().context("there is no program")?.address & !1, roms_open::GPL_WORKSPACE);
         (self.started, self.stopped, self.sound) = (None, None, Vec::new());
-        self.endings.clone_from(&program.endings);
+        self.program.clone_from(program);
         Ok(())
     }
 
@@ -233,15 +233,17 @@ impl Session {
         self.set_outputs(false, false);
         self.overrun.step = "end";
         let power_up = self.console.board.peek_word(2);
-        let reset = (self.console.cpu.pc != power_up).then_some((power_up, Ending::End));
-        let endings: Vec<_> = self.endings.iter().copied().chain(reset).collect();
-        let stops = endings.iter().map(|&(address, _)| address).collect();
+        let reset = (self.console.cpu.pc != power_up).then_some(power_up);
+        let endings = self.program.all().flat_map(|program| &program.endings);
+        let stops = endings.map(|&(address, _)| address).chain(reset).collect();
         let mut idleness = Idleness::default();
         loop {
-            self.advance(Some(&stops))?;
-            let reached =
-                endings.iter().find(|&&(address, _)| address == self.console.cpu.pc).map(|&(_, ending)| ending);
-            if let Some(ending) = reached.or_else(|| idleness.ending(&mut self.console)) {
+            let ending = match (self.advance(Some(&stops))?, self.console.cpu.pc) {
+                (Pause::Stop, pc) if Some(pc) == reset => Some(Ending::End),
+                (Pause::Stop, pc) => self.program.ending_at(pc, &self.console.board),
+                _ => idleness.ending(&mut self.console),
+            };
+            if let Some(ending) = ending {
                 return Ok(ending);
             }
         }

@@ -10,6 +10,7 @@ mod writer;
 
 use disks::{FileKind, Headed, Image, RecordFormat, TiFile};
 pub use listing::listing;
+pub(crate) use machine_code::is_memory_image;
 pub use writer::{SaveAs, SaveError, save};
 
 use self::bytecode::StoredLine;

@@ -1,0 +1,113 @@
+//! Writing machine code in the form that the output's name, or `--format`, asks for.
+
+mod volume;
+
+use std::io::{Cursor, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+use disks::{Geometry, Name};
+use xbcompiler::output::{self, Form, Member};
+use zip::write::SimpleFileOptions;
+
+use crate::host_file;
+
+const RPK_LAYOUT: &str = r#"<?xml version="1.0" encoding="utf-8"?>
+<romset version="1.0">
+  <resources><rom id="program" file="program8.bin"/></resources>
+  <configuration><pcb type="paged378"><socket id="rom_socket" uses="program"/></pcb></configuration>
+</romset>
+"#;
+
+#[derive(Clone, Default, clap::Args)]
+pub struct OutputArgs {
+    /// NAME.dsk, a disk; NAME8.bin or NAME.rpk, a cartridge; NAME.a99, the listing; with --format, a folder
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
+    /// The program's name on the disk and in the menu [default: from FILE's]
+    #[arg(long, value_parser = capitals)]
+    pub name: Option<Name>,
+    /// Write loose TIFILES files into the folder OUT
+    #[arg(long, value_enum)]
+    pub format: Option<Format>,
+    /// The disk's: sssd (90K), dssd or ssdd (180K), dsdd or dssd80 (360K), cf7 (400K), dsdd80 (720K) [default: sssd]
+    #[arg(long, conflicts_with = "format")]
+    pub size: Option<Geometry>,
+    /// Put a data file beside the program, or all the other files of a disk image
+    #[arg(long, value_name = "FILE")]
+    pub add: Vec<PathBuf>,
+    /// Replace files on OUT that are in the way and are not from an earlier build
+    #[arg(long)]
+    pub force: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// For Editor/Assembler's option 5
+    Ea5,
+    /// For Extended BASIC's OLD and RUN
+    Xb,
+}
+
+fn capitals(name: &str) -> disks::Result<Name> {
+    name.to_ascii_uppercase().parse()
+}
+
+impl OutputArgs {
+    /// Whether the output's name ends so, in either case.
+    pub fn ends_with(&self, ending: &str) -> bool {
+        self.output.to_string_lossy().to_ascii_lowercase().ends_with(ending)
+    }
+
+    /// `inputs` are never written over.
+    pub fn write(&self, inputs: &[PathBuf], members: &[Member]) -> Result<()> {
+        self.refuse_inputs(inputs)?;
+        let names_a_file = [".dsk", ".bin", ".rpk", ".a99"].iter().any(|ending| self.ends_with(ending));
+        match self.format {
+            Some(_) if names_a_file => bail!("--format writes loose files, so OUT must be a folder"),
+            Some(Format::Ea5) => volume::write_folder(self, inputs, members, Form::Option5),
+            Some(Format::Xb) => volume::write_folder(self, inputs, members, Form::Basic),
+            None if self.ends_with(".dsk") => volume::write_disk(self, members),
+            None if self.ends_with("8.bin") => self.write_bytes(inputs, &output::cartridge(members)?),
+            None if self.ends_with(".rpk") => self.write_bytes(inputs, &rpk(&output::cartridge(members)?)?),
+            None => {
+                bail!("{} must end in .dsk, 8.bin, .rpk or .a99, or be a folder for --format", self.output.display())
+            }
+        }
+    }
+
+    /// For the outputs that hold no files.
+    pub fn write_bytes(&self, inputs: &[PathBuf], bytes: &[u8]) -> Result<()> {
+        let has_disk_options = self.format.is_some() || self.size.is_some() || !self.add.is_empty();
+        ensure!(
+            !has_disk_options,
+            "{} holds no files, so --add, --size and --format don't apply",
+            self.output.display()
+        );
+        self.refuse_inputs(inputs)?;
+        host_file::write(&self.output, bytes, true)
+    }
+
+    fn refuse_inputs(&self, inputs: &[PathBuf]) -> Result<()> {
+        ensure!(
+            !is_among(&self.output, inputs),
+            "{} is the input; give the output another name",
+            self.output.display()
+        );
+        Ok(())
+    }
+}
+
+fn is_among(path: &Path, others: &[PathBuf]) -> bool {
+    path.canonicalize().is_ok_and(|path| others.iter().any(|other| other.canonicalize().is_ok_and(|it| it == path)))
+}
+
+/// MAME's form of a cartridge. Its dates are fixed, so that the same ROM gives the same bytes.
+fn rpk(rom: &[u8]) -> Result<Vec<u8>> {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in [("layout.xml", RPK_LAYOUT.as_bytes()), ("program8.bin", rom)] {
+        archive.start_file(name, SimpleFileOptions::default().last_modified_time(zip::DateTime::default()))?;
+        archive.write_all(bytes)?;
+    }
+    Ok(archive.finish()?.into_inner())
+}

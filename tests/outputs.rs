@@ -1,0 +1,198 @@
+//! Every form of `xb99 build`'s output, programs that RUN each other, and building over what is there.
+
+mod scratch;
+
+use std::fs;
+
+use disks::{Disk, FileKind, Geometry, Headed, Image, RecordFormat, TiFile};
+use scratch::Scratch;
+use xb99::run::{Machine, Program, Session, Step};
+
+const HELLO: &[u8] = b"10 PRINT \"HELLO\";1/4\n";
+const PART1: &[u8] = b"10 CALL PEEK(-2,N):: CALL LOAD(-2,N+1):: PRINT \"ONE\";N :: IF N=0 THEN RUN \"DSK1.PART2\"\n";
+const PART2: &[u8] = b"10 PRINT \"TWO\" :: RUN \"DSK1.PART3\"\n";
+const PART3: &[u8] = b"10 PRINT \"THREE\";SQR(2):: RUN \"DSK1.LOAD\"\n";
+const WHOLE_ROUND: &str = "ONE 0 TWO THREE 1.414213562 ONE 1";
+const SAVER: &[u8] = b"10 OPEN #1:\"DSK1.GAMF\",OUTPUT :: PRINT #1:99 :: CLOSE #1\n";
+
+/// The program, made so much longer by DATA that it reads last.
+fn padded(program: &[u8], bytes: usize) -> Vec<u8> {
+    let data: String = (0..bytes / 100).map(|row| format!("{} DATA {}\n", 2000 + row, "X".repeat(99))).collect();
+    [b"1 READ P$\n", program, data.as_bytes()].concat()
+}
+
+fn words(screen: &str) -> String {
+    screen.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+fn image(scratch: &Scratch, name: &str) -> Image {
+    let image = Image::from_bytes(scratch.read(name)).unwrap();
+    assert!(image.check().is_empty());
+    image
+}
+
+fn names(disk: &dyn Disk) -> String {
+    disk.catalog().unwrap().iter().map(|entry| entry.name.to_string()).collect::<Vec<_>>().join(" ")
+}
+
+fn shows(scratch: &Scratch, arguments: &str) -> String {
+    words(&scratch.run(&format!("run {arguments} --headless --limit 60")).unwrap())
+}
+
+/// Does what XB does with a program that hides code: loads it to end at >FFE7, and goes where it pokes >2000.
+fn start_as_xb(file: &TiFile, machine: &Machine) -> Session {
+    let memory = match file.kind() {
+        FileKind::Program => file.bytes()[8..].to_vec(),
+        _ => file.records().unwrap()[1..].concat(),
+    };
+    let line = memory.windows(4).position(|text| text == b"8192").unwrap();
+    let numbers = memory[line..].split(|byte| !byte.is_ascii_digit()).filter(|digits| !digits.is_empty());
+    let entry = numbers.skip(1).take(2).map(|digits| str::from_utf8(digits).unwrap().parse::<u8>().unwrap());
+    let jump = [0, 0, 0, 10, 0x3F, 0xFC, 0x04, 0x60].into_iter().chain(entry).collect();
+    let mut session = Session::new(machine.build().unwrap());
+    session.start(&Program { files: vec![jump], ..Program::default() }).unwrap();
+    session.console.board.poke((0xFFE8 - memory.len()) as u16, &memory);
+    session.set_limit(60.0);
+    session
+}
+
+#[test]
+fn every_form_runs_and_has_the_same_bytes_each_time() {
+    let scratch = Scratch::with(&[("hello.bas", &padded(HELLO, 12_000))]);
+    let sizes = Geometry::STANDARD.map(|(size, _)| (format!("{size}.dsk --size {size}"), format!("{size}.dsk")));
+    let others = [("a8.bin", "a8.bin"), ("a.rpk", "a.rpk"), ("ea5 --format ea5", "ea5/HELLO")];
+    for (options, file) in sizes.into_iter().chain(others.map(|(options, file)| (options.into(), file.into()))) {
+        let build = || scratch.run(&format!("build hello.bas -o {options}")).map(|_| scratch.read(&file)).unwrap();
+        assert!(build() == build(), "{file}");
+        assert_eq!(shows(&scratch, &file), "HELLO .25", "{file}");
+    }
+    assert_eq!(image(&scratch, "dsdd80.dsk").geometry(), Geometry::DSDD80);
+}
+
+#[test]
+fn an_xb_program_is_one_file_where_that_fits_and_otherwise_a_loader() {
+    let long = FileKind::Records(RecordFormat::IV254);
+    for (bytes, kind, count) in [(100, FileKind::Program, 1), (12_000, long, 1), (22_000, FileKind::Program, 5)] {
+        let scratch = Scratch::with(&[("hello.bas", &padded(HELLO, bytes))]);
+        (0..2).for_each(|_| drop(scratch.run("build hello.bas --format xb -o out").unwrap()));
+        let folder = scratch.0.path().join("out");
+        let file = Headed::read(&scratch.read("out/HELLO")).unwrap().unwrap().file;
+        assert_eq!((file.kind(), fs::read_dir(&folder).unwrap().count()), (kind, count));
+        let mut session = start_as_xb(&file, &Machine { disks: vec![folder], ..Machine::default() });
+        session.steps(&[Step::Wait("HELLO .25".into())]).unwrap();
+    }
+}
+
+#[test]
+fn programs_that_run_each_other_do_so_in_every_form() {
+    let [one, two] = [PART1, PART2].map(|part| padded(part, 9000));
+    let scratch = Scratch::with(&[("part1.bas", &one), ("part2.bas", &two), ("part3.bas", PART3)]);
+    assert_eq!(shows(&scratch, "part1.bas"), WHOLE_ROUND);
+    for output in ["all.dsk", "all8.bin", "all.rpk"] {
+        scratch.run(&format!("build part1.bas part2.bas -o {output}")).unwrap();
+        assert_eq!(shows(&scratch, output), WHOLE_ROUND, "{output}");
+    }
+    assert_eq!(names(&image(&scratch, "all.dsk")), "LOAD PART1 PART1_A PART1_B PART2 PART2_A PART2_B PART3");
+    let second = "--cart all8.bin --do boot:3 --do wait:ONE --do screen";
+    assert!(shows(&scratch, second).starts_with("TWO THREE"));
+
+    scratch.run("build part1.bas --name LOAD --format xb -o xb").unwrap();
+    let file = Headed::read(&scratch.read("xb/LOAD")).unwrap().unwrap().file;
+    let mut session = start_as_xb(&file, &Machine { disks: vec![scratch.0.path().join("xb")], ..Machine::default() });
+    session.run_to_end().unwrap();
+    assert_eq!(words(&session.screen()), WHOLE_ROUND);
+}
+
+#[test]
+fn a_disk_of_basic_programs_runs_and_builds_whole_and_is_not_changed() {
+    let scratch = Scratch::with(&[("load.bas", PART1), ("part2.bas", PART2), ("part3.bas", PART3), ("NOTES", b"A\n")]);
+    let save = ["list load.bas --format program -o LOAD", "list part2.bas --format long -o PART2"];
+    for command in save.into_iter().chain(["disk new old.dsk", "disk add old.dsk LOAD PART2 part3.bas NOTES"]) {
+        scratch.run(command).unwrap();
+    }
+    let before = scratch.read("old.dsk");
+    assert_eq!(shows(&scratch, "old.dsk"), WHOLE_ROUND);
+    scratch.run("build old.dsk --add old.dsk -o new.dsk").unwrap();
+    assert_eq!(shows(&scratch, "new.dsk"), WHOLE_ROUND);
+    assert!(names(&image(&scratch, "new.dsk")).contains("NOTES"));
+    scratch.assert_refuses("build old.dsk -o old.dsk", "is the input");
+    assert!(scratch.read("old.dsk") == before);
+}
+
+#[test]
+fn run_of_what_is_no_machine_code_is_an_error() {
+    let scratch = Scratch::with(&[("a.bas", b"10 RUN \"DSK1.B\"\n"), ("other.bas", HELLO)]);
+    for command in ["list other.bas --format program -o SAVED", "build a.bas -o a.dsk", "disk add a.dsk SAVED --name B"]
+    {
+        scratch.run(command).unwrap();
+    }
+    assert_eq!(shows(&scratch, "a.dsk"), "* I/O ERROR 50 IN 10");
+}
+
+#[test]
+fn a_loader_reads_from_the_drive_that_it_came_from() {
+    let files = [("a.bas", &b"10 RUN \"DSK3.PART9\"\n"[..]), ("hello.bas", &padded(HELLO, 9000))];
+    let scratch = Scratch::with(&files);
+    scratch.run("build hello.bas --name PART9 -o hello.dsk").unwrap();
+    assert_eq!(names(&image(&scratch, "hello.dsk")), "LOAD PART9 PART9_A PART9_B");
+    assert_eq!(shows(&scratch, "a.bas --disk . --disk . --disk hello.dsk"), "HELLO .25");
+}
+
+#[test]
+fn a_rebuild_keeps_what_the_program_saved() {
+    let scratch = Scratch::with(&[("game.bas", &padded(SAVER, 9000)), ("small.bas", HELLO), ("LEVELS", b"1\n")]);
+    scratch.run("build game.bas -o game.dsk --size dssd --add LEVELS").unwrap();
+    shows(&scratch, "game.dsk");
+    assert_eq!(names(&image(&scratch, "game.dsk")), "GAME GAME_A GAME_B GAMF LEVELS LOAD");
+    let said = scratch.run("build small.bas --name GAME -o game.dsk").unwrap();
+    assert!(said.contains("kept GAMF, LEVELS"), "{said}");
+    let disk = image(&scratch, "game.dsk");
+    assert_eq!((names(&disk).as_str(), disk.geometry()), ("GAME GAMF LEVELS LOAD", Geometry::DSSD));
+    assert_eq!(disk.read(&"GAMF".parse().unwrap()).unwrap().records().unwrap(), [b" 99 "]);
+}
+
+#[test]
+fn what_is_not_from_a_build_is_replaced_only_by_force() {
+    let scratch = Scratch::with(&[("hello.bas", HELLO), ("junk.dsk", b"notes"), ("HELLO", b"notes\n")]);
+    for command in ["list hello.bas --format program -o LOAD", "disk new mine.dsk", "disk add mine.dsk LOAD"] {
+        scratch.run(command).unwrap();
+    }
+    for (output, file) in [("mine.dsk", "mine.dsk"), ("junk.dsk", "junk.dsk"), (". --format ea5", "HELLO")] {
+        let before = scratch.read(file);
+        scratch.assert_refuses(&format!("build hello.bas -o {output}"), "--force replaces it");
+        assert!(scratch.read(file) == before);
+        scratch.run(&format!("build hello.bas -o {output} --force")).unwrap();
+        assert_eq!(shows(&scratch, file), "HELLO .25");
+    }
+}
+
+#[test]
+fn what_cannot_be_built_is_refused_by_name() {
+    let scratch = Scratch::with(&[("hello.bas", HELLO), ("HELLO", b"A\n"), ("LARGE", &[0; 100_000])]);
+    scratch.assert_refuses("build hello.bas hello.bas -o a8.bin", "two files would have the name HELLO");
+    scratch.assert_refuses("build hello.bas -o a.dsk --add HELLO", "two files would have the name HELLO");
+    scratch.assert_refuses("build hello.bas -o a.dsk --add LARGE", "--size gives a larger disk");
+    scratch.assert_refuses("build hello.bas -o a.rpk --add LARGE", "holds no files");
+    scratch.assert_refuses("build hello.bas -o a.dsk --format xb", "must be a folder");
+    scratch.assert_refuses("build hello.bas -o a", "must end in");
+    assert!(!scratch.0.path().join("a.dsk").exists());
+}
+
+/// TI_ROMS names a folder with the console's ROMs, extended_basic.rpk and editor_assembler.rpk.
+#[test]
+#[ignore = "needs TI's ROMs"]
+fn ti_s_loaders_start_each_form_from_the_second_drive() {
+    let roms = std::env::var("TI_ROMS").unwrap();
+    for bytes in [100, 12_000, 19_000, 22_000] {
+        let scratch = Scratch::with(&[("part9.bas", &padded(HELLO, bytes))]);
+        for command in ["build part9.bas -o a.dsk", "build part9.bas --format xb -o xb", "disk new empty.dsk"] {
+            scratch.run(command).unwrap();
+        }
+        let xb = |name| ("extended_basic", format!("wait:READY --do type:RUN\"DSK2.{name}\"\\n"));
+        let ea5 = ("editor_assembler", "sleep:2 --do type:5 --do sleep:2 --do type:DSK2.PART9\\n".into());
+        for (disk, (cart, keys)) in [("a.dsk", xb("LOAD")), ("xb", xb("PART9")), ("a.dsk", ea5)] {
+            let machine = format!("--roms {roms} --cart {roms}/{cart}.rpk --disk empty.dsk --disk {disk}");
+            shows(&scratch, &format!("{machine} --do boot:2 --do {keys} --do wait:.25"));
+        }
+    }
+}

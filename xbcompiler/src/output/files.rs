@@ -1,0 +1,103 @@
+//! Programs as the files of a disk or a folder, under names that collide with nothing.
+
+use std::collections::BTreeSet;
+use std::iter::successors;
+
+use disks::{Disk, FileKind, Name, TiFile};
+
+use super::loader::{loader_place, started_by, starter, xb_loader, xb_program};
+use super::option5::{continues, next_name, option5};
+use super::{Member, OutputError, autostart, distinct, first};
+use crate::diagnostic::Report;
+use crate::forms;
+
+/// What the file with a program's own name is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// An option 5 file.
+    Option5,
+    /// An option 5 file, and there is also a LOAD, which XB runs by itself.
+    Autostart,
+    /// An XB program: the whole code if it stands alone and fits, and otherwise a loader.
+    Basic,
+}
+
+/// The files of these programs. Besides the programs' own names and LOAD, they take none of `others`.
+pub fn files(members: &[Member], form: Form, others: &BTreeSet<Name>) -> Result<Vec<(Name, TiFile)>, OutputError> {
+    let mut taken = distinct(members.iter().map(|member| member.name))?;
+    taken.extend(members.iter().flat_map(|member| &member.mentions).chain(others).copied().chain([autostart()]));
+    let mut files = Vec::new();
+    for (index, member) in members.iter().enumerate() {
+        // RUN can follow a loader, but can't read a whole program out of an XB file.
+        let stands_alone = form == Form::Basic && members.len() == 1 && member.runs.is_empty();
+        if let Some(whole) = stands_alone.then(|| xb_program(&member.segments)).flatten() {
+            files.push((member.name, whole));
+            continue;
+        }
+        let parts = option5(&member.segments);
+        let has_load = form == Form::Autostart && index == first(members);
+        let is_basic = form == Form::Basic || has_load && member.name == autostart();
+        let own = chain(member.name, parts.len()).filter(|own| !is_basic && are_free(&own[1..], &taken));
+        let names = own.or_else(|| spare_chain(&member.name, parts.len(), &taken));
+        let names = names.ok_or(OutputError::NoNames(member.name))?;
+        if names[0] != member.name {
+            if member.end() > loader_place().into() {
+                return Err(OutputError::CoversLoader(member.name));
+            }
+            let stub = || TiFile::program(&option5(&[starter(&names[0])])[0]);
+            files.push((member.name, if is_basic { xb_loader(&names[0]) } else { stub()? }));
+        }
+        if has_load && member.name != autostart() {
+            files.push((autostart(), xb_loader(&names[0])));
+        }
+        taken.extend(&names);
+        for (name, part) in names.into_iter().zip(parts) {
+            files.push((name, TiFile::program(&part)?));
+        }
+    }
+    Ok(files)
+}
+
+/// The names of so many option 5 files. Past the letters and digits come characters that some hosts can't store.
+fn chain(first: Name, count: usize) -> Option<Vec<Name>> {
+    let next =
+        |name: &Name| next_name(name).filter(|next| next.as_bytes().last().is_some_and(u8::is_ascii_alphanumeric));
+    Some(successors(Some(first), next).take(count.max(1)).collect::<Vec<_>>()).filter(|names| names.len() >= count)
+}
+
+fn are_free(names: &[Name], taken: &BTreeSet<Name>) -> bool {
+    !names.iter().any(|name| taken.contains(name))
+}
+
+/// NAME_A, NAME_B and so on, or with another character in place of the underscore.
+fn spare_chain(name: &Name, count: usize, taken: &BTreeSet<Name>) -> Option<Vec<Name>> {
+    let stem = &name.as_bytes()[..name.as_bytes().len().min(8)];
+    let marks = [b'_'].into_iter().chain(b'0'..=b'9').chain(b'A'..=b'Z');
+    let chains = marks.filter_map(|mark| chain(Name::new(&[stem, &[mark, b'A']].concat()).ok()?, count));
+    chains.into_iter().find(|names| are_free(names, taken))
+}
+
+/// The files that an earlier build of `name` left on a disk. Only machine code counts, and as LOAD only our own.
+pub fn built_files(disk: &dyn Disk, name: Name) -> BTreeSet<Name> {
+    let mut found = BTreeSet::new();
+    let mut next = Some(name);
+    while let Some((name, file)) = next.take().and_then(|name| Some((name, disk.read(&name).ok()?))) {
+        let is_code = file.kind() == FileKind::Program && forms::is_memory_image(file.bytes());
+        let started = started_by(&file);
+        if !(is_code || started.is_some() || found.is_empty() && is_whole_program(&name, &file)) || !found.insert(name)
+        {
+            break;
+        }
+        next = started.or_else(|| next_name(&name).filter(|_| is_code && continues(file.bytes())));
+    }
+    found
+}
+
+fn is_whole_program(name: &Name, file: &TiFile) -> bool {
+    let bytes = file.records().ok().filter(|_| file.kind() != FileKind::Program).map(|records| records.concat());
+    let bytes = bytes.as_deref().unwrap_or(file.bytes());
+    // The start of UNPACK, which is among the last bytes.
+    let is_unpack = |code: &[u8]| matches!(code, [3, 0, 0, 0, 2, 1, _, _, 2, 2, 0xFF, _]);
+    bytes.windows(12).rev().take(128).any(is_unpack)
+        && forms::read(&file.to_tifiles(name), &mut Report::default()).is_machine_code
+}

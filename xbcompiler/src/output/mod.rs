@@ -1,0 +1,107 @@
+//! The forms in which machine code goes to a console: option 5 files, XB programs, a disk, a cartridge.
+
+mod cartridge;
+mod files;
+mod loader;
+mod option5;
+
+use std::collections::{BTreeSet, HashSet};
+
+use disks::Name;
+use tms9900::asm::{self, Segment};
+
+pub use cartridge::cartridge;
+pub use files::{Form, built_files, files};
+pub(crate) use loader::loader;
+pub use loader::loader_place;
+pub use option5::option5;
+
+use crate::Compiled;
+use crate::ir::{ExprKind, InstrKind};
+use crate::runtime::RUNTIME;
+
+/// The file that XB runs by itself.
+pub const AUTOSTART: &str = "LOAD";
+
+#[derive(Debug, thiserror::Error)]
+pub enum OutputError {
+    #[error(transparent)]
+    Disk(#[from] disks::Error),
+    #[error("two files would have the name {0}")]
+    SameName(Name),
+    #[error("{0} needs a loader, and its code reaches >{place:04X}, where that runs", place = loader_place())]
+    CoversLoader(Name),
+    #[error("no names are free for the files of {0}")]
+    NoNames(Name),
+    #[error("the programs don't fit a cartridge's 512K")]
+    CartridgeFull,
+}
+
+/// One program of a disk or a cartridge.
+#[derive(Clone, Debug)]
+pub struct Member {
+    /// What RUN and the menu know it by.
+    pub name: Name,
+    /// It starts at the first one's address.
+    pub segments: Vec<Segment>,
+    /// The files that its text names, which nothing of ours may be called.
+    pub mentions: BTreeSet<Name>,
+    /// The programs that it RUNs by name.
+    pub runs: BTreeSet<Name>,
+}
+
+impl Member {
+    pub fn new(name: Name, segments: Vec<Segment>) -> Member {
+        Member { name, segments, mentions: BTreeSet::new(), runs: BTreeSet::new() }
+    }
+
+    pub fn compiled(name: Name, compiled: &Compiled) -> Member {
+        let mut member = Member::new(name, compiled.segments.clone());
+        member.mentions.extend(compiled.program.data.iter().filter_map(|datum| file_in(&datum.text)));
+        for instr in &compiled.program.code {
+            let is_run = matches!(instr.kind, InstrKind::Call(op, _) if op.routine.starts_with("RUN_"));
+            for expr in instr.kind.expressions() {
+                expr.any(&mut |node| {
+                    let file = if let ExprKind::Text(text) = &node.kind { file_in(text) } else { None };
+                    member.mentions.extend(file);
+                    member.runs.extend(file.filter(|_| is_run));
+                    false
+                });
+            }
+        }
+        member
+    }
+
+    fn end(&self) -> usize {
+        self.segments.iter().map(|segment| usize::from(segment.address) + segment.bytes.len()).max().unwrap_or(0)
+    }
+}
+
+/// NAME, of a text such as `DSK1.NAME`.
+fn file_in(path: &[u8]) -> Option<Name> {
+    Name::new(&path[path.iter().rposition(|&byte| byte == b'.')? + 1..]).ok()
+}
+
+fn autostart() -> Name {
+    AUTOSTART.parse().expect("it is a name")
+}
+
+/// The program that LOAD stands for: the one of that name, or else the first.
+fn first(members: &[Member]) -> usize {
+    members.iter().position(|member| member.name == autostart()).unwrap_or(0)
+}
+
+fn distinct(names: impl IntoIterator<Item = Name>) -> Result<BTreeSet<Name>, OutputError> {
+    let mut seen = BTreeSet::new();
+    names.into_iter().find(|&name| !seen.insert(name)).map_or(Ok(()), |name| Err(OutputError::SameName(name)))?;
+    Ok(seen)
+}
+
+/// Assembles one routine of the runtime by itself, between `before` and `after`, and gives its address and bytes.
+fn standalone(routine: &str, before: &str, after: &str) -> (u16, Vec<u8>) {
+    let roots = [routine].into_iter().chain([before, after].into_iter().flat_map(tms9900::link::symbols));
+    let mut linked = RUNTIME.link(roots, &HashSet::new());
+    linked.code.sort_by_key(|unit| !unit.starts_with(routine));
+    let text = [&linked.storage.concat(), before, &linked.code.concat(), after].concat();
+    asm::assemble(&text).unwrap_or_else(|errors| panic!("{routine} doesn't assemble: {errors}")).image()
+}
