@@ -51,9 +51,10 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 fn tell_memory(label: &str, memory: &MemoryUse) -> Result<()> {
-    let MemoryUse { threaded, native, runtime, variables, stack, strings, free } = memory;
+    let MemoryUse { threaded, native, runtime, variables, stack, strings, free, overlays } = memory;
+    let overlays = if *overlays > 0 { format!("; overlays {overlays}") } else { String::new() };
     host_file::print(&format!(
         "{label}: bytes of threaded code {threaded}, native code {native}, runtime {runtime}, variables {variables}, \
-         stack {stack}, strings {strings}, free {free}\n"
+         stack {stack}, strings {strings}, free {free}{overlays}\n"
     ))
 }

@@ -76,7 +76,7 @@ impl From<&Compiled> for Program {
             ("WAITING_FOR_TEXT", Ending::KeyWait),
         ];
         Program {
-            files: xbcompiler::output::option5(&compiled.segments),
+            files: xbcompiler::output::option5(&compiled.segments_as_first_in_cartridge()),
             endings: endings
                 .into_iter()
                 .filter_map(|(name, ending)| Some((*compiled.symbols.get(name)?, ending)))

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use disks::{Disk, Headed, Image, Name};
 use xbcompiler::diagnostic::Report;
 use xbcompiler::output::{self, AUTOSTART, Member};
@@ -92,10 +92,14 @@ impl Suite {
         Ok(suite)
     }
 
-    /// The first program, to be started on `machine`. What it RUNs goes into a cartridge, so that no disk is changed.
+    /// The first program, to be started on `machine`. Its overlays and what it RUNs go into a cartridge, so that no disk is changed.
     pub fn plug_into(&self, machine: &mut Machine) -> Result<Program> {
-        if !self.parts[0].member.runs.is_subset(&self.missing) {
+        let first = &self.parts[0].member;
+        if !first.overlays.is_empty() || !first.runs.is_subset(&self.missing) {
             match machine.cart {
+                Some(_) if !first.overlays.is_empty() => {
+                    bail!("its overlays need the cartridge slot; build a disk, and run that")
+                }
                 Some(_) => eprintln!("warning: the cartridge slot is taken, so RUN finds only what is built on a disk"),
                 None => machine.rom = Some(output::cartridge(&self.members())?),
             }

@@ -3,6 +3,7 @@ use std::path::Path;
 use disks::{Disk, Folder, Name};
 use xb99::run::{Ending, Machine, Program, Session, Step};
 use xbcompiler::diagnostic::Report;
+use xbcompiler::output::{Member, cartridge};
 use xbcompiler::{Compiled, Optimisation, Options, forms};
 
 pub const LEVELS: [Optimisation; 3] = [Optimisation::None, Optimisation::Size, Optimisation::Speed];
@@ -18,7 +19,9 @@ pub fn compile(source: &[u8], options: &Options) -> Compiled {
 }
 
 pub fn start(compiled: &Compiled, machine: &Machine) -> Session {
-    let mut session = Session::new(machine.build().unwrap());
+    let member = || Member::compiled("PROG".parse().unwrap(), compiled);
+    let rom = (!compiled.overlays.is_empty()).then(|| cartridge(&[member()]).unwrap());
+    let mut session = Session::new(Machine { rom, ..machine.clone() }.build().unwrap());
     session.start(&Program::from(compiled)).unwrap();
     session.set_limit(600.0);
     session

@@ -4,4 +4,5 @@ mod conformance;
 mod generator;
 mod harness;
 mod language;
+mod large;
 mod random;

@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use xb99::run::Step;
+use xbcompiler::Options;
 
 use crate::generator::program;
-use crate::harness::{interpreter, run_basic, text_of};
+use crate::harness::{compile, interpreter, run_basic, run_with, text_of};
 
 /// `SEEDS=1000..3000` tries others.
 fn seeds(usual: Range<u64>) -> Range<u64> {
@@ -22,6 +23,20 @@ fn check_each(seeds: Range<u64>, check: impl Fn(&str) + std::panic::RefUnwindSaf
 #[test]
 fn optimised_builds_agree_with_unoptimised_ones() {
     check_each(seeds(0..400), |source| drop(run_basic(source)));
+}
+
+/// An array that takes all the room sends the strings to video memory, and idle lines send the code to overlays.
+#[test]
+fn crowded_builds_agree_with_roomy_ones() {
+    check_each(seeds(0..40), |source| {
+        let idle: String =
+            (0..200).map(|n| format!("{} IF U+U=1 THEN PRINT \"{}\"\n", 1000 + n, "IDLE ".repeat(20))).collect();
+        let crowded = format!(
+            "7 DIM BIG(1700),BIG$(60):: IF LEN(STR$(U))=9 THEN INPUT BIG(U),BIG$(U):: GOSUB 1000\n{idle}{source}"
+        );
+        assert!(!compile(crowded.as_bytes(), &Options::default()).overlays.is_empty());
+        assert_eq!(run_with(&crowded, &Options::default()), run_with(source, &Options::default()), "{source}");
+    });
 }
 
 #[test]

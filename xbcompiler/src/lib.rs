@@ -7,7 +7,6 @@ pub mod diagnostic;
 pub mod forms;
 mod image;
 pub mod ir;
-mod layout;
 mod lower;
 mod native;
 pub mod output;
@@ -19,5 +18,4 @@ pub mod syntax;
 mod thread;
 
 pub use compile::{Optimisation, Options, Pace, check, compile};
-pub use image::Compiled;
-pub use layout::MemoryUse;
+pub use image::{Compiled, MemoryUse};

@@ -34,6 +34,8 @@ pub struct Storage<'a> {
     pub first_register: Var,
     /// Classes of arrays and references that native code takes to hold only integers, while their flag stays 0.
     pub watched: HashSet<Var>,
+    /// Whether the heap is in video memory.
+    pub has_far_strings: bool,
 }
 
 impl Storage<'_> {

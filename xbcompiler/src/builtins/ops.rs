@@ -135,6 +135,9 @@ ops! {
     STRING_SET(TEXT, ADDRESS) State;
     STRING_POINT(TEXT, ADDRESS) State;
     STRING_APPEND(TEXT, ADDRESS) State;
+    FAR_SET(TEXT, ADDRESS) State;
+    FAR_POINT(TEXT, ADDRESS) State;
+    FAR_FETCH(ADDRESS, TO_TEXT) None;
     CONCATENATE(TEXT, TEXT, TO_TEXT) Fails;
     SEGMENT(TEXT, int("start", 1, MAX), int("length", 0, MAX), TO_TEXT) None;
     CODE_AT(TEXT, int("start", 1, MAX), BYTE) Fails;

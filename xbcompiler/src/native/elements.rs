@@ -165,6 +165,7 @@ impl Compiler<'_, '_> {
 
     /// The code of one character. Past the end, it is left to the thread if that is an error, and is otherwise -1.
     pub(super) fn code_at(&mut self, string: &Expr, start: &Expr, fails: bool) -> Option<Location> {
+        (!self.storage.has_far_strings || string.is_constant()).then_some(())?;
         let result = self.checked(start, 1, 32767).and_then(|start| self.own(start, None))?;
         let (text, length) = self.string_parts(string)?;
         self.scratch.hold(result);

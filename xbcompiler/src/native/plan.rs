@@ -39,6 +39,10 @@ pub struct Plan {
 }
 
 impl Plan {
+    pub fn is_empty(&self) -> bool {
+        self.regions.is_empty()
+    }
+
     /// The arrays that the regions take to hold only integers.
     pub fn watched(&self) -> HashSet<Var> {
         self.watched.clone()

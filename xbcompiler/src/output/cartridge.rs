@@ -1,8 +1,10 @@
 //! A ROM for a 378 board. Any bank may be chosen at power-up, so each starts with the same header and start-up code.
 
 use std::fmt::Write;
+use std::iter::repeat;
 
 use super::{Member, OutputError, autostart, distinct, first, option5, standalone};
+use crate::image::OVERLAY_SIZE;
 use crate::thread::bytes_directive;
 
 const BANK: usize = 0x2000;
@@ -17,18 +19,25 @@ pub fn cartridge(members: &[Member]) -> Result<Vec<u8>, OutputError> {
         return Err(OutputError::CartridgeFull);
     }
     let room = BANK - start(members, &vec![0; members.len()]).len();
-    let (mut parts, mut first_banks) = (Vec::new(), Vec::new());
+    // What follows the start-up code in each bank.
+    let (mut banks, mut first_banks): (Vec<Vec<u8>>, _) = (Vec::new(), Vec::new());
     for member in members {
-        first_banks.push(parts.len());
-        parts.extend(option5::cut(&member.segments, room));
+        let source = (0x6000 + 2 * banks.len()) as u16;
+        for pair in member.overlays.chunks(2) {
+            let mut bank = vec![0xFF; room.checked_sub(2 * OVERLAY_SIZE).ok_or(OutputError::CartridgeFull)?];
+            pair.iter().for_each(|overlay| bank.extend(overlay.iter().chain(repeat(&0xFF)).take(OVERLAY_SIZE)));
+            banks.push(bank);
+        }
+        first_banks.push(banks.len());
+        banks.extend(option5::cut(&member.segments_with(&source.to_be_bytes()), room));
     }
-    if parts.len() > MOST_BANKS {
+    if banks.len() > MOST_BANKS {
         return Err(OutputError::CartridgeFull);
     }
     let start = start(members, &first_banks);
     let mut rom = Vec::new();
-    for bank in 0..parts.len().next_power_of_two() {
-        rom.extend(start.iter().chain(parts.get(bank).into_iter().flatten()));
+    for bank in 0..banks.len().next_power_of_two() {
+        rom.extend(start.iter().chain(banks.get(bank).into_iter().flatten()));
         rom.resize((bank + 1) * BANK, 0xFF);
     }
     Ok(rom)

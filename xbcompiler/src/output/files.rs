@@ -3,13 +3,16 @@
 use std::collections::BTreeSet;
 use std::iter::successors;
 
-use disks::{Disk, FileKind, Name, TiFile};
+use disks::{Disk, FileKind, Name, RecordFormat, TiFile};
 
 use super::loader::{loader_place, started_by, starter, xb_loader, xb_program};
 use super::option5::{continues, next_name, option5};
 use super::{Member, OutputError, autostart, distinct, first};
 use crate::diagnostic::Report;
 use crate::forms;
+use crate::image::OVERLAY_RECORD;
+
+const OVERLAY_FORMAT: RecordFormat = RecordFormat { internal: true, variable: false, length: OVERLAY_RECORD as u8 };
 
 /// What the file with a program's own name is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,13 +31,22 @@ pub fn files(members: &[Member], form: Form, others: &BTreeSet<Name>) -> Result<
     taken.extend(members.iter().flat_map(|member| &member.mentions).chain(others).copied().chain([autostart()]));
     let mut files = Vec::new();
     for (index, member) in members.iter().enumerate() {
+        let mut source = vec![0; 3];
+        if !member.overlays.is_empty() {
+            let name = spare_chain(&member.name, 1, &taken).ok_or(OutputError::NoNames(member.name))?[0];
+            let records = member.overlays.iter().flat_map(|overlay| overlay.chunks(OVERLAY_RECORD));
+            files.push((name, TiFile::from_records(OVERLAY_FORMAT, records)?));
+            taken.insert(name);
+            source.extend(overlay_path(name));
+        }
+        let segments = member.segments_with(&source);
         // RUN can follow a loader, but can't read a whole program out of an XB file.
         let stands_alone = form == Form::Basic && members.len() == 1 && member.runs.is_empty();
-        if let Some(whole) = stands_alone.then(|| xb_program(&member.segments)).flatten() {
+        if let Some(whole) = stands_alone.then(|| xb_program(&segments)).flatten() {
             files.push((member.name, whole));
             continue;
         }
-        let parts = option5(&member.segments);
+        let parts = option5(&segments);
         let has_load = form == Form::Autostart && index == first(members);
         let is_basic = form == Form::Basic || has_load && member.name == autostart();
         let own = chain(member.name, parts.len()).filter(|own| !is_basic && are_free(&own[1..], &taken));
@@ -56,6 +68,11 @@ pub fn files(members: &[Member], form: Form, others: &BTreeSet<Name>) -> Result<
         }
     }
     Ok(files)
+}
+
+/// With its length, as a PAB has it.
+fn overlay_path(name: Name) -> Vec<u8> {
+    [&[5 + name.as_bytes().len() as u8], &b"DSK1."[..], name.as_bytes()].concat()
 }
 
 /// The names of so many option 5 files. Past the letters and digits come characters that some hosts can't store.
@@ -89,6 +106,17 @@ pub fn built_files(disk: &dyn Disk, name: Name) -> BTreeSet<Name> {
             break;
         }
         next = started.or_else(|| next_name(&name).filter(|_| is_code && continues(file.bytes())));
+        let is_named = |overlays: &Name| {
+            let source = [&[0; 3][..], &overlay_path(*overlays)].concat();
+            file.bytes().windows(source.len()).any(|bytes| bytes == source)
+        };
+        let entries = disk.catalog().unwrap_or_default().into_iter();
+        found.extend(
+            entries
+                .filter(|entry| entry.kind == FileKind::Records(OVERLAY_FORMAT))
+                .map(|entry| entry.name)
+                .filter(is_named),
+        );
     }
     found
 }

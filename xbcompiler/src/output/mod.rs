@@ -44,19 +44,38 @@ pub struct Member {
     pub name: Name,
     /// It starts at the first one's address.
     pub segments: Vec<Segment>,
+    pub overlays: Vec<Vec<u8>>,
+    /// The address of OVERLAY_SOURCE, which says where they are.
+    overlay_source: u16,
     /// The files that its text names, which nothing of ours may be called.
     pub mentions: BTreeSet<Name>,
     /// The programs that it RUNs by name.
     pub runs: BTreeSet<Name>,
 }
 
+impl Compiled {
+    /// The segments for running straight from memory, with any overlays in a cartridge whose first program this is.
+    pub fn segments_as_first_in_cartridge(&self) -> Vec<Segment> {
+        Member::compiled(autostart(), self).segments_with(&0x6000u16.to_be_bytes())
+    }
+}
+
 impl Member {
     pub fn new(name: Name, segments: Vec<Segment>) -> Member {
-        Member { name, segments, mentions: BTreeSet::new(), runs: BTreeSet::new() }
+        Member {
+            name,
+            segments,
+            overlays: Vec::new(),
+            overlay_source: 0,
+            mentions: BTreeSet::new(),
+            runs: BTreeSet::new(),
+        }
     }
 
     pub fn compiled(name: Name, compiled: &Compiled) -> Member {
         let mut member = Member::new(name, compiled.segments.clone());
+        member.overlays.clone_from(&compiled.overlays);
+        member.overlay_source = compiled.symbols.get("OVERLAY_SOURCE").copied().unwrap_or(0);
         member.mentions.extend(compiled.program.data.iter().filter_map(|datum| file_in(&datum.text)));
         for instr in &compiled.program.code {
             let is_run = matches!(instr.kind, InstrKind::Call(op, _) if op.routine.starts_with("RUN_"));
@@ -70,6 +89,18 @@ impl Member {
             }
         }
         member
+    }
+
+    /// Its segments, with `source` written at OVERLAY_SOURCE if it has overlays.
+    fn segments_with(&self, source: &[u8]) -> Vec<Segment> {
+        let mut segments = self.segments.clone();
+        for segment in segments.iter_mut().filter(|_| !self.overlays.is_empty()) {
+            let start = self.overlay_source.checked_sub(segment.address).map(usize::from);
+            if let Some(place) = start.and_then(|start| segment.bytes.get_mut(start..start + source.len())) {
+                place.copy_from_slice(source);
+            }
+        }
+        segments
     }
 
     fn end(&self) -> usize {

@@ -13,6 +13,8 @@ const FEW_ITEMS: usize = 64;
 pub struct Data {
     items: Vec<Option<Range>>,
     from: Vec<Option<Range>>,
+    /// Of an item that is read as a string.
+    lengths: Range,
 }
 
 fn either(a: Option<Range>, b: Option<Range>) -> Option<Range> {
@@ -28,7 +30,8 @@ impl Data {
         for at in (0..items.len()).rev() {
             from[at] = either(items[at], from[at + 1]);
         }
-        Data { items, from }
+        let longest = program.data.iter().map(|datum| datum.text.len().clamp(6, 255)).max().unwrap_or(0);
+        Data { items, from, lengths: Range::whole(0.0, longest as f64) }
     }
 
     fn at(&self, pointer: Range) -> Range {
@@ -76,7 +79,7 @@ impl Analysis<'_> {
         self.check_subscripts(place, facts);
         let overall = self.known.of(place.var);
         match facts.get(place.var) {
-            _ if self.program.variable(place.var).is_string => STRING_LENGTH,
+            _ if self.program.variable(place.var).is_string => overall.meet(STRING_LENGTH).unwrap_or(STRING_LENGTH),
             Some(fact) if self.narrowing.is_some() => fact.meet(overall).unwrap_or(fact),
             fact => fact.unwrap_or(overall),
         }
@@ -141,14 +144,14 @@ impl Analysis<'_> {
             let pointer = facts.get(DATA_POINTER).unwrap_or(Range::whole(0.0, f64::INFINITY));
             // The complement keeps its history apart from that of the assignment.
             facts.set(DATA_POINTER, self.settle(!at, pointer.binary(Binary::Add, Range::whole(1.0, 1.0)), true));
-            return if op == ops::READ_NUMBER { self.data.at(pointer) } else { STRING_LENGTH };
+            return if op == ops::READ_NUMBER { self.data.at(pointer) } else { self.data.lengths };
         }
         let first = arguments.first().map_or(Range::ANY, |first| first.range);
         match op.result() {
             _ if op == ops::LENGTH => first,
             _ if op == ops::INT_RANDOM && first.low >= 1.0 => Range::whole(0.0, first.high - 1.0),
             Some(Kind::OutInt(low, high)) => Range::whole(low.into(), high.into()),
-            Some(Kind::OutText) => STRING_LENGTH,
+            Some(Kind::OutText) => Range::whole(0.0, longest(op, arguments).clamp(0.0, 255.0)),
             _ if op == ops::RANDOM_BELOW && first.is_small() && first.low >= 0.0 => {
                 Range::whole(0.0, (first.high - 1.0).max(0.0))
             }
@@ -194,6 +197,18 @@ impl Analysis<'_> {
             _ => self.learn(condition, range, &mut facts),
         }
         Some(facts)
+    }
+}
+
+/// The length of the longest string that a function can give.
+fn longest(op: &Op, arguments: &[Expr]) -> f64 {
+    match arguments {
+        [first, second] if op == ops::CONCATENATE => first.range.high + second.range.high,
+        [text, _, length] if op == ops::SEGMENT => text.range.high.min(length.range.rounded().high),
+        [text, count] if op == ops::REPEAT => text.range.high * count.range.rounded().high,
+        _ if op == ops::CHARACTER => 1.0,
+        _ if op == ops::NUMBER_TO_STRING => 20.0,
+        _ => 255.0,
     }
 }
 

@@ -249,10 +249,8 @@ impl<'a> Analysis<'a> {
     }
 
     fn store(&mut self, var: Var, range: Range) -> Range {
-        if !self.program.variable(var).is_string {
-            let stored = &mut self.narrowing.as_mut().unwrap_or(&mut self.known.of_class)[self.known.class[var.0]];
-            *stored = stored.join(range);
-        }
+        let stored = &mut self.narrowing.as_mut().unwrap_or(&mut self.known.of_class)[self.known.class[var.0]];
+        *stored = stored.join(range);
         range
     }
 

@@ -25,12 +25,20 @@ impl Generator<'_> {
         let value = match (&expr.kind, expr.as_call(ops::LENGTH)) {
             (ExprKind::Number(value), _) => Value::Number(*value),
             (ExprKind::Text(text), _) => Value::Text(text.clone()),
+            (ExprKind::Load(place), _) if self.storage.has_far_strings && self.storage.program.is_string(expr) => {
+                let before = self.in_use;
+                let cell = self.place(place);
+                self.in_use = before;
+                let near = self.temporary(Form::Cell);
+                self.emit(ops::FAR_FETCH, [cell, near.clone()]);
+                near
+            }
             (ExprKind::Load(place), _) => self.place(place),
             (_, Some([string]))
-                if string.as_var().is_some_and(|var| self.storage.program.variable(var).shape == Shape::Scalar) =>
+                if let Some(var) = string.as_var()
+                    && self.storage.program.variable(var).shape == Shape::Scalar =>
             {
-                let Value::Direct(cell, _) = self.value(string) else { unreachable!("a scalar has an address") };
-                Value::Direct(offset(&cell, 2), Form::Word)
+                Value::Direct(offset(&self.storage.symbol(var), 2), Form::Word)
             }
             _ => self.compute(expr, None),
         };

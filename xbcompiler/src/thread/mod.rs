@@ -4,7 +4,7 @@ mod baking;
 mod expr;
 mod stubs;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use runtime9900::Real;
 pub use stubs::{Stubs, bytes_directive};
@@ -91,7 +91,7 @@ pub struct Generator<'a> {
     pub most_used: Temporaries,
     pub descriptors: BTreeSet<Var>,
     /// The labels of each statement's start and of where RETURN NEXT goes on.
-    pub statements: Vec<(String, String)>,
+    pub statements: HashMap<String, String>,
 }
 
 /// The label of an instruction, where native code comes back to the thread.
@@ -132,7 +132,7 @@ impl<'a> Generator<'a> {
                     self.items.extend([Item::Label(label.to_string()), Item::Label("DEF_THREAD".into())]);
                 }
                 InstrKind::Statement { resume } => {
-                    self.statements.push((format!("STATEMENT_{at}"), resume.to_string()));
+                    self.statements.insert(format!("STATEMENT_{at}"), resume.to_string());
                     self.items.push(Item::Label(format!("STATEMENT_{at}")));
                 }
                 kind if follower.is_some_and(|next| self.fused_next(kind, &next.kind)) => at += 1,
@@ -200,12 +200,15 @@ impl<'a> Generator<'a> {
         let increase = value.as_binary(Binary::Add).filter(|(first, _)| is_here(first)).map(|(_, amount)| amount);
         match (self.storage.form(place.var), increase) {
             (Form::Cell, _) => {
-                let appended =
-                    value.as_call(ops::CONCATENATE).filter(|parts| is_here(&parts[0])).map(|parts| &parts[1]);
+                let appended = value
+                    .as_call(ops::CONCATENATE)
+                    .filter(|parts| is_here(&parts[0]) && !self.storage.has_far_strings)
+                    .map(|parts| &parts[1]);
                 let op = match value.kind {
+                    ExprKind::Text(_) if self.storage.has_far_strings => ops::FAR_POINT,
                     ExprKind::Text(_) => ops::STRING_POINT,
                     _ if appended.is_some() => ops::STRING_APPEND,
-                    _ => ops::STRING_SET,
+                    _ => self.string_set(),
                 };
                 let text = self.value(appended.unwrap_or(value));
                 self.emit(op, [text, destination]);
@@ -227,6 +230,10 @@ impl<'a> Generator<'a> {
                 }
             }
         }
+    }
+
+    fn string_set(&self) -> &'static Op {
+        if self.storage.has_far_strings { ops::FAR_SET } else { ops::STRING_SET }
     }
 
     fn note_fraction(&mut self, var: Var, stored: Value) {
@@ -256,7 +263,7 @@ impl<'a> Generator<'a> {
             });
         }
         self.items.push(Item::Operation(Operation { op, operands }));
-        strings.into_iter().for_each(|(text, cell)| self.emit(ops::STRING_SET, [text, cell]));
+        strings.into_iter().for_each(|(text, cell)| self.emit(self.string_set(), [text, cell]));
         copies.into_iter().for_each(|(result, place)| self.copy(result, place));
         for (param, argument) in op.supplied().zip(arguments) {
             if let (Kind::OutNumber, Argument::Out(var)) = (param.kind, argument) {

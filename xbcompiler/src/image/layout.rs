@@ -32,6 +32,8 @@ pub struct Blocks {
     pub image: Vec<Block>,
     pub zeroed: Vec<Block>,
     pub has_heap: bool,
+    /// Whether the first 4K of high memory is for overlays.
+    pub has_window: bool,
 }
 
 /// The addresses, in the order of the blocks.
@@ -54,6 +56,8 @@ pub struct MemoryUse {
     pub stack: usize,
     pub strings: usize,
     pub free: usize,
+    /// Threaded code that is loaded as it is needed.
+    pub overlays: usize,
 }
 
 #[derive(Debug)]
@@ -64,13 +68,22 @@ pub struct Shortage {
 }
 
 impl Shortage {
+    /// Of a thread that is too long to lay out at all.
+    pub fn of_code(size: usize, limit: usize) -> Shortage {
+        Shortage {
+            missing: size.saturating_sub(limit).max(2),
+            largest: vec![("its code".into(), size)],
+            low_memory: LOW.len(),
+        }
+    }
+
     pub fn tell(self, report: &mut Report) {
         let parts: Vec<_> = self.largest.iter().map(|(name, size)| format!("{name} takes {size} bytes")).collect();
         let kept = LOW.len() - self.low_memory;
         let poked =
             if kept > 0 { format!("; {kept} bytes of low memory are left to its pokes") } else { String::new() };
         report
-            .error(None, format!("the program needs {} bytes more than the 32K has", self.missing))
+            .error(None, format!("the program needs {} bytes more than there is room for", self.missing))
             .help(parts.join(", ") + &poked);
     }
 }
@@ -106,8 +119,12 @@ pub fn free_low_memory(program: &Program) -> Range<usize> {
 }
 
 impl Blocks {
+    pub fn high(&self) -> Range<usize> {
+        HIGH.start + if self.has_window { 0x1000 } else { 0 }..HIGH.end
+    }
+
     pub fn place(&self, low: Range<usize>) -> Result<Layout, Shortage> {
-        let mut areas = [HIGH, low.clone()];
+        let mut areas = [self.high(), low.clone()];
         let mut missing = 0;
         let mut take = |areas: &mut [Range<usize>; 2], size: usize, order: [usize; 2], end: usize| {
             let fits = |&area: &usize| areas[area].start.saturating_add(size) <= areas[area].end.min(end);
@@ -127,7 +144,7 @@ impl Blocks {
             .filter(|&size| size > low.len() / 2)
             .fold(0, usize::saturating_add);
         let total = self.image.iter().map(|block| block.size).sum::<usize>().saturating_add(large);
-        let order = if total > IMAGE_END - HIGH.start { [1, 0] } else { [0, 1] };
+        let order = if total > IMAGE_END - self.high().start { [1, 0] } else { [0, 1] };
         let image = (self.image.iter().enumerate())
             .map(|(index, block)| take(&mut areas, block.size, if index == 0 { [0, 0] } else { order }, IMAGE_END))
             .collect();
@@ -179,7 +196,7 @@ impl Blocks {
         largest.sort_by_key(|(_, size)| std::cmp::Reverse(*size));
         largest.truncate(3);
         Shortage {
-            missing: total.checked_sub(HIGH.len() + low_memory).filter(|&over| over > 0).unwrap_or(at_least),
+            missing: total.checked_sub(self.high().len() + low_memory).filter(|&over| over > 0).unwrap_or(at_least),
             largest,
             low_memory,
         }
