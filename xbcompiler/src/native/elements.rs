@@ -102,10 +102,11 @@ impl Compiler<'_, '_> {
             return Some(Address(symbol, None));
         }
         let is_checked = |known: &Offset| {
-            let covers = |((base, _), (&(low, high), &(least, most))): (&Term, (&(i32, i32), &(i32, i32)))| {
-                (low <= least || base.range.low >= low.into()) && (most <= high || base.range.high <= high.into())
+            let covers = |term: usize| {
+                let (range, (low, high), (least, most)) = (terms[term].0.range, bounds[term], known.bounds[term]);
+                (low <= least || range.low >= low.into()) && (most <= high || range.high <= high.into())
             };
-            known.terms == terms && terms.iter().zip(bounds.iter().zip(&known.bounds)).all(covers)
+            known.terms == terms && (0..terms.len()).all(covers)
         };
         if let Some(register) = self.scratch.offsets.iter().find(|known| is_checked(known)).map(|known| known.register)
         {

@@ -40,9 +40,12 @@ struct Graph<'a> {
     loops_over: HashMap<Var, Vec<usize>>,
     subroutine_entries: HashSet<usize>,
     handlers: HashSet<usize>,
-    /// For each subroutine: the counters of its loops, and all that it writes. `None` stands for everything.
-    summaries: HashMap<Label, Option<(HashSet<Var>, HashSet<Var>)>>,
+    /// `None` for a subroutine that may do anything.
+    summaries: HashMap<Label, Option<Summary>>,
 }
+
+/// The counters of a subroutine's loops, and all that it writes.
+type Summary = (HashSet<Var>, HashSet<Var>);
 
 pub fn resolve(program: &mut Program) {
     let graph = Graph::of(program);

@@ -87,7 +87,7 @@ fn drop_unused_labels(program: &mut Program) {
 /// Drops a jump to the next instruction, and makes one branch of a branch round a jump.
 fn drop_short_jumps(program: &mut Program) {
     let mut kept = vec![true; program.code.len()];
-    for at in 0..program.code.len() {
+    for (at, is_kept) in kept.iter_mut().enumerate() {
         let InstrKind::Jump(far) = program.code[at].kind else { continue };
         if is_a_stop(program, at) {
             continue;
@@ -100,11 +100,11 @@ fn drop_short_jumps(program: &mut Program) {
             labels.any(|label| label == wanted)
         };
         if follows(far) {
-            kept[at] = false;
+            *is_kept = false;
         } else if let Some(InstrKind::Branch { when, target, .. }) = before.last_mut().map(|instr| &mut instr.kind)
             && follows(*target)
         {
-            (*when, *target, kept[at]) = (!*when, far, false);
+            (*when, *target, *is_kept) = (!*when, far, false);
         }
     }
     retain(program, kept);
