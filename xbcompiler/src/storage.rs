@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::ir::{Program, Shape, Var};
+use crate::ir::{Program, Shape, Var, Variable};
 use crate::ranges::Ranges;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,10 +27,30 @@ impl Form {
     }
 }
 
+/// What a native register can be to the thread: a value, or a reference to one. A cell takes two registers.
+const STAND_INS: [(Form, Shape); 5] = [
+    (Form::Word, Shape::Scalar),
+    (Form::Cell, Shape::Scalar),
+    (Form::Word, Shape::Reference),
+    (Form::Slot, Shape::Reference),
+    (Form::Cell, Shape::Reference),
+];
+const REGISTERS: usize = 16;
+
+/// Adds the variables that stand in for native code's registers, and gives the first.
+pub fn add_stand_ins(program: &mut Program) -> Var {
+    let first = Var(program.variables.len());
+    for (form, shape) in STAND_INS {
+        let stand_in = Variable { name: String::new(), sub: None, is_string: form == Form::Cell, shape };
+        program.variables.extend(std::iter::repeat_n(stand_in, REGISTERS));
+    }
+    first
+}
+
 pub struct Storage<'a> {
     pub program: &'a Program,
     pub ranges: &'a Ranges,
-    /// Stand-ins for native code's sixteen registers start here.
+    /// Stand-ins for native code's registers start here.
     pub first_register: Var,
     /// Classes of arrays and references that native code takes to hold only integers, while their flag stays 0.
     pub watched: HashSet<Var>,
@@ -40,16 +60,25 @@ pub struct Storage<'a> {
 
 impl Storage<'_> {
     pub fn register(&self, var: Var) -> Option<usize> {
-        var.0.checked_sub(self.first_register.0)
+        var.0.checked_sub(self.first_register.0).map(|index| index % REGISTERS)
+    }
+
+    pub fn stand_in(&self, register: u8, form: Form, shape: Shape) -> Var {
+        let kind = STAND_INS
+            .iter()
+            .position(|kind| *kind == (form, shape.clone()))
+            .expect("an array has none of the other forms");
+        Var(self.first_register.0 + kind * REGISTERS + usize::from(register))
     }
 
     /// Of a scalar, an element, or what a reference points to.
     pub fn form(&self, var: Var) -> Form {
         let variable = self.program.variable(var);
         match variable.shape {
+            _ if var >= self.first_register => STAND_INS[(var.0 - self.first_register.0) / REGISTERS].0,
             _ if variable.is_string => Form::Cell,
             _ if !self.ranges.of(var).is_small() => Form::Slot,
-            Shape::Scalar if self.register(var).is_none() => Form::Tagged,
+            Shape::Scalar => Form::Tagged,
             _ => Form::Word,
         }
     }

@@ -17,10 +17,10 @@ use tms9900::asm::Segment;
 
 use crate::debug_info::DebugInfo;
 use crate::forms::Source;
-use crate::ir::{ExprKind, InstrKind, Program, Shape, Var, Variable};
+use crate::ir::{ExprKind, InstrKind, Program, Var};
 use crate::native::{self, Plan};
 use crate::ranges::Ranges;
-use crate::storage::Storage;
+use crate::storage::{Storage, add_stand_ins};
 
 /// All the room that the interpreter has for strings.
 const INTERPRETERS_HEAP: usize = 11_840;
@@ -47,9 +47,7 @@ pub struct Compiled {
 }
 
 pub fn build(mut program: Program, ranges: Ranges, source: &Source, wants_native: bool) -> Result<Compiled, Shortage> {
-    let first_register = Var(program.variables.len());
-    let register = Variable { name: String::new(), sub: None, is_string: false, shape: Shape::Scalar };
-    program.variables.extend(std::iter::repeat_n(register, 16));
+    let first_register = add_stand_ins(&mut program);
     let storage =
         Storage { program: &program, ranges: &ranges, first_register, watched: HashSet::new(), has_far_strings: false };
     let mut fitting = Fitting { storage, source, wants_native, heap: most_string_bytes(&program, &ranges) };

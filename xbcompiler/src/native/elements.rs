@@ -1,6 +1,6 @@
-//! Where variables, array elements and the characters of strings are, for native code.
+//! Where variables and array elements are, for native code.
 
-use super::code::{Code, Condition};
+use super::code::Condition;
 use super::expectation::Expectation;
 use super::expr::{Location, small};
 use super::region::Compiler;
@@ -8,13 +8,12 @@ use super::registers::{Offset, Register, Term};
 use crate::ir::{Binary, Expr, ExprKind, Place, Relation, Shape};
 use crate::ranges::Range;
 use crate::storage::{Form, offset};
-use crate::thread::bytes_directive;
 
 /// A symbol or nothing, plus a register or nothing.
-struct Address(String, Option<Register>);
+pub struct Address(String, pub Option<Register>);
 
 impl Address {
-    fn operand(&self, bytes: isize) -> String {
+    pub fn operand(&self, bytes: isize) -> String {
         match self {
             Address(symbol, None) => format!("@{}", offset(symbol, bytes)),
             Address(symbol, Some(register)) if symbol.is_empty() && bytes == 0 => format!("*R{register}"),
@@ -54,7 +53,17 @@ impl Compiler<'_, '_> {
         is_eligible
     }
 
-    fn address(&mut self, place: &Place) -> Option<Address> {
+    /// A register with the address of an element.
+    pub(super) fn pointer(&mut self, place: &Place) -> Option<Register> {
+        let Address(symbol, offset) = self.address(place)?;
+        let pointer = self.own(Location::Register(offset?), None)?;
+        if !symbol.is_empty() {
+            self.emit("AI", format!("R{pointer},{symbol}"));
+        }
+        Some(pointer)
+    }
+
+    pub(super) fn address(&mut self, place: &Place) -> Option<Address> {
         let symbol = self.storage.symbol(place.var);
         let pointer = Location::Memory(format!("@{symbol}"), None);
         match (&self.storage.program.variable(place.var).shape, &place.subscripts[..]) {
@@ -146,45 +155,6 @@ impl Compiler<'_, '_> {
         }
         let value = self.operand(&wrapping)?;
         self.check(value, if reach.rounds_to_small() { small(base) } else { Range::SMALL }, low, high)
-    }
-
-    /// The address of a string's text, and its length.
-    pub(super) fn string_parts(&mut self, string: &Expr) -> Option<(String, Location)> {
-        match &string.kind {
-            ExprKind::Load(place) => {
-                self.address(place).map(|cell| (cell.operand(0), Location::Memory(cell.operand(2), cell.1)))
-            }
-            ExprKind::Text(text) => {
-                let label = self.new_label();
-                let bytes = Code::Text(bytes_directive(text), text.len().next_multiple_of(2));
-                self.cold.extend([Code::Label(label.clone()), Code::data(&[format!("{label}+2")]), bytes]);
-                Some((format!("@{label}"), Location::Constant(text.len() as i16)))
-            }
-            _ => None,
-        }
-    }
-
-    /// The code of one character. Past the end, it is left to the thread if that is an error, and is otherwise -1.
-    pub(super) fn code_at(&mut self, string: &Expr, start: &Expr, fails: bool) -> Option<Location> {
-        (!self.storage.has_far_strings || string.is_constant()).then_some(())?;
-        let result = self.checked(start, 1, 32767).and_then(|start| self.own(start, None))?;
-        let (text, length) = self.string_parts(string)?;
-        self.scratch.hold(result);
-        let is_past = self.compare(Relation::Greater, Location::Register(result), length, start.range.low >= 1.0)?;
-        let (past, done) = (if fails { self.fallback() } else { self.new_label() }, self.new_label());
-        self.code.push(Code::Jump(is_past, past.clone()));
-        self.emit("A", format!("{text},R{result}"));
-        self.emit("MOVB", format!("@-1(R{result}),R{result}"));
-        self.emit("SRL", format!("R{result},8"));
-        if !fails {
-            self.cold.extend([
-                Code::Label(past),
-                Code::instruction("SETO", &format!("R{result}")),
-                Code::Jump(Condition::Always, done.clone()),
-            ]);
-            self.place_label(done);
-        }
-        Some(Location::Register(result))
     }
 }
 

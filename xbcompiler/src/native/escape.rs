@@ -3,13 +3,14 @@
 use super::code::{Code, Condition};
 use super::expectation::Expectation;
 use super::expr::{Location, small};
+use super::plan::TURNS;
 use super::region::Compiler;
 use super::registers::Register;
-use crate::builtins::Kind;
-use crate::ir::{Argument, Expr, ExprKind, InstrKind, Relation, Shape, Var};
+use crate::builtins::{Kind, ops};
+use crate::ir::{Argument, Expr, ExprKind, InstrKind, Place, Relation, Shape, Var};
 use crate::passes::simplify::integer_twin;
-use crate::storage::offset;
-use crate::thread::Item;
+use crate::storage::{Form, offset};
+use crate::thread::{Item, own_stubs};
 
 /// The cycles of going to a thread and coming back.
 const CROSSING: f64 = 130.0;
@@ -24,8 +25,25 @@ impl Compiler<'_, '_> {
     pub(super) fn escape(&mut self, kind: &InstrKind) {
         (self.has_detour, self.fallback) = (false, None);
         let mut kind = kind.clone();
-        kind.expressions_mut().into_iter().for_each(|expr| self.precompute(expr));
-        self.thread(kind);
+        match &mut kind {
+            InstrKind::Assign(place, value) => {
+                let is_reread = value.any(&mut |node| matches!(&node.kind, ExprKind::Load(read) if read == place));
+                // The thread has to know the array if it may have to note a fraction in it.
+                let is_watched = self.survey.expectations.of(place.var) == Expectation::Always;
+                let original = place.clone();
+                if is_watched || !self.point_at(place) {
+                    place.subscripts.iter_mut().for_each(|subscript| self.precompute(subscript));
+                } else if is_reread {
+                    value.rewrite(&mut |node| match &mut node.kind {
+                        ExprKind::Load(read) if *read == original => *read = place.clone(),
+                        _ => {}
+                    });
+                }
+                self.precompute(value);
+            }
+            kind => kind.expressions_mut().into_iter().for_each(|expr| self.precompute(expr)),
+        }
+        self.thread(kind, self.weight() >= TURNS);
     }
 
     /// The thread for when an instruction's numbers turn out not to be integers.
@@ -34,7 +52,7 @@ impl Compiler<'_, '_> {
         let hot = std::mem::replace(&mut self.code, vec![Code::Label(label)]);
         let saving = self.region.saving;
         self.scratch.release_all();
-        self.thread(kind.clone());
+        self.thread(kind.clone(), false);
         self.region.saving = saving;
         self.code.push(Code::Jump(Condition::Always, back.clone()));
         let mut cold = std::mem::replace(&mut self.code, hot);
@@ -43,31 +61,57 @@ impl Compiler<'_, '_> {
     }
 
     fn stand_in(&self, register: Register) -> Var {
-        Var(self.storage.first_register.0 + usize::from(register))
+        self.storage.stand_in(register, Form::Word, Shape::Scalar)
     }
 
-    fn precompute(&mut self, expr: &mut Expr) {
-        let mut is_doubtful = |node: &Expr| match &node.kind {
+    /// Runs `compute` if that leaves a register free for what comes later.
+    fn sparing(&mut self, compute: impl FnOnce(&mut Self) -> Option<Register>) -> Option<Register> {
+        let register = self.attempt(|this| compute(this).filter(|_| this.scratch.clone().take(1).is_some()))?;
+        self.region.saving += PART_SAVING * self.weight();
+        Some(register)
+    }
+
+    fn is_doubtful(&self, expr: &Expr) -> bool {
+        expr.any(&mut |node| match &node.kind {
             ExprKind::Load(place) if self.storage.program.variable(place.var).is_string => false,
+            ExprKind::Load(place) if self.storage.register(place.var).is_some() => true,
             ExprKind::Load(place) => {
                 self.survey.expectations.of(place.var) > Expectation::Always && !node.range.is_small()
             }
             kind => matches!(kind, ExprKind::Binary(crate::ir::Binary::Divide, ..)),
-        };
-        let is_simple =
-            expr.is_leaf() || expr.as_call(crate::builtins::ops::LENGTH).is_some_and(|parts| parts[0].is_leaf());
+        })
+    }
+
+    /// Replaces an element by a reference in a register, if its address can be worked out natively.
+    fn point_at(&mut self, place: &mut Place) -> bool {
+        let is_worthwhile =
+            !place.subscripts.iter().all(Expr::is_constant) && !place.subscripts.iter().any(|it| self.is_doubtful(it));
+        let pointer = is_worthwhile.then(|| self.sparing(|this| this.pointer(place))).flatten();
+        pointer
+            .map(|pointer| {
+                *place = self.storage.stand_in(pointer, self.storage.form(place.var), Shape::Reference).into()
+            })
+            .is_some()
+    }
+
+    fn precompute(&mut self, expr: &mut Expr) {
+        let is_simple = expr.is_leaf() || expr.as_call(ops::LENGTH).is_some_and(|parts| parts[0].is_leaf());
         let is_large = expr.range.is_bounded() && !expr.range.rounds_to_small();
-        if !is_simple && !is_large && !self.storage.program.is_string(expr) && !expr.any(&mut is_doubtful) {
-            // A register stays free for what comes later.
-            let compute = |this: &mut Self| {
-                let register = this.operand(expr).and_then(|value| this.in_register(value))?;
-                this.scratch.clone().take(1).map(|_| register)
+        if !is_simple && !is_large && !self.is_doubtful(expr) {
+            let (register, form) = match expr.as_call(ops::SEGMENT) {
+                Some(_) => (self.sparing(|this| this.slice(expr)), Form::Cell),
+                None if self.storage.program.is_string(expr) => (None, Form::Cell),
+                None => (self.sparing(|this| this.operand(expr).and_then(|value| this.in_register(value))), Form::Word),
             };
-            if let Some(register) = self.attempt(compute) {
-                self.region.saving += PART_SAVING * self.weight();
-                *expr = Expr { range: small(expr), ..Expr::load(self.stand_in(register)) };
+            if let Some(register) = register {
+                *expr = Expr { range: small(expr), ..Expr::load(self.storage.stand_in(register, form, Shape::Scalar)) };
                 return;
             }
+        }
+        if let ExprKind::Load(place) = &mut expr.kind
+            && self.point_at(place)
+        {
+            return;
         }
         expr.children_mut().for_each(|child| self.precompute(child));
     }
@@ -94,6 +138,9 @@ impl Compiler<'_, '_> {
 
     /// Where the thread is to store a result. One that may be no integer goes to the variable's home, for `doubtful`.
     fn redirect(&mut self, var: &mut Var, is_small: bool, doubtful: &mut Vec<Var>) {
+        if self.storage.register(*var).is_some() {
+            return;
+        }
         self.assume(*var);
         self.note_use(*var);
         match self.register_of(*var) {
@@ -104,7 +151,7 @@ impl Compiler<'_, '_> {
         }
     }
 
-    fn thread(&mut self, mut kind: InstrKind) {
+    fn thread(&mut self, mut kind: InstrKind, is_hot: bool) {
         for expr in kind.expressions_mut() {
             expr.rewrite(&mut |node| self.relocate(node));
         }
@@ -146,8 +193,12 @@ impl Compiler<'_, '_> {
         }
         let (end, way_out) = (self.new_label(), self.way_out(self.at));
         self.region.sites += &format!("       DATA {end},{},{way_out}\n", self.storage.program.code[self.at].line);
-        let items = self.generator.fragment(&kind, &taken).into_iter().chain([Item::Label(end), resume()]);
-        self.code.extend(items.map(Code::Thread));
+        let mut items = self.generator.fragment(&kind, &taken);
+        if is_hot {
+            self.region.size += own_stubs(&mut items);
+        }
+        items.extend([Item::Label(end), resume()]);
+        self.code.extend(items.into_iter().map(Code::Thread));
         self.status_of = None;
         self.take_back(&doubtful);
     }

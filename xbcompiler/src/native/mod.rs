@@ -15,6 +15,7 @@ mod plan;
 mod region;
 mod registers;
 mod statement;
+mod strings;
 
 use std::collections::{BTreeMap, BTreeSet};
 

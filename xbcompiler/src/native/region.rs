@@ -424,6 +424,6 @@ impl Compiler<'_, '_> {
         sites.sort_by_key(|site| site.split([' ', ',']).find_map(|word| order.get(word)));
         let sites: String = sites.iter().map(|site| format!("{site}\n")).collect();
         let (pieces, size) = code::finish(self.code, storage.program.is_for_debugging);
-        Region { pieces, size: size + 6 * sites.lines().count(), sites, ..self.region }
+        Region { pieces, size: self.region.size + size + 6 * sites.lines().count(), sites, ..self.region }
     }
 }

@@ -258,7 +258,7 @@ impl Compiler<'_, '_> {
             _ => (Relation::NotEqual.when(when), condition, &zero),
         };
         if self.storage.program.is_string(left) {
-            return None;
+            return self.compare_strings(left, right).map(|()| Condition::Signed(relation));
         }
         // A/B=INT(A/B) asks whether B divides A.
         let divides = |a: &Expr, b: &Expr| {

@@ -25,7 +25,7 @@ pub fn run(program: &mut Program) {
                 }
             });
         }
-        let mut kinds = Vec::new();
+        let mut kinds = draw_first(program, &mut kind);
         match kind {
             InstrKind::Branch { condition, when, target } => branch(program, condition, when, target, &mut kinds),
             InstrKind::Call(op, _) if op == ops::PRINT_NEWLINE && end_line(code.last_mut(), line) => {}
@@ -41,6 +41,34 @@ pub fn run(program: &mut Program) {
     }
     program.code = code;
     drop_unread_temporaries(program);
+}
+
+/// Draws an instruction's random integers before it, so that what is left is plain arithmetic. Only if the
+/// instruction then fails and the error is trapped could that show.
+fn draw_first(program: &mut Program, kind: &mut InstrKind) -> Vec<InstrKind> {
+    let is_draw = |node: &Expr| {
+        [ops::RANDOM_INT, ops::INT_RANDOM].iter().any(|op| node.as_call(op).is_some_and(|count| count[0].is_leaf()))
+    };
+    let mut has_other_effects =
+        |node: &Expr| matches!(node.kind, ExprKind::Call(op, _) if op.has_effects()) && !is_draw(node);
+    let is_whole_value =
+        matches!(kind, InstrKind::Assign(place, value) if place.subscripts.is_empty() && is_draw(value));
+    let mut draws = Vec::new();
+    if !program.traps_errors
+        && !is_whole_value
+        && !kind.expressions().iter().any(|expr| expr.any(&mut has_other_effects))
+    {
+        for expr in kind.expressions_mut() {
+            expr.rewrite(&mut |node| {
+                if is_draw(node) {
+                    let drawn = program.new_temporary(false);
+                    let load = Expr { range: node.range, ..Expr::load(drawn) };
+                    draws.push(InstrKind::Assign(drawn.into(), std::mem::replace(node, load)));
+                }
+            });
+        }
+    }
+    draws
 }
 
 /// Makes the printing of a string end its row too, if that is what `last` is.

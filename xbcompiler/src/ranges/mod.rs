@@ -32,7 +32,7 @@ pub struct Ranges {
 
 impl Ranges {
     pub fn of(&self, var: Var) -> Range {
-        // Temporaries made later hold truth values.
+        // Temporaries made later hold only integers.
         self.class.get(var.0).map_or(Range::SMALL, |&class| self.of_class[class])
     }
 

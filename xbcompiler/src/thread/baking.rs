@@ -42,3 +42,18 @@ pub fn bake(thread: &mut [Item]) {
         }
     }
 }
+
+/// Gives each operation a stub with all its operands in it, which is quicker. Returns about how many bytes that takes.
+pub fn own_stubs(thread: &mut [Item]) -> usize {
+    let bake = |operation: &mut Operation| {
+        let words =
+            operation.operands.iter_mut().filter(|operand| !matches!(operand.value, Value::Text(_) | Value::Baked(_)));
+        words.for_each(|operand| operand.is_baked = true);
+        STUB + FETCH * operation.operands.len()
+    };
+    thread
+        .iter_mut()
+        .filter_map(|item| if let Item::Operation(operation) = item { Some(operation) } else { None })
+        .map(bake)
+        .sum()
+}

@@ -25,7 +25,11 @@ impl Generator<'_> {
         let value = match (&expr.kind, expr.as_call(ops::LENGTH)) {
             (ExprKind::Number(value), _) => Value::Number(*value),
             (ExprKind::Text(text), _) => Value::Text(text.clone()),
-            (ExprKind::Load(place), _) if self.storage.has_far_strings && self.storage.program.is_string(expr) => {
+            (ExprKind::Load(place), _)
+                if self.storage.has_far_strings
+                    && !self.is_slice(place.var)
+                    && self.storage.program.is_string(expr) =>
+            {
                 let before = self.in_use;
                 let cell = self.place(place);
                 self.in_use = before;
@@ -47,6 +51,11 @@ impl Generator<'_> {
             Value::Direct(slot, Form::Slot) if expr.range.is_small() => Value::Direct(slot, Form::Tagged),
             value => value,
         }
+    }
+
+    /// Native code has cut it out of a constant.
+    fn is_slice(&self, var: Var) -> bool {
+        self.storage.register(var).is_some() && self.storage.program.variable(var).shape == Shape::Scalar
     }
 
     /// The same, in a form that can be read as a slot.

@@ -6,6 +6,7 @@ mod stubs;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+pub use baking::own_stubs;
 use runtime9900::Real;
 pub use stubs::{Stubs, bytes_directive};
 
