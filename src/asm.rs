@@ -63,7 +63,7 @@ pub fn run(args: &Args) -> Result<()> {
     args.output.write(inputs, &[Member::new(args.output.name.unwrap_or_else(|| default_name(&args.file)), segments)])
 }
 
-fn read_source(path: &Path) -> Result<String> {
+pub(crate) fn read_source(path: &Path) -> Result<String> {
     let bytes = disks::read_limited(path, LONGEST_SOURCE)?;
     Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{FEFF}').into())
 }
@@ -94,7 +94,7 @@ fn assemble(path: &Path) -> Result<Program> {
 }
 
 /// What a COPY names is beside the main source, and `DSK1.NAME` is `NAME`.
-fn copied_path(source: &Path, name: &str) -> PathBuf {
+pub(crate) fn copied_path(source: &Path, name: &str) -> PathBuf {
     let on_disk = name.split_once('.').filter(|(device, _)| device.len() == 4 && device.starts_with("DSK"));
     source.with_file_name(on_disk.map_or(name, |(_, file)| file))
 }

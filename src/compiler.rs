@@ -1,13 +1,13 @@
 //! The compiler's options, which several subcommands share, and compiling a file with them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use xbcompiler::diagnostic::Report;
-use xbcompiler::{Compiled, Optimisation, Options, Pace, forms};
+use xbcompiler::{Colours, Compiled, Optimisation, Options, Pace, forms};
 
-use crate::report;
 use crate::run::{Ending, Program};
+use crate::{link, report};
 
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Compiling")]
@@ -21,6 +21,12 @@ pub struct CompilerArgs {
     /// What to make the most of
     #[arg(long, value_enum, default_value_t)]
     pub opt: Opt,
+    /// The colours of The Missing Link's bitmap
+    #[arg(long, value_name = "16|2", value_parser = colours)]
+    pub tml: Option<Colours>,
+    /// Machine code for CALL LINK, as Editor/Assembler source or tagged object code. May be repeated
+    #[arg(long, value_name = "FILE")]
+    pub link: Vec<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -42,6 +48,14 @@ fn pace(text: &str) -> Result<Pace, String> {
     }
 }
 
+fn colours(text: &str) -> Result<Colours, &'static str> {
+    match text {
+        "16" => Ok(Colours::Sixteen),
+        "2" => Ok(Colours::Two),
+        _ => Err("give 16 or 2"),
+    }
+}
+
 impl CompilerArgs {
     pub fn options(&self) -> Options {
         let optimisation = match self.opt {
@@ -49,14 +63,19 @@ impl CompilerArgs {
             Opt::Size => Optimisation::Size,
             Opt::None => Optimisation::None,
         };
-        Options { integer: self.integer, pace: self.pace, optimisation, ..Options::default() }
+        Options { integer: self.integer, pace: self.pace, optimisation, tml: self.tml, ..Options::default() }
+    }
+
+    /// The same, with the machine code that the program in `bytes` needs.
+    pub fn options_for(&self, path: &Path, bytes: &[u8], source: &forms::Source) -> Result<Options> {
+        Ok(Options { linked: link::load(&self.link, path, bytes, source)?, ..self.options() })
     }
 
     /// Compiles the contents of a file, and shows what there is to say about it.
     pub fn compile(&self, path: &Path, bytes: &[u8]) -> Result<Compiled> {
         let mut report = Report::default();
         let source = forms::read(bytes, &mut report);
-        let compiled = xbcompiler::compile(&source, &self.options(), &mut report);
+        let compiled = xbcompiler::compile(&source, &self.options_for(path, bytes, &source)?, &mut report);
         report::show(&report, path, &source.text)?;
         compiled.context("nothing was built")
     }
@@ -74,6 +93,7 @@ impl From<&Compiled> for Program {
             ("LOOP_FOREVER", Ending::Loop),
             ("WAITING_FOR_KEY", Ending::KeyWait),
             ("WAITING_FOR_TEXT", Ending::KeyWait),
+            ("WAITING_IN_FIELD", Ending::KeyWait),
         ];
         Program {
             files: xbcompiler::output::option5(&compiled.segments_as_first_in_cartridge()),

@@ -6,6 +6,7 @@ pub mod check;
 pub mod compiler;
 pub mod disk;
 mod host_file;
+mod link;
 pub mod list;
 pub mod output;
 pub mod report;

@@ -120,3 +120,8 @@ fn program_forms() {
 fn benchmarks() {
     check_all("bench");
 }
+
+#[test]
+fn xb256() {
+    check_all("xb256");
+}

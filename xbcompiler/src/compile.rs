@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use crate::diagnostic::Report;
 use crate::forms::Source;
 use crate::image::{self, Compiled};
-use crate::passes::{batches, delays, loops, pace, simplify, subs, tidy};
+use crate::linked::LinkedCode;
+use crate::passes::{batches, delays, kept_cells, loops, pace, simplify, subs, tidy};
 use crate::syntax::ast::LineNumber;
 use crate::{lower, ranges};
 
@@ -15,10 +16,20 @@ pub struct Options {
     pub integer: bool,
     pub pace: Option<Pace>,
     pub optimisation: Optimisation,
+    /// The Missing Link's mode, where the program doesn't choose it.
+    pub tml: Option<Colours>,
+    /// The user's own machine code.
+    pub linked: LinkedCode,
     /// How often each line was seen to run. If there are any, they choose the native loops in place of estimates.
     pub line_runs: BTreeMap<LineNumber, u64>,
     /// Gives every line that runs code of its own, so that a debugger can stop there.
     pub is_for_debugging: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Colours {
+    Sixteen,
+    Two,
 }
 
 /// A speed to hold the whole program to.
@@ -71,6 +82,7 @@ pub fn compile(source: &Source, options: &Options, report: &mut Report) -> Optio
     // A debugger shows the screen as it is at each line.
     if wants_native && !options.is_for_debugging {
         batches::run(&mut program);
+        kept_cells::run(&mut program);
         tidy::run(&mut program);
     }
     image::build(program, ranges, source, wants_native).map_err(|shortage| shortage.tell(report)).ok()

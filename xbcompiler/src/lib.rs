@@ -7,6 +7,7 @@ pub mod diagnostic;
 pub mod forms;
 mod image;
 pub mod ir;
+pub mod linked;
 mod lower;
 mod native;
 pub mod output;
@@ -17,5 +18,5 @@ mod storage;
 pub mod syntax;
 mod thread;
 
-pub use compile::{Optimisation, Options, Pace, check, compile};
+pub use compile::{Colours, Optimisation, Options, Pace, check, compile};
 pub use image::{Compiled, MemoryUse};

@@ -28,6 +28,30 @@ impl Builtin {
         Builtin { name, help, forms: &[], repeats: false, special }
     }
 
+    /// The same, with its arguments written in one line.
+    pub const fn written(self, special: &'static str) -> Builtin {
+        Builtin { special, ..self }
+    }
+
+    /// Each way to write it as a CALL.
+    pub fn as_call(&self) -> Vec<String> {
+        let call = |list: String| match list.as_str() {
+            "" => format!("CALL {}", self.name),
+            list => format!("CALL {}({list})", self.name),
+        };
+        self.argument_lists().into_iter().map(call).collect()
+    }
+
+    /// Each way to write it as a CALL LINK.
+    pub fn as_link(&self) -> Vec<String> {
+        let link = |list: String| match list.strip_prefix('[') {
+            Some(optional) => format!("CALL LINK(\"{}\"[,{optional})", self.name),
+            None if list.is_empty() => format!("CALL LINK(\"{}\")", self.name),
+            None => format!("CALL LINK(\"{}\",{list})", self.name),
+        };
+        self.argument_lists().into_iter().map(link).collect()
+    }
+
     /// Its argument lists as a manual writes them.
     pub fn argument_lists(&self) -> Vec<String> {
         let written = |param: &Param| match param.kind {
@@ -40,22 +64,25 @@ impl Builtin {
             let more = (self.repeats && !form.params.is_empty()).then(|| "...".to_string());
             form.params.iter().filter_map(written).chain(more).collect::<Vec<_>>().join(",")
         };
-        if self.forms.is_empty() { vec![self.special.into()] } else { self.forms.iter().map(list).collect() }
+        match self.forms.is_empty() || !self.special.is_empty() {
+            true => vec![self.special.into()],
+            false => self.forms.iter().map(list).collect(),
+        }
     }
 }
 
-const fn device(routine: &'static str, params: &'static [Param]) -> Op {
+pub(super) const fn device(routine: &'static str, params: &'static [Param]) -> Op {
     Op::new(routine, params, Effect::Device)
 }
 
-const ROW: Param = int("row", 1, 24);
-const COLUMN: Param = int("column", 1, 32);
+pub(super) const ROW: Param = int("row", 1, 24);
+pub(super) const COLUMN: Param = int("column", 1, 32);
 const CODE: Param = int("code", 0, MAX);
 const COUNT: Param = int("count", 0, MAX);
 const CHARACTER: Param = int("character", 32, 143);
-const COLOUR: Param = int("colour", 1, 16);
-const FOREGROUND: Param = int("foreground", 1, 16);
-const BACKGROUND: Param = int("background", 1, 16);
+pub(super) const COLOUR: Param = int("colour", 1, 16);
+pub(super) const FOREGROUND: Param = int("foreground", 1, 16);
+pub(super) const BACKGROUND: Param = int("background", 1, 16);
 const SPRITE: Param = param("sprite", Kind::Sprite);
 const ALL: Param = param("ALL", Kind::All);
 const DOT_ROW: Param = int("dot-row", 1, 256);
@@ -63,6 +90,7 @@ const DOT_COLUMN: Param = int("dot-column", 1, 256);
 const DOWN: Param = int("row-velocity", -128, 127);
 const ACROSS: Param = int("column-velocity", -128, 127);
 const TOLERANCE: Param = int("tolerance", 0, 255);
+pub const SCREEN_RUN: &[Param] = &[ROW, COLUMN, CODE, COUNT];
 const HIT: Param = out("hit", -1, 0);
 const SQUARE: Param = out("square", 0, MAX);
 
@@ -103,7 +131,7 @@ pub const CALLS: &[Builtin] = &[
     Builtin::new("GCHAR", "Reads a cell of the screen.", &[device("GET_CHARACTER", &[ROW, COLUMN, out("code", 0, 255)])]),
     Builtin::new("HCHAR", "Puts a character on the screen, repeated to the right.", &[
         device("PUT_CHARACTER", &[ROW, COLUMN, CODE]),
-        device("HCHAR", &[ROW, COLUMN, CODE, COUNT]),
+        device("HCHAR", SCREEN_RUN),
     ]),
     Builtin::special("INIT", "Prepares low memory for machine code.", ""),
     Builtin::new("JOYST", "Reads a joystick, as -4, 0 or 4 each way.", &[
@@ -132,7 +160,7 @@ pub const CALLS: &[Builtin] = &[
     ]),
     Builtin::new("VCHAR", "Puts a character on the screen, repeated downward.", &[
         device("PUT_CHARACTER", &[ROW, COLUMN, CODE]),
-        device("VCHAR", &[ROW, COLUMN, CODE, COUNT]),
+        device("VCHAR", SCREEN_RUN),
     ]),
     Builtin::special("VERSION", "Gives 110.", "variable"),
 ];

@@ -2,8 +2,13 @@
 
 mod calls;
 pub mod ops;
+mod package;
+pub(crate) mod tml;
+pub(crate) mod xb256;
 
-pub use calls::{Builtin, CALLS, LAST_ERROR, TI_BASIC_CALLS};
+pub use calls::{Builtin, CALLS, LAST_ERROR, SCREEN_RUN, TI_BASIC_CALLS};
+pub use package::Package;
+pub use xb256::INTEGER_CALLS;
 
 use crate::ir::Expr;
 

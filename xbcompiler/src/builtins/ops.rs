@@ -205,6 +205,25 @@ ops! {
     PEEK_NEXT(BYTE) Device;
 }
 
+// Speech
+ops! {
+    SAY_WORD_STRING(TEXT) Device;
+    SAY_DATA(TEXT) Device;
+    SPEECH_DATA(TEXT, TO_TEXT) Device;
+}
+
+// The user's machine code
+ops! {
+    INIT_LOW_MEMORY() Device;
+    PASS_NUMBER(NUMBER, INT) Device;
+    PASSED_NUMBER(INT, TO_NUMBER) Device;
+    PASS_STRING(TEXT) Device;
+    PASSED_STRING(TO_TEXT) Device;
+    WANTED_ELEMENT(TO_INT) Device;
+    START_LINK(TEXT, TEXT, BYTE) Device;
+    RESUME_LINK(BYTE) Device;
+}
+
 // Files
 ops! {
     OPEN(FILE, TEXT, INT, int("length", 0, 255), int("records", 0, MAX)) Device;

@@ -84,7 +84,8 @@ impl Builder<'_> {
         let variables = self.variables(generator, &named);
         let low = free_low_memory(program);
         let constants =
-            format!("LAST_CHARACTER EQU {}\nFILE_COUNT EQU {}\n", program.last_character, program.file_count);
+            format!("LAST_CHARACTER EQU {}\nFILE_COUNT EQU {}\n", program.last_character, program.file_count)
+                + &program.linked.constants();
         let overlays = self.overlays.concat();
         let native = match thread_size < 0x6000 {
             true => measure(&mut blocks, &variables, &constants, &overlays),
@@ -96,7 +97,7 @@ impl Builder<'_> {
             return Err(blocks.shortage(thread_size.saturating_sub(0x5E40), low.len()));
         };
         let layout = blocks.place(low.clone())?;
-        let listing = constants + &listing(&blocks, &layout) + &overlays + "       END\n";
+        let listing = constants + &listing(&blocks, &layout) + &program.linked.listing() + &overlays + "       END\n";
         let assembled =
             asm::assemble(&listing).unwrap_or_else(|errors| panic!("the compiler wrote bad assembly: {errors}"));
 

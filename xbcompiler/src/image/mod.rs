@@ -91,8 +91,9 @@ impl Fitting<'_> {
         let program = self.storage.program;
         let mut whole = self.build(&Plan::default(), None);
         if whole.as_ref().map_or(true, |built| self.spare(built) < 0) {
-            let has_video_memory =
-                !["XB256_MODE", "BITMAP_MODE", "USER_CODE"].iter().any(|flag| program.flags.contains(flag));
+            let has_video_memory = !["XB256_MODE", "BITMAP_MODE", "USER_CODE", "VIDEO_ACCESS"]
+                .iter()
+                .any(|flag| program.flags.contains(flag));
             if has_video_memory && self.heap > 0 && !program.is_for_debugging {
                 (self.storage.has_far_strings, self.heap) = (true, 0);
                 whole = self.build(&Plan::default(), None);

@@ -31,6 +31,7 @@ pub struct Program {
     pub defs: Option<Label>,
     /// Names that switch parts of the runtime on.
     pub flags: BTreeSet<&'static str>,
+    pub linked: crate::linked::LinkedCode,
     pub integer_dialect: bool,
     pub traps_errors: bool,
     pub last_character: u8,

@@ -1,7 +1,8 @@
 //! CALL: the program's own SUBs, and built-in ones by their table.
 
+use super::links::{values, with_constant_patterns};
 use super::{Lowered, Lowering, raise};
-use crate::builtins::{Builtin, CALLS, Kind, LAST_ERROR, Op, Param, TI_BASIC_CALLS, ops};
+use crate::builtins::{Builtin, CALLS, INTEGER_CALLS, Kind, LAST_ERROR, Op, Param, TI_BASIC_CALLS, ops};
 use crate::diagnostic::Span;
 use crate::ir::{Argument, Expr, ExprKind, InstrKind, Passed, Place, Shape};
 use crate::syntax::ast::{self, Dialect};
@@ -15,7 +16,9 @@ impl<'a> Lowering<'a> {
         arguments: &'a [ast::Argument],
         span: Span,
     ) -> Lowered<()> {
-        let mut outcome = match (self.subs.get(&*name.text), CALLS.iter().find(|call| call.name == name.text)) {
+        let extra = INTEGER_CALLS.iter().filter(|_| self.program.integer_dialect);
+        let builtin = CALLS.iter().chain(extra).find(|call| call.name == name.text);
+        let mut outcome = match (self.subs.get(&*name.text), builtin) {
             (Some(&sub), _) => self.call_sub(sub, arguments, span),
             (None, Some(builtin)) => self.call_builtin(builtin, arguments, span),
             (None, None) => raise("ERR_SUBPROGRAM_NOT_FOUND", name.span, format!("there is no subprogram {name}")),
@@ -75,21 +78,19 @@ impl<'a> Lowering<'a> {
     }
 
     fn call_builtin(&mut self, builtin: &'static Builtin, arguments: &'a [ast::Argument], span: Span) -> Lowered<()> {
-        let values: Option<Vec<&ast::Expr>> = (arguments.iter())
-            .map(|argument| if let ast::Argument::Value(value) = argument { Some(value) } else { None })
-            .collect();
-        match (builtin.name, values.as_deref()) {
-            ("INIT", Some([])) => Ok(()),
+        match (builtin.name, values(arguments).as_deref()) {
+            ("INIT", Some([])) => self.init(),
             ("LOAD", Some(values @ [_, ..])) => self.load(values),
             ("PEEK", Some([address, _, ..])) => self.peek(address, &arguments[1..], span),
             ("SOUND", Some([duration, voices @ ..])) if matches!(voices.len(), 2 | 4 | 6 | 8) => {
                 self.sound(duration, voices)
             }
-            ("LINK", _) if !arguments.is_empty() => {
-                raise("ERR_SUBPROGRAM_NOT_FOUND", span, "no machine code of that name is linked")
-            }
-            ("SAY", _) if !arguments.is_empty() => Ok(()),
-            ("SPGET", Some([_, _])) => Ok(()),
+            ("LINK", _) if !arguments.is_empty() => self.link(arguments, span),
+            ("SAY", _) if !arguments.is_empty() => self.say(arguments, span),
+            ("SPGET", Some([_, _])) => self.call_form(ops::SPEECH_DATA, arguments, span),
+            ("PEEKV", Some([address, _, ..])) => self.peek_video(address, &arguments[1..], span),
+            ("POKEV", Some([address, bytes @ ..])) if !bytes.is_empty() => self.poke_video(address, bytes),
+            ("MOVE", Some(values @ [_, _, _, _])) => self.move_bytes(values),
             ("VERSION", Some([_])) => {
                 self.result_place(&arguments[0], false, span).map(|place| self.assign(place, Expr::int(VERSION)))
             }
@@ -100,14 +101,7 @@ impl<'a> Lowering<'a> {
                 let repeats = builtin.repeats || self.program.integer_dialect;
                 match split(&forms, repeats, arguments) {
                     Some(groups) => groups.into_iter().try_for_each(|(form, group)| self.call_form(form, group, span)),
-                    None => {
-                        let usage = |list: &String| match list.as_str() {
-                            "" => format!("CALL {}", builtin.name),
-                            list => format!("CALL {}({list})", builtin.name),
-                        };
-                        let forms: Vec<_> = builtin.argument_lists().iter().map(usage).collect();
-                        raise("ERR_SYNTAX", span, format!("the form is {}", forms.join(" or ")))
-                    }
+                    None => raise("ERR_SYNTAX", span, format!("the form is {}", builtin.as_call().join(" or "))),
                 }
             }
         }
@@ -157,6 +151,7 @@ impl<'a> Lowering<'a> {
             }
         }
         let form = self.with_constant_pattern(form, &mut arguments);
+        let form = with_constant_patterns(form, &mut arguments);
         self.emit(InstrKind::Call(form, arguments));
         stores.into_iter().for_each(|(place, value)| self.assign(place, value));
         Ok(())

@@ -1,12 +1,14 @@
-//! CALL LOAD and CALL PEEK.
+//! CALL LOAD and CALL PEEK, and their kin for video memory.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use super::{Lowered, Lowering};
-use crate::builtins::ops;
+use crate::builtins::{Package, ops, tml, xb256};
 use crate::diagnostic::Span;
-use crate::ir::{Expr, ExprKind};
+use crate::ir::{Binary, Expr, ExprKind, Relation};
 use crate::syntax::ast;
+
+pub(super) const LOW_MEMORY: Range<i32> = 0x2000..0x4000;
 
 /// Where a poke means what it does in XB, with no help from the runtime.
 const PLAIN: [RangeInclusive<u16>; 6] =
@@ -25,8 +27,9 @@ impl<'a> Lowering<'a> {
         while let Some(first) = values.next() {
             let address = self.expr(first)?;
             if self.program.is_string(&address) {
-                if !matches!(&address.kind, ExprKind::Text(name) if name.is_empty()) {
-                    self.report.error(first.span, "loading an object file is not built yet");
+                if !matches!(&address.kind, ExprKind::Text(name) if name.is_empty()) && self.program.linked.is_empty() {
+                    (self.report.error(first.span, "this object file is not linked"))
+                        .help("put it beside the program, or name it with --link");
                 }
                 continue;
             }
@@ -34,6 +37,9 @@ impl<'a> Lowering<'a> {
             let known = address.as_int().map(i16::cast_unsigned);
             let addresses: Vec<u16> =
                 known.iter().flat_map(|&start| (0..bytes.len()).map(move |n| start.wrapping_add(n as u16))).collect();
+            if self.package == Some(Package::Tml) && self.poke_switches(&addresses, &bytes, first.span)? {
+                continue;
+            }
             if let Some((_, what)) = INTERPRETER.iter().find(|(area, _)| addresses.iter().any(|at| area.contains(at))) {
                 (self.report.error(first.span, format!("this pokes into {what}")))
                     .help("a compiled program has no such thing; remove the poke");
@@ -53,11 +59,69 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
+    /// The pokes that patch The Missing Link. Gives whether this is one.
+    fn poke_switches(&mut self, addresses: &[u16], bytes: &[&'a ast::Expr], span: Span) -> Lowered<bool> {
+        if let Some((_, what)) = tml::OTHER_SWITCHES.iter().find(|(address, _)| addresses.contains(address)) {
+            (self.report.warn(span, format!("this poke changes {what} in The Missing Link's own code")))
+                .help("it has no effect in a compiled program");
+            return Ok(true);
+        }
+        let mut is_switch = false;
+        for (offset, (address, on)) in (0..).step_by(2).zip(tml::SWITCHES) {
+            if let Some(at) = addresses.iter().position(|&poked| poked == address) {
+                let is_on = Expr::compare(Relation::Equal, whole(self.number(bytes[at])?), Expr::int(on));
+                self.call(tml::SET_SWITCH, [Expr::int(offset), is_on]);
+                is_switch = true;
+            }
+        }
+        Ok(is_switch)
+    }
+
+    pub(super) fn peek_video(&mut self, start: &'a ast::Expr, targets: &'a [ast::Argument], span: Span) -> Lowered<()> {
+        for (address, target) in self.video_addresses(start)?.zip(targets) {
+            let place = self.result_place(target, false, span)?;
+            self.assign(place, Expr::call(xb256::PEEK_VIDEO, [address]));
+        }
+        Ok(())
+    }
+
+    pub(super) fn poke_video(&mut self, start: &'a ast::Expr, bytes: &[&'a ast::Expr]) -> Lowered<()> {
+        for (address, byte) in self.video_addresses(start)?.zip(bytes) {
+            let byte = self.number(byte)?;
+            self.call(xb256::POKE_VIDEO, [address, byte]);
+        }
+        Ok(())
+    }
+
+    fn video_addresses(&mut self, start: &'a ast::Expr) -> Lowered<impl Iterator<Item = Expr> + use<>> {
+        self.program.flags.insert("VIDEO_ACCESS");
+        let start = self.number(start).map(|start| self.kept(start))?;
+        let start = self.kept(Expr::binary(Binary::And, start, Expr::int(0x3FFF)));
+        Ok((0..).map(move |offset| Expr::binary(Binary::Add, start.clone(), Expr::int(offset))))
+    }
+
+    pub(super) fn move_bytes(&mut self, values: &[&'a ast::Expr]) -> Lowered<()> {
+        self.program.flags.insert("VIDEO_ACCESS");
+        let values = self.operands(values.iter().map(|&value| (value, Some(false))))?;
+        let values: Vec<_> = values.into_iter().map(|value| self.kept(value)).collect();
+        // Naming both ends of each run in CPU memory, as a poke would, keeps the runtime out of them.
+        for (start, video_modes) in [(&values[1], [1, 2]), (&values[2], [1, 3])] {
+            if values[0].as_int().is_none_or(|mode| !video_modes.contains(&mode)) {
+                self.call(ops::SET_ADDRESS, [start.clone()]);
+                self.call(ops::SET_ADDRESS, [whole(Expr::binary(Binary::Add, start.clone(), values[3].clone()))]);
+            }
+        }
+        self.call(xb256::MOVE_BYTES, values);
+        Ok(())
+    }
+
     pub(super) fn peek(&mut self, address: &'a ast::Expr, targets: &'a [ast::Argument], span: Span) -> Lowered<()> {
+        let asks_mode = self.package == Some(Package::Tml) && literal(address) == Some(tml::MODE_ADDRESS.into());
         let address = whole(self.number(address)?);
         if let [target] = targets {
             let place = self.result_place(target, false, span)?;
-            self.assign(place, Expr::call(ops::PEEK_AT, [address]));
+            let mode = Expr::int(if self.program.flags.contains("TWO_COLOURS") { 9 } else { 24 });
+            self.assign(place, if asks_mode { mode } else { Expr::call(ops::PEEK_AT, [address]) });
             return Ok(());
         }
         self.call(ops::SET_ADDRESS, [address]);
@@ -73,7 +137,17 @@ fn whole(value: Expr) -> Expr {
     Expr::round(value, "ERR_OVERFLOW")
 }
 
-fn is_string(expr: &ast::Expr) -> bool {
+/// A whole number as it is written, with any sign.
+pub(super) fn literal(expr: &ast::Expr) -> Option<i32> {
+    match &expr.kind {
+        ast::ExprKind::Number(digits) => digits.parse().ok(),
+        ast::ExprKind::Unary(ast::UnaryOp::Plus, value) => literal(value),
+        ast::ExprKind::Unary(ast::UnaryOp::Minus, value) => literal(value).map(i32::wrapping_neg),
+        _ => None,
+    }
+}
+
+pub(super) fn is_string(expr: &ast::Expr) -> bool {
     match &expr.kind {
         ast::ExprKind::String(_) | ast::ExprKind::Binary(ast::BinaryOp::Concatenate, ..) => true,
         ast::ExprKind::Variable(variable) => variable.name.is_string(),

@@ -7,17 +7,22 @@ mod control;
 mod expr;
 mod files;
 mod input;
+mod links;
 mod memory;
 mod names;
 mod print;
 mod sound;
+mod speech;
+mod user_code;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+pub(crate) use links::calls_of;
 use names::Scope;
+use user_code::UserCode;
 
 use crate::Options;
-use crate::builtins::{Op, ops};
+use crate::builtins::{Op, Package, ops};
 use crate::diagnostic::{Report, Span};
 use crate::ir::{Argument, Datum, Expr, Instr, InstrKind, Label, Place, Program, Var};
 use crate::syntax::ast::{self, Dialect, LineNumber, StatementKind};
@@ -56,6 +61,8 @@ struct Lowering<'a> {
     file_numbers: HashSet<Option<i16>>,
     /// The label for the next `::` or the end of the line, once something needs it.
     resumption: Option<Label>,
+    package: Option<Package>,
+    user_code: UserCode,
     traces: bool,
     prescan: bool,
     /// Before `!@P-`, CALLs with no arguments only list names, and are not warned of.
@@ -79,11 +86,15 @@ pub fn lower<'a>(source: &'a ast::Program, options: &Options, report: &'a mut Re
         open_loops: Vec::new(),
         file_numbers: HashSet::new(),
         resumption: None,
+        package: None,
+        user_code: UserCode::of(source, options),
         traces: false,
         prescan: true,
         last_prescan_list: None,
     };
     lowering.survey(source);
+    lowering.choose_package(source, options);
+    lowering.take_user_code(options);
     for line in &source.lines {
         lowering.line(line);
     }

@@ -36,6 +36,10 @@ impl Compiler<'_, '_> {
                 this.code.push(Code::Jump(jump, target));
                 Some(())
             }
+            InstrKind::Call(op, _) if *op == crate::passes::kept_cells::FORGET_CELLS => {
+                this.emit("CLR", "@KEPT_CELLS".to_string());
+                Some(())
+            }
             InstrKind::Call(op, arguments) => this.screen_cell(op, arguments),
             _ => None,
         });

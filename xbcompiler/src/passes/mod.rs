@@ -3,6 +3,7 @@
 pub mod batches;
 pub mod delays;
 mod interpreter_time;
+pub mod kept_cells;
 pub mod loops;
 pub mod pace;
 pub mod simplify;

@@ -1,0 +1,180 @@
+//! The CALL LINK names of Harry Wilhelm's The Missing Link.
+
+use super::calls::{BACKGROUND, COLOUR, FOREGROUND, device};
+use super::xb256::{FREEZE, THAW};
+use super::{Builtin, Kind, MAX, MIN, Op, Param, fixed, int, out, param, text};
+
+const fn any(name: &'static str) -> Param {
+    int(name, MIN, MAX)
+}
+
+const ROW: Param = any("row");
+const COLUMN: Param = any("column");
+const ENDS: &[Param] = &[ROW, COLUMN, ROW, COLUMN];
+const RADIUS: Param = int("radius", 0, 16383);
+const SCREEN_ROW: Param = int("row", 1, 192);
+const SCREEN_COLUMN: Param = int("column", 1, 240);
+const FRAME_ROW: Param = int("row", 0, 193);
+const FRAME_COLUMN: Param = int("column", 0, 241);
+const PEN_ROW: Param = int("row", 0, 192);
+const PEN_COLUMN: Param = int("column", 0, 240);
+const FLAG: Param = any("flag");
+const NAME: Param = text("name");
+const LOAD: Param = fixed(0x500);
+const SAVE: Param = fixed(0x600);
+
+const SPRITE: Param = int("sprite", 1, 32);
+const SPRITES: Param = int("sprite", 1, 3232);
+const PATTERN: Param = int("pattern", 0, 32);
+const SPRITE_COLOUR: Param = int(COLOUR.name, 0, 16);
+const VELOCITY: Param = int("velocity", -128, 127);
+const SAME: Param = fixed(0);
+const SAME_VELOCITY: Param = fixed(256);
+const SQUARE: Param = out("square", 0, MAX);
+const GIVEN_TEXT: Param = param("text", Kind::OutText);
+
+const HUE: &[Param] = &[FOREGROUND, BACKGROUND];
+pub const SET_HUE: &Op = &device("SET_HUE", HUE);
+
+#[rustfmt::skip]
+pub const TML_LINKS: &[Builtin] = &[
+    Builtin::new("BITMAP", "Shows the bitmap again, in its starting colours.", &[device("BITMAP_SCREEN", &[])]),
+    Builtin::new("BOX", "Draws a rectangle.", &[device("BOX", ENDS)]).written("row,column,row,column[,foreground,background]"),
+    Builtin::new("CHAR", "Defines up to 15 patterns: 1-32 are for sprites, 33-127 for text.", &[
+        device("DEFINE_BITMAP_CHARACTERS", &[int("code", 1, 127), text("patterns")]),
+    ]),
+    Builtin::new("CHSIZE", "Sets the size of a character's cell.", &[device("SET_CELL_SIZE", &[int("width", 1, 8), int("height", 1, 12)])]),
+    Builtin::new("CIRCLE", "Draws a circle, less the arcs that add up to `hide`.", &[
+        device("CIRCLE", &[ROW, COLUMN, RADIUS, fixed(0)]),
+        device("CIRCLE", &[ROW, COLUMN, RADIUS, int("hide", 0, 255)]),
+    ]).written("row,column,radius[,hide[,foreground,background]]"),
+    Builtin::new("CLEAR", "Turns every pixel off.", &[device("CLEAR_BITMAP", &[])]),
+    Builtin::new("COLOR", "Colours the whole screen, and sets the pen's hue.", &[device("COLOUR_BITMAP", HUE)]),
+    Builtin::new("DECHEX", "Defines character 127 from eight decimal numbers, and gives its hex digits.", &[
+        device("DECIMAL_PATTERN", &[text("numbers"), GIVEN_TEXT]),
+    ]).written("numbers$[,digits$]"),
+    Builtin::new("DELSPR", "Takes sprites off the screen; 0 is all of them.", &[device("DELETE_BITMAP_SPRITES", &[int("sprite", 0, 3232)])]),
+    Builtin::new("DSTNCE", "Gives the square of a distance, at most 32767.", &[
+        device("BITMAP_SPRITES_DISTANCE", &[SPRITE, SPRITE, SQUARE]),
+        device("BITMAP_DISTANCE_TO", &[SPRITE, ROW, COLUMN, SQUARE]),
+    ]),
+    Builtin::new("DUMP", "Prints the pixels on an Epson printer at PIO.", &[device("DUMP", &[])]),
+    Builtin::new("FILL", "Touches every pixel of the window, or of a rectangle in it.", &[
+        device("FILL", &[fixed(1), fixed(1), fixed(192), fixed(240)]),
+        device("FILL", &[SCREEN_ROW, SCREEN_COLUMN, SCREEN_ROW, SCREEN_COLUMN]),
+    ]),
+    Builtin::new("FORMAT", "Sets how PRINT shows numbers.", &[
+        device("SET_FORMAT", &[fixed(0)]),
+        device("SET_FORMAT", &[int("code", 0, 0)]),
+        device("SET_FORMAT", &[int("code", 0, 31), int("before", 0, 20), int("after", 0, 20)]),
+    ]).written("[code[,before,after]]"),
+    FREEZE,
+    Builtin::new("FWD", "Moves the turtle ahead, then turns it. With the 1 it comes back.", &[
+        device("FORWARD", &[any("distance"), fixed(0), fixed(0)]),
+        device("FORWARD", &[any("distance"), any("angle"), fixed(0)]),
+        device("FORWARD", &[any("distance"), any("angle"), FLAG]),
+    ]).written("distance[,angle[,1]]"),
+    Builtin::new("GETPAT", "Reads 8x8 pixels as eight decimal numbers, and into character 127.", &[
+        device("GET_PATTERN", &[SCREEN_ROW, SCREEN_COLUMN, GIVEN_TEXT]),
+    ]),
+    Builtin::new("GETPEN", "Reads the turtle's place and heading.", &[
+        device("GET_PEN", &[out("row", -1024, 1023), out("column", -1024, 1023), out("heading", 0, 359)]),
+    ]),
+    Builtin::new("GETPIX", "Reads a pixel, and its strip's colours.", &[
+        device("GET_PIXEL", &[SCREEN_ROW, SCREEN_COLUMN, out("on", 0, 1), out("foreground", 1, 16), out("background", 1, 16)]),
+    ]).written("row,column,on[,foreground,background]"),
+    Builtin::new("GRAFIX", "Shows Extended BASIC's text screen. The bitmap's pixels are kept.", &[device("TEXT_SCREEN", &[])]),
+    Builtin::special("INPUT", "Reads a string or a number from the keyboard.", "row,column,variable[,length[,offer$]]"),
+    Builtin::new("LINE", "Draws a line.", &[device("LINE", ENDS)]).written("row,column,row,column[,foreground,background]"),
+    Builtin::new("LOADP", "Loads a TI-Artist picture; with the 1, only its pixels.", &[
+        device("MOVE_PICTURE", &[NAME, fixed(0), LOAD]),
+        device("MOVE_PICTURE", &[NAME, FLAG, LOAD]),
+    ]).written("name$[,1]"),
+    Builtin::new("PD", "Pen down: pixels are turned on.", &[device("SET_PEN", &[fixed(0)])]),
+    Builtin::new("PE", "Pen erase: pixels are turned off.", &[device("SET_PEN", &[fixed(2)])]),
+    Builtin::new("PENHUE", "Sets the colours of the strips that the pen touches; 1,1 keeps theirs.", &[device("SET_HUE", HUE)]),
+    Builtin::new("PIXEL", "Touches one pixel.", &[device("PIXEL", &[ROW, COLUMN])]).written("row,column[,foreground,background]"),
+    Builtin::new("PR", "Pen reverse: pixels are inverted.", &[device("SET_PEN", &[fixed(4)])]),
+    Builtin::special("PRINT", "Prints in the window with word wrap, and moves row and column variables on.", "row,column,value[,rest$]"),
+    Builtin::new("PU", "Pen up: only colours change.", &[device("SET_PEN", &[fixed(6)])]),
+    Builtin::new("PUTPEN", "Puts the turtle somewhere; a 0 keeps that coordinate.", &[
+        device("PUT_PEN", &[PEN_ROW, PEN_COLUMN, fixed(0), fixed(0)]),
+        device("PUT_PEN", &[PEN_ROW, PEN_COLUMN, any("heading"), fixed(1)]),
+    ]).written("row,column[,heading]"),
+    Builtin::new("REVWIN", "Toggles drawing outside the window instead of inside.", &[device("REVERSE_WINDOW", &[])]),
+    Builtin::new("SAVEP", "Saves a TI-Artist picture; with the 1, only its pixels.", &[
+        device("MOVE_PICTURE", &[NAME, fixed(0), SAVE]),
+        device("MOVE_PICTURE", &[NAME, FLAG, SAVE]),
+    ]).written("name$[,1]"),
+    Builtin::new("SPRITE", "Makes or changes sprites. 100*count+first is a range, and a 0 keeps a value.", &[
+        device("SET_SPRITES", &[SPRITES, PATTERN, SAME, SAME, SAME, SAME_VELOCITY, SAME_VELOCITY]),
+        device("SET_SPRITES", &[SPRITES, PATTERN, SPRITE_COLOUR, SAME, SAME, SAME_VELOCITY, SAME_VELOCITY]),
+        device("SET_SPRITES", &[SPRITES, PATTERN, SPRITE_COLOUR, ROW, SAME, SAME_VELOCITY, SAME_VELOCITY]),
+        device("SET_SPRITES", &[SPRITES, PATTERN, SPRITE_COLOUR, ROW, COLUMN, SAME_VELOCITY, SAME_VELOCITY]),
+        device("SET_SPRITES", &[SPRITES, PATTERN, SPRITE_COLOUR, ROW, COLUMN, VELOCITY, SAME_VELOCITY]),
+        device("SET_SPRITES", &[SPRITES, PATTERN, SPRITE_COLOUR, ROW, COLUMN, VELOCITY, VELOCITY]),
+    ]).written("sprite,pattern[,colour[,row,column[,row-velocity,column-velocity]]]"),
+    Builtin::new("SPRPOS", "Reads where a sprite is.", &[
+        device("BITMAP_SPRITE_POSITION", &[SPRITE, out("row", 1, 256), out("column", 1, 256)]),
+    ]),
+    THAW,
+    Builtin::new("TML16", "Chooses 16 colours, and shows the bitmap.", &[device("BITMAP_SCREEN", &[])]),
+    Builtin::new("TML2", "Chooses 2 colours for the whole program, and shows the bitmap.", &[device("BITMAP_SCREEN", &[])]),
+    Builtin::new("TURN", "Turns the turtle clockwise.", &[device("TURN", &[any("angle")])]),
+    Builtin::new("WINDOW", "Sets the window by its frame, which the 1 draws.", &[
+        device("SET_FRAME", &[fixed(0), fixed(0), fixed(193), fixed(241), fixed(0)]),
+        device("SET_FRAME", &[FRAME_ROW, FRAME_COLUMN, FRAME_ROW, FRAME_COLUMN, fixed(0)]),
+        device("SET_FRAME", &[FRAME_ROW, FRAME_COLUMN, FRAME_ROW, FRAME_COLUMN, FLAG]),
+    ]).written("[top,left,bottom,right[,1]]"),
+];
+
+/// The calls whose longest form may be followed by the pen's hue.
+pub const TAKE_A_HUE: [&str; 4] = ["BOX", "CIRCLE", "LINE", "PIXEL"];
+
+/// Names that only the interpreter, or another compiler, has a use for.
+pub const TML_REFUSED: &[(&str, &str)] = &[
+    ("FILES", "it belongs to The Missing Link's loader"),
+    ("HILOW", "it belongs to The Missing Link's loader"),
+    ("LOWHI", "it belongs to The Missing Link's loader"),
+    ("MONO", "it belongs to The Missing Link's loader; give --tml 2"),
+    ("MULTI", "it belongs to The Missing Link's loader"),
+    ("PLAYHM", "it plays a list that was assembled into another compiler's runtime"),
+];
+
+// The parts of PRINT, INPUT and CHAR
+pub const TEXT_AT: &Op = &device("TEXT_AT", &[SCREEN_ROW, SCREEN_COLUMN]);
+pub const WRAP_TEXT: &Op = &device("WRAP_TEXT", &[text("")]);
+pub const WRAP_NUMBER: &Op = &device("WRAP_NUMBER", &[param("", Kind::Number)]);
+pub const NEXT_TEXT_ROW: &Op = &device("NEXT_TEXT_ROW", &[out("", 1, 205)]);
+pub const NEXT_TEXT_COLUMN: &Op = &device("NEXT_TEXT_COLUMN", &[out("", 1, 240)]);
+pub const TEXT_LEFT_OVER: &Op = &device("TEXT_LEFT_OVER", &[GIVEN_TEXT]);
+pub const EDIT_FIELD: &Op = &device("EDIT_FIELD", &[int("length", 1, 255), text(""), FLAG]);
+pub const FIELD_AS_STRING: &Op = &device("FIELD_AS_STRING", &[GIVEN_TEXT]);
+pub const FIELD_AS_NUMBER: &Op = &device("FIELD_AS_NUMBER", &[param("", Kind::OutNumber)]);
+pub const SET_BITMAP_PATTERNS: &Op = &device("SET_BITMAP_PATTERNS", &[int("code", 1, 127), text("")]);
+pub const SET_SWITCH: &Op = &device("SET_SWITCH", &[any(""), any("")]);
+
+/// The pokes of the manual that work, as an address and the byte that turns it on, in the runtime's order.
+pub const SWITCHES: [(u16, i16); 7] =
+    [(11080, 16), (11110, 16), (11112, 64), (11112, 40), (11324, 16), (11338, 16), (15116, 7)];
+
+/// The manual's other pokes, each with what it would change.
+pub const OTHER_SWITCHES: [(u16, &str); 14] = [
+    (9578, "the cursor's rate"),
+    (9584, "the rate at which keys repeat"),
+    (9624, "whether keys repeat"),
+    (9649, "the keys that INPUT takes"),
+    (9782, "whether a number may have spaces"),
+    (9794, "where INPUT ends by itself"),
+    (11540, "the limits of CHSIZE"),
+    (13325, "the sprites' early clock"),
+    (14840, "what RUN keeps"),
+    (14842, "which screen shows"),
+    (15001, "the starting backdrop"),
+    (15114, "how much CLEAR clears"),
+    (15497, "the command line's backdrop"),
+    (15680, "the starting hue"),
+];
+
+/// Programs peek this to learn the mode: 24 for 16 colours, 9 for 2.
+pub const MODE_ADDRESS: i16 = 14918;

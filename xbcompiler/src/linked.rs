@@ -1,0 +1,189 @@
+//! The user's machine code, loaded into low memory as XB's CALL LOAD would load it.
+
+use std::fmt::Write;
+use std::ops::Range;
+
+use tms9900::asm::{self, CopyReader, Segment};
+
+use crate::syntax::ast;
+use crate::thread::bytes_directive;
+
+/// What XB leaves free after its utilities. The table of names grows down from the end.
+const FREE: Range<u16> = 0x24F4..0x4000;
+const NAME_ENTRY: u16 = 8;
+const RECORD: usize = 80;
+
+/// What XB's utilities are known by. Its own loader has no REF, so most sources define these themselves.
+#[rustfmt::skip]
+const UTILITIES: [(&str, u16); 29] = [
+    ("NUMASG", 0x2008), ("NUMREF", 0x200C), ("STRASG", 0x2010), ("STRREF", 0x2014), ("XMLLNK", 0x2018),
+    ("KSCAN", 0x201C), ("VSBW", 0x2020), ("VMBW", 0x2024), ("VSBR", 0x2028), ("VMBR", 0x202C), ("VWTR", 0x2030),
+    ("ERR", 0x2034), ("FADD", 0x0D80), ("FSUB", 0x0D7C), ("FMUL", 0x0E88), ("FDIV", 0x0FF4), ("CFI", 0x12B8),
+    ("CIF", 0x0020), ("NEXT", 0x0070), ("FAC", 0x834A), ("ARG", 0x835C), ("STATUS", 0x837C), ("GPLWS", 0x83E0),
+    ("PAD", 0x8300), ("SOUND", 0x8400), ("VDPRD", 0x8800), ("VDPSTA", 0x8802), ("VDPWD", 0x8C00), ("VDPWA", 0x8C02),
+];
+
+#[derive(Debug, thiserror::Error)]
+pub enum LinkError {
+    #[error("{0}")]
+    Source(#[from] asm::Errors),
+    #[error("record {0} of the object code is damaged")]
+    Damaged(usize),
+    #[error("the object code refers to {0}, which nothing before it defines")]
+    Undefined(String),
+    #[error("the code at >{0:04X} is not in the free part of low memory, >24F4 to >3FFF")]
+    Outside(u16),
+    #[error("the code and its names need more than the 6,924 free bytes of low memory")]
+    TooLarge,
+}
+
+#[derive(Clone, Debug)]
+pub struct LinkedCode {
+    segments: Vec<Segment>,
+    /// In the order of their loading.
+    names: Vec<(String, u16)>,
+    /// The first free byte.
+    end: u16,
+}
+
+impl Default for LinkedCode {
+    fn default() -> LinkedCode {
+        LinkedCode { segments: Vec::new(), names: Vec::new(), end: FREE.start }
+    }
+}
+
+/// The constant file names in a program's CALL LOADs.
+pub fn object_files(source: &ast::Program) -> Vec<String> {
+    let mut names: Vec<String> = Vec::new();
+    for argument in crate::lower::calls_of(source, "LOAD").into_iter().flatten() {
+        if let ast::Argument::Value(ast::Expr { kind: ast::ExprKind::String(name), .. }) = argument {
+            let name = String::from_utf8_lossy(name).into_owned();
+            names.extend((!name.is_empty() && !names.contains(&name)).then_some(name));
+        }
+    }
+    names
+}
+
+impl LinkedCode {
+    pub fn is_empty(&self) -> bool {
+        self.segments.is_empty()
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.names.iter().map(|(name, _)| name.as_str())
+    }
+
+    /// Adds a file of Editor/Assembler source or of tagged object code, plain or compressed.
+    pub fn add(&mut self, records: &[Vec<u8>], copy: CopyReader) -> Result<(), LinkError> {
+        match records.first().map(Vec::as_slice) {
+            Some([1, ..]) => self.add_object(records, true)?,
+            Some([b'0', digits @ ..]) if digits.len() >= 12 && digits[..4].iter().all(u8::is_ascii_hexdigit) => {
+                self.add_object(records, false)?
+            }
+            _ => self.add_source(&String::from_utf8_lossy(&records.join(&b'\n')), copy)?,
+        }
+        let table = usize::from(FREE.end).saturating_sub(self.names.len() * usize::from(NAME_ENTRY));
+        if usize::from(self.end) > table {
+            return Err(LinkError::TooLarge);
+        }
+        let is_outside =
+            |part: &&Segment| part.address < FREE.start || usize::from(part.address) + part.bytes.len() > table;
+        self.segments.iter().find(is_outside).map_or(Ok(()), |part| Err(LinkError::Outside(part.address)))
+    }
+
+    /// Cuts a host file into the rows of a text, or into the records of object code that has no line ends.
+    pub fn records_of(bytes: &[u8]) -> Vec<Vec<u8>> {
+        match bytes.first() == Some(&1) || !bytes.contains(&b'\n') {
+            true => bytes.chunks(RECORD).map(Vec::from).collect(),
+            false => bytes.split(|&byte| byte == b'\n').map(Vec::from).collect(),
+        }
+    }
+
+    fn externals(&self) -> Vec<(&str, u16)> {
+        let named = self.names.iter().map(|(name, address)| (name.as_str(), *address));
+        UTILITIES.into_iter().chain(named).collect()
+    }
+
+    fn reserve(&mut self, bytes: u32) -> Result<(), LinkError> {
+        self.end = u16::try_from((u32::from(self.end) + bytes).next_multiple_of(2)).or(Err(LinkError::TooLarge))?;
+        Ok(())
+    }
+
+    fn add_source(&mut self, text: &str, copy: CopyReader) -> Result<(), LinkError> {
+        let options = asm::Options { relocation_base: self.end, externals: &self.externals(), copy: Some(copy) };
+        let program = asm::assemble_with(text, &options)?;
+        let defined = |name: &String| Some((name.chars().take(6).collect(), program.symbol(name)?));
+        self.names.extend(program.definitions.iter().filter_map(defined));
+        self.segments.extend(program.segments.into_iter().filter(|segment| !segment.bytes.is_empty()));
+        self.reserve(program.relocatable_size)
+    }
+
+    /// The tags are those of the Editor/Assembler manual. A field is four hex digits, or two bytes if compressed.
+    fn add_object(&mut self, records: &[Vec<u8>], is_compressed: bool) -> Result<(), LinkError> {
+        let (base, mut address) = (self.end, self.end);
+        let mut words = std::collections::BTreeMap::new();
+        let mut references = Vec::new();
+        for (index, record) in records.iter().enumerate().take_while(|(_, record)| !record.starts_with(b":")) {
+            let damaged = || LinkError::Damaged(index + 1);
+            let mut rest = record.as_slice();
+            let mut take = |count: usize| rest.split_off(..count).ok_or_else(damaged);
+            while let Some(tag) = Some(take(1)?[0]).filter(|&tag| tag != b'F') {
+                let value = match take(if is_compressed { 2 } else { 4 })? {
+                    &[high, low] => u16::from_be_bytes([high, low]),
+                    digits => u16::from_str_radix(&String::from_utf8_lossy(digits), 16).map_err(|_| damaged())?,
+                };
+                let is_relocated = matches!(tag, b'2' | b'3' | b'5' | b'A' | b'C');
+                let value = value.wrapping_add(if is_relocated { base } else { 0 });
+                let mut name = || take(6).map(|name| String::from_utf8_lossy(name).trim_end().to_string());
+                match tag {
+                    b'0' | 1 => take(8).and_then(|_| self.reserve(value.into()))?,
+                    b'1' | b'2' | b'7' | b'8' => {}
+                    b'3' | b'4' => references.push((name()?, value)),
+                    b'5' | b'6' => self.names.push((name()?, value)),
+                    b'9' | b'A' => address = value & !1,
+                    b'B' | b'C' => {
+                        words.insert(address, value);
+                        address = address.wrapping_add(2);
+                    }
+                    _ => return Err(damaged()),
+                }
+            }
+        }
+        // Each use of an outside name holds the address of the use before it.
+        for (name, mut place) in references {
+            let known = self.externals().into_iter().rfind(|(known, _)| *known == name);
+            let (_, value) = known.ok_or_else(|| LinkError::Undefined(name.clone()))?;
+            for _ in 0..words.len() {
+                let Some(word) = words.get_mut(&place) else { break };
+                place = std::mem::replace(word, value);
+            }
+        }
+        self.segments
+            .extend(words.into_iter().map(|(address, word)| Segment { address, bytes: word.to_be_bytes().into() }));
+        Ok(())
+    }
+
+    fn lowest_name(&self) -> u16 {
+        FREE.end - NAME_ENTRY * self.names.len() as u16
+    }
+
+    /// The symbols that the runtime needs.
+    pub(crate) fn constants(&self) -> String {
+        format!("USER_CODE_END EQU >{:04X}\nUSER_NAMES EQU >{:04X}\n", self.end, self.lowest_name())
+    }
+
+    /// Assembly that places the code and its table of names.
+    pub(crate) fn listing(&self) -> String {
+        if self.is_empty() {
+            return String::new();
+        }
+        let (start, code) = asm::Program { segments: self.segments.clone(), ..Default::default() }.image();
+        let mut text = format!("\n* The linked machine code\n       AORG >{start:04X}\n{}", bytes_directive(&code));
+        let _ = writeln!(text, "       AORG USER_NAMES");
+        for (name, address) in self.names.iter().rev() {
+            let padded = format!("{name:6}").into_bytes();
+            text += &bytes_directive(&[&padded[..6], &address.to_be_bytes()].concat());
+        }
+        text
+    }
+}

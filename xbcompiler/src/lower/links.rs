@@ -1,0 +1,205 @@
+//! CALL LINK: the names of XB256 and of The Missing Link, which a program selects by using them.
+
+use std::sync::LazyLock;
+
+use super::calls::{pattern_bytes, split};
+use super::{Lowered, Lowering, each_statement, raise};
+use crate::builtins::{Builtin, Op, Package, tml, xb256};
+use crate::diagnostic::{Report, Span};
+use crate::ir::{Argument, Expr, ExprKind};
+use crate::syntax::ast::{self, StatementKind};
+use crate::{Colours, Options, forms};
+
+/// XB256's CAT, which needs nothing that BASIC lacks.
+static CATALOG: LazyLock<ast::Program> =
+    LazyLock::new(|| forms::read(include_bytes!("catalog.bas"), &mut Report::default()).program);
+
+/// The name in a CALL LINK, if it is a constant. Wilhelm's compiler has some written in lower case.
+pub(super) fn link_name(arguments: &[ast::Argument]) -> Option<(String, Span)> {
+    match arguments.first()? {
+        ast::Argument::Value(ast::Expr { kind: ast::ExprKind::String(name), span }) => {
+            Some((String::from_utf8_lossy(name).trim_end().to_ascii_uppercase(), *span))
+        }
+        _ => None,
+    }
+}
+
+/// The arguments of each CALL of `name`.
+pub(crate) fn calls_of<'a>(source: &'a ast::Program, name: &str) -> Vec<&'a [ast::Argument]> {
+    let mut found = Vec::new();
+    for line in &source.lines {
+        each_statement(&line.statements, &mut |statement| match &statement.kind {
+            StatementKind::Call { name: called, arguments } if called.text == name => found.push(&arguments[..]),
+            _ => {}
+        });
+    }
+    found
+}
+
+pub(super) fn values(arguments: &[ast::Argument]) -> Option<Vec<&ast::Expr>> {
+    let value = |argument| if let &ast::Argument::Value(ref value) = argument { Some(value) } else { None };
+    arguments.iter().map(value).collect()
+}
+
+impl<'a> Lowering<'a> {
+    pub(super) fn choose_package(&mut self, source: &'a ast::Program, options: &Options) {
+        let mut names: Vec<_> = calls_of(source, "LINK").into_iter().filter_map(link_name).collect();
+        names.retain(|(name, _)| !self.is_users_name(name));
+        let only_in = |package: Package, other: Package| {
+            names.iter().find(|(name, _)| package.find(name).is_some() && other.find(name).is_none())
+        };
+        let (of_xb256, of_tml) = (only_in(Package::Xb256, Package::Tml), only_in(Package::Tml, Package::Xb256));
+        if let (Some((first, at)), Some((second, span))) = (of_xb256, of_tml) {
+            (self.report.error(*span, format!("{second} is The Missing Link's, but {first} is XB256's")))
+                .related(*at, "XB256 is used here")
+                .help("a program can use only one of the two");
+        }
+        if of_tml.is_some() || options.tml.is_some() && of_xb256.is_none() {
+            self.package = Some(Package::Tml);
+            self.program.flags.insert("BITMAP_MODE");
+            let chosen = names.iter().any(|(name, _)| name == "TML2").then_some(Colours::Two);
+            self.program.flags.extend((options.tml.or(chosen) == Some(Colours::Two)).then_some("TWO_COLOURS"));
+        } else if names.iter().any(|(name, _)| Package::Xb256.find(name).is_some()) {
+            self.package = Some(Package::Xb256);
+            self.program.flags.insert("XB256_MODE");
+        }
+    }
+
+    pub(super) fn link(&mut self, arguments: &'a [ast::Argument], span: Span) -> Lowered<()> {
+        let Some((name, place)) = link_name(arguments).filter(|(name, _)| !self.is_users_name(name)) else {
+            return self.link_by_value(arguments, span);
+        };
+        if let Some(builtin) = self.package.and_then(|package| package.find(&name)) {
+            return self.package_call(builtin, &arguments[1..], span);
+        }
+        if self.user_code.is_present {
+            return self.link_by_value(arguments, span);
+        }
+        let packages = self.package.map_or(Package::ALL.to_vec(), |package| vec![package]);
+        let mut refused = Package::ALL.iter().flat_map(|package| package.refused());
+        if let Some((_, why)) = refused.find(|(refused, _)| *refused == name) {
+            self.report.error(place, format!("{name} can't be compiled")).help(*why);
+            return Ok(());
+        }
+        let known = packages.iter().flat_map(|package| package.links()).map(|builtin| builtin.name);
+        let nearest = known.map(|known| (strsim::damerau_levenshtein(known, &name), known)).min();
+        let hint = match nearest {
+            Some((..=2, known)) => format!("the nearest name is {known}"),
+            _ => "--link adds your own".into(),
+        };
+        raise("ERR_SUBPROGRAM_NOT_FOUND", place, format!("there is no routine {name}; {hint}"))
+    }
+
+    pub(super) fn package_call(
+        &mut self,
+        builtin: &'static Builtin,
+        arguments: &'a [ast::Argument],
+        span: Span,
+    ) -> Lowered<()> {
+        let wrong_form = || raise("ERR_BAD_ARGUMENT", span, format!("the form is {}", builtin.as_link().join(" or ")));
+        let Some(values) = values(arguments) else { return wrong_form() };
+        let forms: Vec<&'static Op> = builtin.forms.iter().collect();
+        let longest = forms.last().map_or(0, |form| form.supplied().count());
+        match (builtin.name, &values[..]) {
+            ("XB256" | "XB256A", [] | [_]) => Ok(()),
+            ("CAT", []) => self.catalog(),
+            ("RUN", [name]) => self.string(name).map(|name| self.run_file(name)),
+            ("PRINT", [_, _, value] | [_, _, value, _]) => self.bitmap_print(arguments, &values, value, span),
+            ("INPUT", [row, column, _, rest @ ..]) if rest.len() <= 2 => {
+                self.bitmap_input([row, column], &arguments[2], rest, span)
+            }
+            ("SCRLDN" | "SCRLLF" | "SCRLRT" | "SCRLUP", [] | [_]) => {
+                self.call(forms[0], [Expr::int(values.len() as i16)]);
+                Ok(())
+            }
+            ("GETPIX", [_, _, _]) | ("DECHEX", [_]) => self.call_form(forms[0], arguments, span),
+            (name, _) if tml::TAKE_A_HUE.contains(&name) && (longest + 1..=longest + 2).contains(&values.len()) => {
+                if values.len() == longest + 2 {
+                    self.call_form(tml::SET_HUE, &arguments[longest..], span)?;
+                }
+                self.call_form(forms[forms.len() - 1], &arguments[..longest], span)
+            }
+            _ => match split(&forms, builtin.repeats, arguments) {
+                Some(groups) => groups.into_iter().try_for_each(|(form, group)| self.call_form(form, group, span)),
+                None => wrong_form(),
+            },
+        }
+    }
+
+    fn catalog(&mut self) -> Lowered<()> {
+        for line in &CATALOG.lines {
+            each_statement(&line.statements, &mut |statement| self.declare(self.line, statement));
+            line.statements.iter().try_for_each(|statement| self.statement(statement))?;
+        }
+        Ok(())
+    }
+
+    fn bitmap_print(
+        &mut self,
+        arguments: &'a [ast::Argument],
+        values: &[&'a ast::Expr],
+        value: &'a ast::Expr,
+        span: Span,
+    ) -> Lowered<()> {
+        let mut operands = self.operands([(values[0], Some(false)), (values[1], Some(false)), (value, None)])?;
+        let value = operands.remove(2);
+        self.call(tml::TEXT_AT, operands);
+        let is_string = self.program.is_string(&value);
+        // What is left over lies in the text, which must outlast the call.
+        let value = if is_string && arguments.len() == 4 { self.kept(value) } else { value };
+        self.call(if is_string { tml::WRAP_TEXT } else { tml::WRAP_NUMBER }, [value]);
+        if let Some(rest) = arguments.get(3) {
+            let place = self.result_place(rest, true, span)?;
+            self.assign(place, Expr::call(tml::TEXT_LEFT_OVER, []));
+        }
+        for (value, next) in values.iter().zip([tml::NEXT_TEXT_ROW, tml::NEXT_TEXT_COLUMN]) {
+            if let Some(variable) = self.written_back(value) {
+                let place = self.place(variable)?;
+                self.assign(place, Expr::call(next, []));
+            }
+        }
+        Ok(())
+    }
+
+    /// The variable that machine code may assign to. Wilhelm's compiler lets it, even in parentheses.
+    pub(super) fn written_back(&self, value: &'a ast::Expr) -> Option<&'a ast::Variable> {
+        match &value.kind {
+            ast::ExprKind::Variable(variable) if !self.is_def(&variable.name) => Some(variable),
+            ast::ExprKind::Parenthesised(inner) if self.program.integer_dialect => self.written_back(inner),
+            _ => None,
+        }
+    }
+
+    fn bitmap_input(
+        &mut self,
+        at: [&'a ast::Expr; 2],
+        target: &'a ast::Argument,
+        rest: &[&'a ast::Expr],
+        span: Span,
+    ) -> Lowered<()> {
+        let is_string = self.as_variable(target).is_some_and(|variable| variable.name.is_string());
+        let place = self.result_place(target, is_string, span)?;
+        let at = self.operands(at.map(|value| (value, Some(false))))?;
+        self.call(tml::TEXT_AT, at);
+        let length = rest.first().map_or(Ok(Expr::int(255)), |length| self.number(length))?;
+        let offer = rest.get(1).map_or(Ok(Expr::text([])), |offer| self.string(offer))?;
+        self.call(tml::EDIT_FIELD, [length, offer, Expr::int((!is_string).into())]);
+        self.assign(place, Expr::call(if is_string { tml::FIELD_AS_STRING } else { tml::FIELD_AS_NUMBER }, []));
+        Ok(())
+    }
+}
+
+/// Turns the hex digits of a constant CHAR2, or of The Missing Link's CHAR, into bytes.
+pub(super) fn with_constant_patterns(form: &'static Op, arguments: &mut [Argument]) -> &'static Op {
+    let (as_bytes, most_digits) = match form.routine {
+        "DEFINE_CHARACTERS2" => (xb256::SET_PATTERNS2, 255),
+        "DEFINE_BITMAP_CHARACTERS" => (tml::SET_BITMAP_PATTERNS, 240),
+        _ => return form,
+    };
+    let [_, Argument::Value(patterns @ Expr { kind: ExprKind::Text(_), .. })] = arguments else { return form };
+    let ExprKind::Text(digits) = &patterns.kind else { return form };
+    pattern_bytes(&digits[..digits.len().min(most_digits)]).map_or(form, |bytes| {
+        *patterns = Expr::text(bytes);
+        as_bytes
+    })
+}
