@@ -125,3 +125,8 @@ fn benchmarks() {
 fn xb256() {
     check_all("xb256");
 }
+
+#[test]
+fn the_missing_link() {
+    check_all("tml");
+}
