@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use xbcompiler::diagnostic::Report;
 use xbcompiler::{Colours, Compiled, Optimisation, Options, Pace, forms};
 
+use crate::profile::Profile;
 use crate::run::{Ending, Program};
 use crate::{link, report};
 
@@ -27,6 +28,11 @@ pub struct CompilerArgs {
     /// Machine code for CALL LINK, as Editor/Assembler source or tagged object code. May be repeated
     #[arg(long, value_name = "FILE")]
     pub link: Vec<PathBuf>,
+    /// Choose the native loops by this file, from `xb99 profile -o`
+    #[arg(long, value_name = "FILE", value_parser = profile)]
+    pub profile: Option<Profile>,
+    #[arg(skip)]
+    pub is_for_debugging: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -56,6 +62,14 @@ fn colours(text: &str) -> Result<Colours, &'static str> {
     }
 }
 
+fn profile(path: &str) -> Result<Profile, String> {
+    Profile::read(path).map_err(|error| format!("{error:#}"))
+}
+
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    Ok(disks::read_limited(path, forms::MAX_SOURCE_BYTES as u64)?)
+}
+
 impl CompilerArgs {
     pub fn options(&self) -> Options {
         let optimisation = match self.opt {
@@ -63,7 +77,8 @@ impl CompilerArgs {
             Opt::Size => Optimisation::Size,
             Opt::None => Optimisation::None,
         };
-        Options { integer: self.integer, pace: self.pace, optimisation, tml: self.tml, ..Options::default() }
+        let line_runs = self.profile.clone().unwrap_or_default().line_runs;
+        Options { integer: self.integer, pace: self.pace, optimisation, tml: self.tml, line_runs, is_for_debugging: self.is_for_debugging, ..Options::default() }
     }
 
     /// The same, with the machine code that the program in `bytes` needs.
@@ -73,15 +88,24 @@ impl CompilerArgs {
 
     /// Compiles the contents of a file, and shows what there is to say about it.
     pub fn compile(&self, path: &Path, bytes: &[u8]) -> Result<Compiled> {
+        Ok(self.compile_with_source(path, bytes)?.1)
+    }
+
+    pub fn compile_with_source(&self, path: &Path, bytes: &[u8]) -> Result<(forms::Source, Compiled)> {
         let mut report = Report::default();
         let source = forms::read(bytes, &mut report);
+        let is_missing = |number: &&u16| source.program.lines.binary_search_by_key(*number, |line| line.number).is_err();
+        if let Some(line) = self.profile.iter().flat_map(|profile| profile.line_runs.keys()).find(is_missing) {
+            (report.warn(None, format!("the profile counts line {line}, which this program lacks")))
+                .help("the program will work, but its native loops may be the wrong ones; profile it again");
+        }
         let compiled = xbcompiler::compile(&source, &self.options_for(path, bytes, &source)?, &mut report);
         report::show(&report, path, &source.text)?;
-        compiled.context("nothing was built")
+        Ok((source, compiled.context("nothing was built")?))
     }
 
     pub fn compile_file(&self, path: &Path) -> Result<Compiled> {
-        self.compile(path, &disks::read_limited(path, forms::MAX_SOURCE_BYTES as u64)?)
+        self.compile(path, &read(path)?)
     }
 }
 

@@ -18,6 +18,10 @@ enum Command {
     Build(xb99::build::Args),
     /// Report what is wrong with a program
     Check(xb99::check::Args),
+    /// Step through a program, forwards and backwards
+    Debug(Box<xb99::debug::Args>),
+    /// Show where a program's time goes
+    Profile(Box<xb99::profile::Args>),
     /// Show a program as text, or save it for TI's interpreter
     List(xb99::list::Args),
     /// Assemble Editor/Assembler source to a disk or a cartridge
@@ -28,6 +32,8 @@ enum Command {
     /// Work with the open firmware
     #[command(subcommand)]
     Roms(xb99::roms::Command),
+    /// Be an editor's debugger, by the Debug Adapter Protocol
+    Dap,
 }
 
 fn main() -> ExitCode {
@@ -35,6 +41,9 @@ fn main() -> ExitCode {
         Command::Run(args) => xb99::run::run(&args),
         Command::Build(args) => xb99::build::run(&args),
         Command::Check(args) => xb99::check::run(&args),
+        Command::Debug(args) => xb99::debug::run(&args),
+        Command::Profile(args) => xb99::profile::run(&args),
+        Command::Dap => xb99::dap::run(),
         Command::List(args) => xb99::list::run(&args),
         Command::Asm(args) => xb99::asm::run(&args),
         Command::Disk(command) => xb99::disk::run(&command),

@@ -4,16 +4,19 @@ mod cartridge;
 mod idle;
 mod machine;
 mod program;
+mod progress;
 mod record;
 mod rewind;
 mod screen;
 mod session;
 mod steps;
-#[cfg(feature = "window")]
+mod watch;
+#[cfg_attr(not(feature = "window"), path = "no_window.rs")]
 mod window;
 
 use std::io::Write;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
@@ -22,10 +25,12 @@ pub use program::{Ending, Program};
 pub use record::{png, rgb};
 pub use rewind::Rewind;
 pub use screen::screen_text;
-pub use session::{OutOfTime, Session};
-pub use steps::Step;
+pub use session::{OutOfTime, Session, cycles_in};
+pub use steps::{Step, keystrokes, seconds};
+pub use window::Monitor;
 
 use program::Input;
+use watch::Watch;
 
 #[derive(Clone, clap::Args)]
 pub struct Args {
@@ -34,6 +39,9 @@ pub struct Args {
     /// No window, full speed. Without --do: run until the program ends or waits, and print the screen
     #[arg(long)]
     pub headless: bool,
+    /// Start FILE again whenever it is saved
+    #[arg(long, requires = "file", conflicts_with = "resume")]
+    pub watch: bool,
     /// A step: boot:N, wait:TEXT, type:TEXT, sleep:SECONDS, frames:N, done, screen, png:FILE or save:FILE
     #[arg(long = "do", value_name = "STEP")]
     pub steps: Vec<Step>,
@@ -59,11 +67,29 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
+    let watch = args.file.as_deref().filter(|_| args.watch).map(Watch::new).transpose()?;
+    let Some(watch) = watch.as_ref().filter(|_| args.headless) else { return run_once(args, watch) };
+    loop {
+        if let Err(error) = run_once(args, None) {
+            eprintln!("error: {error:#}");
+        }
+        while !watch.is_saved(Duration::from_secs(3600)) {}
+    }
+}
+
+fn run_once(args: &Args, watch: Option<Watch>) -> Result<()> {
     let display = (!args.headless).then(window::Display::find).transpose()?;
-    let mut session = start(args)?;
+    let (mut session, failure) = match start(args) {
+        // The window opens all the same, to wait for a better version.
+        Err(error) if watch.is_some() => (Session::new(args.machine.build()?), Some(error)),
+        session => (session?, None),
+    };
     session.recorder = record::Recorder::new(args.wav.as_deref(), args.gif.as_deref(), &session.console)?;
     let outcome = match display {
-        Some(display) => session.steps(&args.steps).and_then(|()| display.play(args, &mut session)),
+        Some(display) => {
+            let steps = if failure.is_some() { &[][..] } else { &args.steps };
+            session.steps(steps).and_then(|()| display.play(args, &mut session, watch, failure))
+        }
         None => headless(args, &mut session),
     };
     let finished = session.finish();
@@ -88,8 +114,10 @@ pub fn start(args: &Args) -> Result<Session> {
 }
 
 fn headless(args: &Args, session: &mut Session) -> Result<()> {
+    session.show_progress(true);
     let outcome =
         if args.steps.is_empty() { session.run_to_end().map(Some) } else { session.steps(&args.steps).map(|()| None) };
+    session.show_progress(false);
     let stuck = outcome.as_ref().err().and_then(|error| error.downcast_ref::<OutOfTime>());
     let mut output = std::mem::take(&mut session.output);
     if stuck.is_some() || args.steps.is_empty() {
@@ -106,22 +134,4 @@ fn headless(args: &Args, session: &mut Session) -> Result<()> {
         bail!("the program ended in an error");
     }
     Ok(())
-}
-
-/// Stands in for the window where it is left out of the build.
-#[cfg(not(feature = "window"))]
-mod window {
-    use super::{Args, Result, Session, bail};
-
-    pub enum Display {}
-
-    impl Display {
-        pub fn find() -> Result<Display> {
-            bail!("this xb99 was built without its window; --headless runs without one")
-        }
-
-        pub fn play(self, _: &Args, _: &mut Session) -> Result<()> {
-            match self {}
-        }
-    }
 }

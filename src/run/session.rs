@@ -1,15 +1,17 @@
 //! A console being driven: a frame at a time, with its marks noted and its output recorded.
 
 use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result, bail};
-use emu::{CYCLES_PER_SECOND, Chord, Console, Cycles, Keyboard, Pause, Snapshot, Stops};
+use emu::{Board, CYCLES_PER_SECOND, Console, Cycles, Observer, Pause, Snapshot, Stops};
 use serde_json::json;
 
 use super::idle::Idleness;
 use super::program::Part;
+use super::progress::Progress;
 use super::record::{self, Recorder};
-use super::{Ending, Program, Step, screen};
+use super::{Ending, Program, Step, keystrokes, screen};
 
 /// A program marks its start and its stop with these near-silent bytes for the sound chip.
 const START_MARK: u8 = 222;
@@ -28,12 +30,27 @@ pub struct OutOfTime {
     seconds: f64,
 }
 
+struct WithStops<'a> {
+    observer: &'a mut dyn Observer,
+    stops: Option<&'a Stops>,
+}
+
+impl Observer for WithStops<'_> {
+    fn before_instruction(&mut self, pc: u16, wp: u16, now: Cycles, board: &Board) -> bool {
+        self.observer.before_instruction(pc, wp, now, board);
+        self.stops.as_mut().is_some_and(|stops| stops.before_instruction(pc, wp, now, board))
+    }
+}
+
 pub struct Session {
     pub console: Console,
     /// What the `screen` steps have printed.
     pub output: String,
     /// The last frame's sound, while the console is audible.
     pub samples: Vec<i16>,
+    /// Sees every instruction of the steps, and is never to ask for a pause.
+    pub observer: Option<Arc<Mutex<dyn Observer + Send>>>,
+    progress: Option<Progress>,
     pub(super) recorder: Recorder,
     program: Program,
     limit: Cycles,
@@ -44,7 +61,7 @@ pub struct Session {
     reported: Vec<String>,
 }
 
-fn cycles_in(seconds: f64) -> Cycles {
+pub fn cycles_in(seconds: f64) -> Cycles {
     (seconds * CYCLES_PER_SECOND as f64) as Cycles
 }
 
@@ -59,6 +76,8 @@ impl Session {
             console,
             output: String::new(),
             samples: Vec::new(),
+            observer: None,
+            progress: None,
             recorder: Recorder::default(),
             program: Program::default(),
             limit: Cycles::MAX,
@@ -73,6 +92,10 @@ impl Session {
     /// Steps fail with [`OutOfTime`] this many emulated seconds from now.
     pub fn set_limit(&mut self, seconds: f64) {
         (self.limit, self.overrun.seconds) = (self.console.now() + cycles_in(seconds), seconds);
+    }
+
+    pub fn show_progress(&mut self, is_shown: bool) {
+        self.progress = is_shown.then(Progress::start);
     }
 
     pub fn lift_limit(&mut self) {
@@ -130,10 +153,28 @@ impl Session {
         if self.console.now() > self.limit {
             return Err(OutOfTime { ..self.overrun }.into());
         }
-        let pause = match stops {
-            Some(stops) => self.console.run_to(Cycles::MAX, stops),
-            None => self.console.run_until(Cycles::MAX),
+        let pause = match (&self.observer, stops) {
+            (Some(observer), stops) => {
+                let observer = &mut *observer.lock().unwrap_or_else(PoisonError::into_inner);
+                self.console.run_observed(Cycles::MAX, &mut WithStops { observer, stops })
+            }
+            (None, Some(stops)) => self.console.run_to(Cycles::MAX, stops),
+            (None, None) => self.console.run_until(Cycles::MAX),
         };
+        self.take_outputs(pause)
+    }
+
+    /// Runs to the end of the next picture, to `time`, or to where the observer asks.
+    pub fn advance_observed(&mut self, time: Cycles, observer: &mut dyn Observer) -> Result<Pause> {
+        let pause = self.console.run_observed(time, observer);
+        self.take_outputs(pause)
+    }
+
+    fn take_outputs(&mut self, pause: Pause) -> Result<Pause> {
+        if let Some(progress) = self.progress.as_ref().filter(|_| self.console.board.vdp().frames().is_multiple_of(256))
+        {
+            progress.note(seconds_in(self.console.now()));
+        }
         for &(time, byte) in self.console.sound_writes() {
             match byte {
                 START_MARK => (self.started, self.sound) = (Some(time), Vec::new()),
@@ -212,20 +253,11 @@ impl Session {
         Ok(())
     }
 
-    /// With MAME's rhythm, in which the recorded cases were typed: each key goes down a beat after the last.
     fn type_text(&mut self, text: &str) -> Result<()> {
-        for character in text.chars() {
-            let chord =
-                Chord::for_char(character).with_context(|| format!("the TI's keyboard has no {character:?}"))?;
-            let beat = if character == '\n' { 0.2 } else { 0.05 };
-            for count in 0..=chord.keys().count() {
-                self.console.set_keyboard(Keyboard::holding(chord.keys().take(count), false));
-                self.sleep(beat)?;
-            }
-            self.console.set_keyboard(Keyboard::default());
-            self.sleep(0.12)?;
-        }
-        Ok(())
+        keystrokes(text)?.into_iter().try_for_each(|(keys, seconds)| {
+            self.console.set_keyboard(keys);
+            self.sleep(seconds)
+        })
     }
 
     /// Runs until the program reaches one of its endings, loops on itself, waits for a key or leaves for the title.

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use anyhow::{Error, Result, bail, ensure};
-use emu::Chord;
+use anyhow::{Context, Error, Result, bail, ensure};
+use emu::{Chord, Keyboard};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Step {
@@ -66,6 +66,20 @@ impl FromStr for Step {
             }
         })
     }
+}
+
+/// What the keyboard goes through to type a text, and for how many seconds each. It has MAME's rhythm, in which the
+/// recorded cases were typed: each key goes down a beat after the last.
+pub fn keystrokes(text: &str) -> Result<Vec<(Keyboard, f64)>> {
+    let mut strokes = Vec::new();
+    for character in text.chars() {
+        let chord = Chord::for_char(character).with_context(|| format!("the TI's keyboard has no {character:?}"))?;
+        let beat = if character == '\n' { 0.2 } else { 0.05 };
+        strokes
+            .extend((0..=chord.keys().count()).map(|count| (Keyboard::holding(chord.keys().take(count), false), beat)));
+        strokes.push((Keyboard::default(), 0.12));
+    }
+    Ok(strokes)
 }
 
 pub fn seconds(text: &str) -> Result<f64> {

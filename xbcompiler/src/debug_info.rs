@@ -10,6 +10,9 @@ pub use crate::storage::Form;
 use crate::storage::Storage;
 use crate::syntax::ast::LineNumber;
 
+/// The size of the threaded operation that enters native code.
+pub const ENTRY_BYTES: u16 = 4;
+
 #[derive(Clone, Debug, Default)]
 pub struct DebugInfo {
     /// By rising address. In the thread a site reaches to the next; native code passes the very address.
@@ -30,7 +33,7 @@ pub struct Site {
 }
 
 /// What native code keeps elsewhere than the thread does.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct NativeFrame {
     /// The lines of the open calls that were inlined, and so are not on the stack; the outermost first.
     pub callers: Vec<LineNumber>,

@@ -1,6 +1,7 @@
 //! The SDL window: its events, and the loop that runs the console in real time.
 
 mod input;
+mod monitor;
 mod player;
 mod speaker;
 mod typist;
@@ -13,12 +14,13 @@ use anyhow::{Error, Result, anyhow};
 use sdl2::event::Event;
 use sdl2::keyboard::{Keycode, Mod, Scancode};
 use sdl2::pixels::PixelFormatEnum;
-use sdl2::render::{Texture, WindowCanvas};
+use sdl2::render::WindowCanvas;
 use sdl2::video::FullscreenType;
 use sdl2::{EventPump, Sdl, VideoSubsystem};
 
-use super::{Args, Session};
+use super::{Args, Session, Watch};
 use input::Input;
+pub use monitor::Monitor;
 use player::Player;
 use speaker::Speaker;
 use view::{VIEW_HEIGHT, VIEW_WIDTH, View};
@@ -51,8 +53,7 @@ impl Display {
         Ok(Display { sdl, video })
     }
 
-    /// Runs the console in a window until that is closed.
-    pub fn play(self, args: &Args, session: &mut Session) -> Result<()> {
+    fn canvas(&self) -> Result<WindowCanvas> {
         let (width, height) = (VIEW_WIDTH as u32, VIEW_HEIGHT as u32);
         let mut window =
             self.video.window("xb99", FIRST_SCALE * width, FIRST_SCALE * height).resizable().allow_highdpi().build()?;
@@ -60,24 +61,41 @@ impl Display {
         let mut canvas = window.into_canvas().build()?;
         canvas.set_logical_size(width, height)?;
         canvas.set_integer_scale(true).map_err(Error::msg)?;
-        let textures = canvas.texture_creator();
-        let mut texture = textures.create_texture_streaming(PixelFormatEnum::RGB24, width, height)?;
+        Ok(canvas)
+    }
+
+    fn speaker(&self) -> Option<Speaker> {
+        Speaker::open(&self.sdl).inspect_err(|why| eprintln!("warning: there will be no sound: {why}")).ok()
+    }
+
+    /// Runs the console in a window until that is closed. `failure` is why a watched file has not started.
+    pub fn play(self, args: &Args, session: &mut Session, watch: Option<Watch>, failure: Option<Error>) -> Result<()> {
         let mut window = Window {
-            canvas,
+            canvas: self.canvas()?,
             events: self.sdl.event_pump().map_err(Error::msg)?,
-            speaker: Speaker::open(&self.sdl)
-                .inspect_err(|why| eprintln!("warning: there will be no sound: {why}"))
-                .ok(),
+            speaker: self.speaker(),
             input: Input::new(self.sdl.game_controller().ok()),
             player: Player::new(args, session),
             video: self.video,
             paused: false,
             helping: false,
             notice: (String::new(), Instant::now()),
+            watch,
+            complaint: None,
         };
-        window.announce(Ok("F1 for help".into()));
-        window.run(&mut texture)
+        window.announce_start(failure.map_or(Ok("F1 for help".into()), Err));
+        window.run()
     }
+}
+
+fn present(canvas: &mut WindowCanvas, view: &View) -> Result<()> {
+    let textures = canvas.texture_creator();
+    let mut texture = textures.create_texture_static(PixelFormatEnum::RGB24, VIEW_WIDTH as u32, VIEW_HEIGHT as u32)?;
+    texture.update(None, view.bytes(), 3 * VIEW_WIDTH)?;
+    canvas.clear();
+    canvas.copy(&texture, None, None).map_err(Error::msg)?;
+    canvas.present();
+    Ok(())
 }
 
 struct Window<'a> {
@@ -91,10 +109,13 @@ struct Window<'a> {
     helping: bool,
     /// A text, and when it goes.
     notice: (String, Instant),
+    watch: Option<Watch>,
+    /// Why the file could not be started again. It shows until Escape, or a start that works.
+    complaint: Option<String>,
 }
 
 impl Window<'_> {
-    fn run(&mut self, texture: &mut Texture) -> Result<()> {
+    fn run(&mut self) -> Result<()> {
         let mut due = Instant::now();
         loop {
             while let Some(event) = self.events.poll_event() {
@@ -103,6 +124,9 @@ impl Window<'_> {
                 }
                 self.handle(&event);
             }
+            if self.watch.as_ref().is_some_and(|watch| watch.is_saved(Duration::ZERO)) {
+                self.restart();
+            }
             // A slow display costs pictures, and not speed or sound.
             let now = Instant::now();
             due = due.max(now.checked_sub(MOST_LAG).unwrap_or(due));
@@ -110,7 +134,7 @@ impl Window<'_> {
                 let stretch = self.advance()?;
                 due += Duration::from_secs_f64(stretch / self.player.session.console.board.vdp().frames_per_second());
             }
-            self.show(texture)?;
+            self.show()?;
             std::thread::sleep(due.saturating_duration_since(Instant::now()));
         }
     }
@@ -123,7 +147,8 @@ impl Window<'_> {
                 Keycode::Escape if self.helping => return self.helping = false,
                 Keycode::F2 => self.player.save_state(),
                 Keycode::F3 => self.player.load_state(),
-                Keycode::F5 => self.player.restart(),
+                Keycode::Escape if self.complaint.is_some() => return self.complaint = None,
+                Keycode::F5 => return self.restart(),
                 Keycode::F6 => return self.paused = !self.paused,
                 Keycode::F9 => self.paste(),
                 Keycode::Insert if keymod.intersects(Mod::LSHIFTMOD | Mod::RSHIFTMOD) => self.paste(),
@@ -138,6 +163,16 @@ impl Window<'_> {
             },
             _ => return self.input.handle(event),
         };
+        self.announce(outcome);
+    }
+
+    fn restart(&mut self) {
+        let outcome = self.player.restart();
+        self.announce_start(outcome);
+    }
+
+    fn announce_start(&mut self, outcome: Result<String>) {
+        self.complaint = outcome.as_ref().err().map(crate::report::explain);
         self.announce(outcome);
     }
 
@@ -192,19 +227,17 @@ impl Window<'_> {
         }
     }
 
-    fn show(&mut self, texture: &mut Texture) -> Result<()> {
+    fn show(&mut self) -> Result<()> {
         let mut view = View::of(self.player.session.console.picture());
         if self.helping {
             view.caption(HELP);
+        } else if let Some(complaint) = &self.complaint {
+            view.caption(complaint);
         } else if Instant::now() < self.notice.1 && !self.notice.0.is_empty() {
             view.caption(&self.notice.0);
         } else if self.paused {
             view.caption("Paused; F6 goes on");
         }
-        texture.update(None, view.bytes(), 3 * VIEW_WIDTH)?;
-        self.canvas.clear();
-        self.canvas.copy(texture, None, None).map_err(Error::msg)?;
-        self.canvas.present();
-        Ok(())
+        present(&mut self.canvas, &view)
     }
 }

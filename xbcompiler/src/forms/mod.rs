@@ -14,8 +14,8 @@ pub(crate) use machine_code::is_memory_image;
 pub use writer::{SaveAs, SaveError, save};
 
 use self::bytecode::StoredLine;
-use crate::diagnostic::Report;
-use crate::syntax::ast::{Dialect, Program};
+use crate::diagnostic::{Report, Span};
+use crate::syntax::ast::{Dialect, LineNumber, Program};
 use crate::syntax::{TokenLine, dialect, parser};
 
 /// The most bytes that a program may have, as text or as a listing. It is more than any disk image has, too.
@@ -28,8 +28,17 @@ pub struct Source {
     pub text: String,
     pub tokens: Vec<TokenLine>,
     pub program: Program,
+    pub labels: Vec<Label>,
     /// Whether the input was refused for being machine code, which can be run but not compiled.
     pub is_machine_code: bool,
+}
+
+/// Where a text with labels defines one.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Label {
+    pub name: String,
+    pub span: Span,
+    pub line: LineNumber,
 }
 
 /// Why a file holds no program to read.
@@ -98,7 +107,13 @@ pub fn read(bytes: &[u8], report: &mut Report) -> Source {
 fn refuse(refusal: &Refusal, report: &mut Report) -> Source {
     report.error(None, refusal.to_string()).help(refusal.help());
     let program = Program { lines: Vec::new(), dialect: Dialect::Both };
-    Source { text: String::new(), tokens: Vec::new(), program, is_machine_code: refusal.is_machine_code() }
+    Source {
+        text: String::new(),
+        tokens: Vec::new(),
+        program,
+        labels: Vec::new(),
+        is_machine_code: refusal.is_machine_code(),
+    }
 }
 
 fn contents(bytes: &[u8], report: &mut Report) -> Result<Contents, Refusal> {
@@ -143,5 +158,11 @@ fn read_stored(lines: Vec<StoredLine>, report: &mut Report) -> Result<Source, Re
         (false, true) => Dialect::TiBasic,
         (false, false) => Dialect::Both,
     };
-    Ok(Source { text, tokens, program: Program { lines: parse.lines, dialect }, is_machine_code: false })
+    Ok(Source {
+        text,
+        tokens,
+        program: Program { lines: parse.lines, dialect },
+        labels: Vec::new(),
+        is_machine_code: false,
+    })
 }

@@ -11,7 +11,7 @@ use runtime9900::Real;
 pub use stubs::{Stubs, bytes_directive};
 
 use crate::builtins::{Effect, Kind, Op, ops};
-use crate::debug_info::Site;
+use crate::debug_info::{ENTRY_BYTES, Site};
 use crate::ir::{Argument, Binary, Expr, ExprKind, InstrKind, Place, Relation, Shape, Var};
 use crate::storage::{Form, Storage, offset};
 
@@ -74,9 +74,6 @@ impl Item {
         }
     }
 }
-
-/// The size of ENTER_NATIVE with its operand.
-const ENTRY_BYTES: u16 = 4;
 
 /// How many word, slot and string temporaries there are.
 pub type Temporaries = [usize; 3];

@@ -5,6 +5,7 @@ use super::labels::{self, Draft};
 use super::numbered::{self, LINE_NUMBERS};
 use super::row::{Row, RowLexer};
 use crate::diagnostic::{Report, Span};
+use crate::forms::Label;
 use crate::syntax::ast::LineNumber;
 use crate::syntax::lexer::{self, Vocabulary, is_blank};
 use crate::syntax::{Keyword, Token, parser};
@@ -87,10 +88,15 @@ pub fn read(rows: Vec<Row>, report: &mut Report) -> Reading {
         drafts.push(Draft { number: None, labels, span, lexemes: Vec::new() });
     }
 
-    let tokens = number(&drafts, report).map_or_else(Vec::new, |numbers| labels::resolve(drafts, &numbers, report));
+    let numbers = number(&drafts, report).unwrap_or_default();
+    let defined = drafts.iter().zip(&numbers).flat_map(|(draft, &line)| {
+        draft.labels.iter().map(move |(name, span)| Label { name: name.clone(), span: *span, line })
+    });
+    let labels = defined.collect();
+    let tokens = labels::resolve(drafts, &numbers, report);
     let parse = parser::parse(&tokens);
     labels::refuse_block_words(&tokens, &parse, report);
-    Reading { tokens, parse, lexer }
+    Reading { tokens, parse, lexer, labels }
 }
 
 fn is_end_if(row: &Row) -> bool {

@@ -8,7 +8,7 @@ mod row;
 use std::collections::BTreeSet;
 
 use self::row::{Row, RowLexer};
-use super::Source;
+use super::{Label, Source};
 use crate::diagnostic::{Report, Span};
 use crate::syntax::ast::{Dialect, LineNumber, Program};
 use crate::syntax::lexer::Vocabulary;
@@ -57,6 +57,7 @@ struct Reading {
     tokens: Vec<TokenLine>,
     parse: Parse,
     lexer: RowLexer,
+    labels: Vec<Label>,
 }
 
 impl Reading {
@@ -65,7 +66,7 @@ impl Reading {
         let line =
             |(number, span, row): &(_, _, Row)| TokenLine { number: *number, span: *span, lexemes: lexer.lex(row) };
         let tokens: Vec<_> = lines.iter().map(line).collect();
-        Reading { parse: parser::parse(&tokens), tokens, lexer }
+        Reading { parse: parser::parse(&tokens), tokens, lexer, labels: Vec::new() }
     }
 
     fn needs_extended(&self) -> bool {
@@ -93,7 +94,7 @@ pub fn read(Text { text, rows }: Text, report: &mut Report) -> Source {
     let is_news = |mistake: &&parser::Mistake| !reading.lexer.has_reported(mistake.span);
     reading.parse.mistakes.iter().filter(is_news).for_each(|mistake| mistake.report(report));
     let program = Program { lines: reading.parse.lines, dialect };
-    Source { text, tokens: reading.tokens, program, is_machine_code: false }
+    Source { text, tokens: reading.tokens, program, labels: reading.labels, is_machine_code: false }
 }
 
 /// Extended BASIC, unless TI BASIC makes sense of lines that it can't, and of all that it can.

@@ -1,0 +1,190 @@
+//! `xb99 debug`: a debugger for the lines and variables of a compiled program, forwards and backwards.
+
+mod commands;
+mod edit;
+mod engine;
+mod evaluate;
+mod hardware;
+mod history;
+mod lookout;
+mod map;
+mod points;
+mod terminal;
+mod tracker;
+mod view;
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::RecvTimeoutError;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+pub(crate) use commands::{Request, interpret};
+pub use engine::{Debugger, Motion, Stride};
+pub(crate) use evaluate::parse;
+pub use map::Map;
+pub use points::Stop;
+use terminal::Terminal;
+pub(crate) use tracker::{Event, Tracker};
+pub use view::Value;
+
+use crate::compiler::CompilerArgs;
+use crate::host_file::print;
+use crate::run::{Machine, Monitor, seconds};
+
+/// How often the window is seen to while the program is stopped.
+pub(crate) const IDLE_TICK: Duration = Duration::from_millis(30);
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+#[derive(Clone, clap::Args)]
+#[command(mut_arg("opt", |opt| opt.default_value("none")))]
+pub struct Args {
+    /// A BASIC program in any form
+    pub file: PathBuf,
+    /// No window, full speed. `type` gives the program its keys
+    #[arg(long)]
+    pub headless: bool,
+    /// Obey the commands in this file and end, at the first one that fails if any does
+    #[arg(long, value_name = "FILE")]
+    pub script: Option<PathBuf>,
+    /// Without a window, pause a command that has run for this many emulated seconds
+    #[arg(long, value_name = "SECONDS", default_value_t = 600.0, value_parser = seconds)]
+    pub limit: f64,
+    #[command(flatten)]
+    pub machine: Machine,
+    #[command(flatten)]
+    pub compiler: CompilerArgs,
+}
+
+impl Args {
+    pub fn start(&self) -> Result<Debugger> {
+        let mut debugger = Debugger::start(&self.file, self.compiler.options(), &self.machine)?;
+        debugger.monitor = (!self.headless).then(Monitor::open).transpose()?;
+        Ok(debugger)
+    }
+
+    /// Starts the file as it is now, with the same window and points.
+    pub fn restart(&self, debugger: &mut Debugger) -> Result<()> {
+        debugger.session.finish()?;
+        let old = std::mem::replace(debugger, Debugger::start(&self.file, self.compiler.options(), &self.machine)?);
+        (debugger.points, debugger.monitor) = (old.points, old.monitor);
+        Ok(())
+    }
+
+    pub fn time_limit(&self) -> Option<f64> {
+        self.headless.then_some(self.limit)
+    }
+}
+
+struct Conversation<'a> {
+    args: &'a Args,
+    debugger: Debugger,
+    frame: usize,
+    /// What an empty line repeats.
+    last_step: String,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let script =
+        |path: &PathBuf| std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()));
+    let script = args.script.as_ref().map(script).transpose()?;
+    let mut conversation = Conversation { args, debugger: args.start()?, frame: 0, last_step: String::new() };
+    conversation.show(&Stop::Step, Stride::Into)?;
+    let outcome = match script {
+        Some(script) => conversation.follow(&script),
+        None => conversation.listen(),
+    };
+    let finished = conversation.debugger.session.finish();
+    outcome.and(finished)
+}
+
+impl Conversation<'_> {
+    fn follow(&mut self, script: &str) -> Result<()> {
+        for (command, row) in script.lines().zip(1..).filter(|(command, _)| !command.trim().is_empty()) {
+            print(&format!("> {command}\n"))?;
+            if !self.obey(command).with_context(|| format!("in row {row} of the script"))? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn listen(&mut self) -> Result<()> {
+        let terminal = Terminal::open()?;
+        if terminal.is_interactive {
+            ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed))?;
+        }
+        terminal.ask();
+        loop {
+            let command = match terminal.lines.recv_timeout(IDLE_TICK) {
+                Ok(command) if command.trim().is_empty() => self.last_step.clone(),
+                Ok(command) => command,
+                Err(RecvTimeoutError::Disconnected) => return Ok(()),
+                Err(RecvTimeoutError::Timeout) => {
+                    // The reader has the terminal in its own mode, so the session goes on without the window.
+                    if !self.debugger.idle()? {
+                        self.debugger.monitor = None;
+                    }
+                    continue;
+                }
+            };
+            match self.obey(&command) {
+                Ok(false) => return Ok(()),
+                Ok(true) => {}
+                Err(error) => eprintln!("error: {error:#}"),
+            }
+            terminal.ask();
+        }
+    }
+
+    /// Whether to go on.
+    fn obey(&mut self, command: &str) -> Result<bool> {
+        if command.is_empty() || command.trim_start().starts_with('#') {
+            return Ok(true);
+        }
+        let (stop, stride) = match interpret(&mut self.debugger, &mut self.frame, command)? {
+            Request::Show(text) => return print(&text).map(|()| true),
+            Request::Quit => return Ok(false),
+            Request::Restart => {
+                return self.args.restart(&mut self.debugger).and_then(|()| self.show(&Stop::Step, Stride::Into));
+            }
+            Request::Backward(stride) => (self.debugger.go_back(stride)?, stride),
+            Request::Forward(stride, seconds) => (self.go_forward(stride, seconds)?, stride),
+        };
+        self.last_step = command.into();
+        self.show(&stop, stride)
+    }
+
+    fn go_forward(&mut self, stride: Stride, seconds: Option<f64>) -> Result<Stop> {
+        let limit = self.debugger.monitor.is_none().then_some(self.args.limit);
+        let mut motion = self.debugger.motion(stride, seconds.or(limit))?;
+        INTERRUPTED.store(false, Ordering::Relaxed);
+        loop {
+            if INTERRUPTED.load(Ordering::Relaxed) {
+                self.debugger.pause(&mut motion, Stop::Paused);
+            }
+            if let Some(stop) = self.debugger.advance(&mut motion)? {
+                return Ok(stop);
+            }
+        }
+    }
+
+    /// Says where the program has stopped, and gives whether to go on.
+    fn show(&mut self, stop: &Stop, stride: Stride) -> Result<bool> {
+        self.frame = 0;
+        let (debugger, mut text) = (&self.debugger, format!("{stop}\n").trim_start().to_string());
+        if !matches!(stop, Stop::Gone | Stop::WindowClosed) {
+            let is_before = debugger.tracker.event == Some(Event::LineStart);
+            text += &format!(
+                "{} {}\n",
+                if is_before { "=>" } else { "in" },
+                debugger.map.line_text(debugger.view().line())
+            );
+        }
+        if stride == Stride::Instruction {
+            text += &debugger.disassembly(debugger.session.console.cpu.pc, 1);
+        }
+        print(&text).map(|()| *stop != Stop::WindowClosed)
+    }
+}

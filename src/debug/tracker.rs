@@ -1,0 +1,91 @@
+//! Following the processor instruction by instruction, to know which line it is working for.
+
+use std::ops::Range;
+
+use emu::{Board, Cycles};
+
+use super::map::{Map, Mark, Trap};
+use crate::run::Ending;
+
+/// `MOV *IP+,R0` and `B *R0`.
+const DISPATCH: [u16; 2] = [0xC03E, 0x0450];
+const IP: u16 = 14;
+const CARD_ROM: Range<u16> = 0x4000..0x6000;
+/// Holds the address that QUIT goes to.
+const RESET_VECTOR: u16 = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Event {
+    LineStart,
+    /// It comes into a line part-way, as after a RETURN.
+    Arrival,
+    /// The next operation of the same line.
+    Operation,
+    /// With the variables and the stack as the thread has them, whatever code raised it.
+    Error,
+    Ending(Ending),
+    /// QUIT, or RUN of another program: the map no longer holds.
+    Gone,
+}
+
+/// It is part of each checkpoint, so it depends on nothing but the instructions that it has seen.
+#[derive(Clone, Debug, Default)]
+pub struct Tracker {
+    pub site: Option<usize>,
+    /// The address in the program's own code that was last reached.
+    pub position: u16,
+    /// What the instruction in hand means.
+    pub event: Option<Event>,
+    /// Whether a card's ROM has run since the last operation began.
+    pub is_in_device: bool,
+    pub is_gone: bool,
+    seen_at: Cycles,
+}
+
+impl Tracker {
+    /// To be called before every instruction. Calling it twice for one does no harm.
+    #[inline]
+    pub fn see(&mut self, map: &Map, pc: u16, wp: u16, now: Cycles, board: &Board) -> Option<Event> {
+        if std::mem::replace(&mut self.seen_at, now) != now && !self.is_gone {
+            self.event = self.meaning(map, pc, wp, board);
+            self.is_gone = self.event == Some(Event::Gone);
+        }
+        self.event
+    }
+
+    #[inline]
+    fn meaning(&mut self, map: &Map, pc: u16, wp: u16, board: &Board) -> Option<Event> {
+        let thread = || board.peek_word(map.workspace + 2 * IP);
+        self.is_in_device |= CARD_ROM.contains(&pc);
+        match map.trap(pc) {
+            Some(Trap::Error) => {
+                (self.site, self.is_in_device) = (map.site_before(thread()).or(self.site), false);
+                Some(Event::Error)
+            }
+            Some(Trap::Ending(ending)) => Some(Event::Ending(ending)),
+            Some(Trap::Entry) if self.site.is_some() => Some(Event::Gone),
+            _ if wp == map.workspace => {
+                let is_dispatch =
+                    board.peek_word(pc) == DISPATCH[0] && board.peek_word(pc.wrapping_add(2)) == DISPATCH[1];
+                is_dispatch.then(|| self.reach(map, thread()))
+            }
+            _ if wp == map.native_workspace => map.mark(pc).map(|_| self.reach(map, pc)),
+            _ => (pc == board.peek_word(RESET_VECTOR)).then_some(Event::Gone),
+        }
+    }
+
+    fn reach(&mut self, map: &Map, address: u16) -> Event {
+        (self.position, self.is_in_device) = (address, false);
+        let Some(Mark { site, is_start }) = map.mark(address) else { return Event::Operation };
+        let last = self.site.replace(site);
+        // Native code that gives up on a line's first statement has the thread begin the line again.
+        let (old, new) = (last.map(|last| map.site(last)), map.site(site));
+        let is_retry = new.native.is_none()
+            && old.is_some_and(|old| old.native.is_some() && old.start.is_some() && old.line == new.line);
+        match is_start && !is_retry {
+            true => Event::LineStart,
+            false if last == Some(site) => Event::Operation,
+            false => Event::Arrival,
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! A window on a console that someone else drives: the debugger, or the profiler.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Error, Result};
+use emu::{Console, Keyboard};
+use sdl2::EventPump;
+use sdl2::event::Event;
+use sdl2::render::WindowCanvas;
+
+use super::input::Input;
+use super::speaker::Speaker;
+use super::view::View;
+use super::{Display, MOST_LAG, present};
+use crate::run::Session;
+
+pub struct Monitor {
+    canvas: WindowCanvas,
+    events: EventPump,
+    speaker: Option<Speaker>,
+    input: Input,
+    /// When the next frame is to be shown.
+    due: Instant,
+}
+
+impl Monitor {
+    pub fn open() -> Result<Monitor> {
+        let display = Display::find()?;
+        let (canvas, events) = (display.canvas()?, display.sdl.event_pump().map_err(Error::msg)?);
+        let input = Input::new(display.sdl.game_controller().ok());
+        Ok(Monitor { canvas, events, speaker: display.speaker(), input, due: Instant::now() })
+    }
+
+    /// Whether the window is still open. Keys that go down while the program is stopped are not for it.
+    fn take_events(&mut self, is_running: bool) -> bool {
+        let mut is_open = true;
+        for event in self.events.poll_iter() {
+            match event {
+                Event::Quit { .. } => is_open = false,
+                Event::KeyDown { .. } if !is_running => {}
+                _ => self.input.handle(&event),
+            }
+        }
+        is_open
+    }
+
+    /// The keys for the next frame, or `None` once the window is closed.
+    pub fn keys(&mut self, console: &mut Console) -> Option<Keyboard> {
+        self.take_events(true).then(|| {
+            self.input.typist.next_frame(console.take_keyboard_scan());
+            self.input.keyboard(&self.events.keyboard_state())
+        })
+    }
+
+    /// Plays the session's last sound. At the end of a frame, also shows it and waits for real time to catch up.
+    pub fn play(&mut self, session: &Session, is_frame_over: bool) -> Result<()> {
+        let stretch = self.speaker.as_mut().map_or(Ok(1.0), |it| it.play(&session.samples)).map_err(Error::msg)?;
+        if is_frame_over {
+            let now = Instant::now();
+            self.due = self.due.max(now.checked_sub(MOST_LAG).unwrap_or(now));
+            self.due += Duration::from_secs_f64(stretch / session.console.board.vdp().frames_per_second());
+            // A slow display costs pictures, and not speed or sound.
+            if self.due > now || session.console.board.vdp().frames().is_multiple_of(8) {
+                present(&mut self.canvas, &View::of(session.console.picture()))?;
+            }
+            std::thread::sleep(self.due.saturating_duration_since(Instant::now()));
+        }
+        Ok(())
+    }
+
+    /// Shows a stopped console, and gives whether the window is still open.
+    pub fn rest(&mut self, console: &mut Console, title: &str) -> Result<bool> {
+        console.draw_still();
+        present(&mut self.canvas, &View::of(console.picture()))?;
+        if self.canvas.window().title() != title {
+            self.canvas.window_mut().set_title(title)?;
+        }
+        Ok(self.take_events(false))
+    }
+}

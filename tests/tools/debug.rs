@@ -1,0 +1,101 @@
+//! `xb99 debug` as a process.
+
+use assert_cmd::Command;
+
+use crate::harness::{Folder, TOUR};
+
+const DEBUG: [&str; 5] = ["debug", "game.bas", "--headless", "--script", "script"];
+
+fn script(program: &str, commands: &str, options: &[&str]) -> String {
+    let folder = Folder::with(program);
+    folder.write("script", &commands.replace("; ", "\n"));
+    folder.run(&[&DEBUG, options].concat())
+}
+
+/// The answers to commands from a pipe, where an error ends nothing, and the complaints.
+fn piped(folder: &Folder, commands: &str, options: &[&str]) -> (String, String) {
+    let mut command = Command::from_std(folder.command(&[&DEBUG[..3], options].concat()));
+    let output = command.write_stdin(commands.replace("; ", "\n")).unwrap();
+    (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())
+}
+
+#[test]
+fn a_session_reads_the_same_at_every_level() {
+    let commands = "break 300 if I=3; continue; where; variables; finish; step; where; print B; frame 1; print M(1); \
+        reverse-step; delete; watch A; continue; continue; reverse-continue; delete; reverse-finish; next; \
+        print SQ(I)+LEN(N$); set N$=\"AB\"&N$; continue; type 7\\n; break 180; continue; continue; list; print Q; \
+        reverse-next; reverse-next; watch Q; reverse-continue; continue; delete; continue; continue";
+    let plain = script(TOUR, commands, &[]);
+    insta::assert_snapshot!(plain);
+    assert_eq!(script(TOUR, commands, &["--opt", "speed"]), plain);
+}
+
+#[test]
+fn what_is_set_is_what_the_program_goes_on_with() {
+    let program = "100 N=2 :: DIM A$(2)\n110 FOR I=1 TO N\n120 PRINT X;A$(1)\n130 NEXT I";
+    let commands = "break 120; c; set X=1/8; set A$((0=0)AND 1)=RPT$(\"Z\",3); set N=9; delete; c; screen; rc; p X";
+    let printed = script(program, commands, &[]);
+    assert_eq!(printed.matches(".125 ZZZ").count(), 2, "{printed}");
+    assert!(printed.ends_with("> p X\n0\n"), "{printed}");
+}
+
+#[test]
+fn numbers_are_not_set_in_optimised_code() {
+    let (printed, errors) = piped(&Folder::with(TOUR), "s; set I=9; p I", &["--opt", "speed"]);
+    assert!(errors.contains("debug without --opt") && printed.ends_with("0\n"), "{printed}{errors}");
+}
+
+#[test]
+fn a_trapped_error_stops_unless_told_not_to() {
+    let program = "100 ON ERROR 130\n110 GOSUB 120\n120 CALL HCHAR(0,1,2)\n130 END";
+    assert!(script(program, "c; s; bt", &[]).ends_with(
+        "* BAD VALUE, which ON ERROR will handle\nin 120 CALL HCHAR(0,1,2)\n> s\n=> 130 END\n\
+         > bt\n#0 130 END\n#1 120 CALL HCHAR(0,1,2)\n#2 110 GOSUB 120\n"
+    ));
+    assert!(script(program, "errors untrapped; c", &[]).contains("> c\nThe program has ended\n"));
+}
+
+#[test]
+fn going_back_never_repeats_what_a_device_did() {
+    let folder = Folder::with("100 OPEN #1:\"PIO\",OUTPUT\n110 PRINT #1:\"ONCE\"\n120 CLOSE #1\n130 X=1\n140 X=2");
+    let (printed, _) = piped(&folder, "c; rc; p X; c", &["--pio", "printed"]);
+    assert!(printed.contains("as far back as it goes") && printed.contains("=> 130 X=1\n0\n"), "{printed}");
+    assert_eq!(std::fs::read_to_string(folder.path("printed")).unwrap().matches("ONCE").count(), 1);
+}
+
+#[test]
+fn an_endless_program_gives_the_prompt_back() {
+    assert!(script("100 I=I+1 :: GOTO 100", "c 0.5", &[]).contains("The time is up"));
+    assert!(script("100 GOTO 100", "c", &[]).contains("loops on itself"));
+}
+
+#[test]
+fn labels_and_subs_name_lines() {
+    let printed = script("A=1\nAGAIN:\nCALL P\nEND\nSUB P\nB=2\nSUBEND", "b again; b p; c; c", &[]);
+    assert!(printed.ends_with("Breakpoint 1\n=> 110 CALL P\n> c\nBreakpoint 2\n=> 140 B=2\n"), "{printed}");
+}
+
+#[test]
+fn the_machine_can_be_looked_at_without_disturbing_it() {
+    let folder = Folder::with("100 CALL SPRITE(#1,65,2,10,20)\n110 DISPLAY AT(1,1):\"A\"\n120 END");
+    let looks = "n; n; registers; picture patterns p.png; picture sprites s.png; picture screen t.png; registers; \
+        sprites; vram 2 1; memory >A000 2; disassemble NEXT_CODE 2; si; rsi; registers";
+    let (printed, errors) = piped(&folder, looks, &[]);
+    let clocks: Vec<_> = printed.lines().filter(|row| row.starts_with("PC")).collect();
+    assert_eq!((clocks.len(), clocks[0], clocks[0], &*errors), (3, clocks[1], clocks[2], ""));
+    for expected in ["     1    8      19      161       1", ">0002  A1", ">A000  04 60", "MOV  *R14+,R0"] {
+        assert!(printed.contains(expected), "{expected}\n{printed}");
+    }
+    let [patterns, sprites, screen] = ["p.png", "s.png", "t.png"].map(|it| std::fs::read(folder.path(it)).unwrap());
+    assert!(patterns != screen && sprites != screen);
+}
+
+#[test]
+fn bad_commands_are_explained() {
+    let commands = "frob; b 105; b 130 if ZZ; b 130 I; p 1+; p A(9); p A+1; p 1/0; p RND; set 3=4; set N$=1; set A=1; \
+        finish; frame 4; delete 7; memory é; vram >7000; picture x y.png; c soon; type é; watch";
+    let folder = Folder::with(TOUR);
+    insta::assert_snapshot!(piped(&folder, commands, &[]).1);
+    folder.write("script", "s\nfrob\ns");
+    assert!(folder.refusal(&DEBUG).contains("in row 2 of the script"));
+}

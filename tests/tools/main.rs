@@ -1,0 +1,7 @@
+//! The debugger, the profiler, the editors' servers and the manual's commands.
+
+mod dap;
+mod debug;
+mod harness;
+mod profile;
+mod truthfulness;
