@@ -7,6 +7,9 @@ use anyhow::Result;
 use crate::compiler::CompilerArgs;
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  xb99 check game.bas
+  xb99 check old.bas --integer")]
 pub struct Args {
     /// A BASIC program in any form
     pub file: PathBuf,

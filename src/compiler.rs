@@ -78,7 +78,15 @@ impl CompilerArgs {
             Opt::None => Optimisation::None,
         };
         let line_runs = self.profile.clone().unwrap_or_default().line_runs;
-        Options { integer: self.integer, pace: self.pace, optimisation, tml: self.tml, line_runs, is_for_debugging: self.is_for_debugging, ..Options::default() }
+        Options {
+            integer: self.integer,
+            pace: self.pace,
+            optimisation,
+            tml: self.tml,
+            line_runs,
+            is_for_debugging: self.is_for_debugging,
+            ..Options::default()
+        }
     }
 
     /// The same, with the machine code that the program in `bytes` needs.
@@ -94,7 +102,8 @@ impl CompilerArgs {
     pub fn compile_with_source(&self, path: &Path, bytes: &[u8]) -> Result<(forms::Source, Compiled)> {
         let mut report = Report::default();
         let source = forms::read(bytes, &mut report);
-        let is_missing = |number: &&u16| source.program.lines.binary_search_by_key(*number, |line| line.number).is_err();
+        let is_missing =
+            |number: &&u16| source.program.lines.binary_search_by_key(*number, |line| line.number).is_err();
         if let Some(line) = self.profile.iter().flat_map(|profile| profile.line_runs.keys()).find(is_missing) {
             (report.warn(None, format!("the profile counts line {line}, which this program lacks")))
                 .help("the program will work, but its native loops may be the wrong ones; profile it again");

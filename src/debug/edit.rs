@@ -50,12 +50,17 @@ impl Debugger {
         Ok(())
     }
 
-    /// The runtime's own routine does it, outside the program's time: only its changes to the 32K are kept.
+    /// The runtime's own routine does it, outside the program's time: only its changes to the 32K and the heap are kept.
     fn set_string(&mut self, place: &Place, text: &[u8]) -> Result<()> {
         let is_between_statements = matches!(self.tracker.event, Some(Event::LineStart | Event::Error));
         ensure!(is_between_statements, "the strings may be in use part-way through a line; step first");
         let symbol = |name| self.map.symbol(name).with_context(|| format!("the image has no {name}"));
-        let (routine, buffer, done) = (symbol("STRING_SET")?, symbol("SPARE_TEXT")?, symbol("START")?);
+        let far_heap = symbol("FAR_HEAP").ok();
+        let (routine, buffer, done) = (
+            symbol(if far_heap.is_some() { "FAR_SET" } else { "STRING_SET" })?,
+            symbol("SPARE_TEXT")?,
+            symbol("START")?,
+        );
         let stops: Stops = [done, symbol("RAISE")?].into_iter().collect();
         self.session.set_outputs(false, false);
         let (console, workspace) = (&mut self.session.console, self.map.workspace);
@@ -68,10 +73,12 @@ impl Debugger {
         let deadline = console.now() + 10 * CYCLES_PER_SECOND;
         while console.run_to(deadline, &stops) == Pause::Frame {}
         let has_room = console.cpu.pc == done;
+        let far_strings = far_heap.map(|start| (start, console.board.vdp().vram()[start.into()..].to_vec()));
         let memory = EXPANSION.map(|(start, length)| (start, self.view().bytes(start, length)));
         self.session.console.restore(&snapshot)?;
         ensure!(has_room, "MEMORY FULL");
         memory.iter().for_each(|(start, bytes)| self.session.console.board.poke(*start, bytes));
+        far_strings.iter().for_each(|(start, bytes)| self.session.console.board.poke_vram(*start, bytes));
         Ok(())
     }
 }

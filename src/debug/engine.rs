@@ -4,7 +4,6 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use emu::{CYCLES_PER_SECOND, Cycles, Keyboard, Pause};
-use xbcompiler::Options;
 
 use super::history::History;
 use super::lookout::{Forward, Goal, Lookout, Replay};
@@ -12,7 +11,8 @@ use super::map::Map;
 use super::points::{Points, Stop};
 use super::tracker::{Event, Tracker};
 use super::view::View;
-use crate::run::{Ending, Machine, Monitor, Program, Session, cycles_in, keystrokes};
+use crate::compiler::CompilerArgs;
+use crate::run::{Ending, Machine, Monitor, Session, cycles_in, keystrokes};
 
 /// How long a pause waits for an operation to end.
 const PATIENCE: Cycles = CYCLES_PER_SECOND / 20;
@@ -52,10 +52,9 @@ pub struct Debugger {
 
 impl Debugger {
     /// Compiles a program, and stops it before its first line.
-    pub fn start(path: &Path, options: Options, machine: &Machine) -> Result<Debugger> {
-        let map = Map::compile(path, &Options { is_for_debugging: true, ..options })?;
-        let mut session = Session::new(machine.build()?);
-        session.start(&Program::from(&map.compiled))?;
+    pub fn start(path: &Path, compiler: &CompilerArgs, machine: &Machine) -> Result<Debugger> {
+        let map = Map::compile(path, &CompilerArgs { is_for_debugging: true, ..compiler.clone() })?;
+        let session = map.start(machine)?;
         let (points, monitor, tracker, history, live_keys, frontier) = Default::default();
         let mut debugger = Debugger { map, session, points, monitor, tracker, history, live_keys, frontier };
         let mut motion = debugger.motion(Stride::Into, Some(10.0))?;

@@ -3,14 +3,16 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use emu::Board;
 use xbcompiler::debug_info::{Home, Site};
 use xbcompiler::forms::Source;
+use xbcompiler::output::{Member, cartridge};
 use xbcompiler::syntax::ast::{Line, LineNumber, StatementKind};
-use xbcompiler::{Compiled, Optimisation, Options};
+use xbcompiler::{Compiled, OVERLAY_SIZE};
 
-use crate::compiler;
-use crate::run::{Ending, Program};
+use crate::compiler::{self, CompilerArgs, Opt};
+use crate::run::{Ending, Machine, Program, Session};
 
 const WORDS: usize = 0x8000;
 
@@ -38,22 +40,41 @@ pub struct Map {
     pub is_optimised: bool,
     pub workspace: u16,
     pub native_workspace: u16,
+    window: Option<u16>,
+    /// The words of memory, then those of each overlay.
     marks: Vec<Option<Mark>>,
+    overlay_in: Option<u16>,
+    far_jump: Option<u16>,
+    far_return: Option<u16>,
     traps: Vec<Option<Trap>>,
     homes: HashMap<String, Vec<usize>>,
 }
 
+fn slot(window: Option<u16>, address: u16, overlay: usize) -> usize {
+    match window.map(|window| usize::from(address.wrapping_sub(window))) {
+        Some(offset @ ..OVERLAY_SIZE) if overlay > 0 => WORDS + ((overlay - 1) * OVERLAY_SIZE + offset) / 2,
+        _ => usize::from(address / 2),
+    }
+}
+
 impl Map {
-    pub fn compile(path: &Path, options: &Options) -> Result<Map> {
-        let (source, compiled) = compiler::compile(path, &compiler::read(path)?, options)?;
-        let symbol = |name| compiled.symbols.get(name).copied().with_context(|| format!("the image has no {name}"));
-        let (sites, thread_end) = (&compiled.debug.sites, symbol("NATIVE_CODE")?);
-        let mut marks = vec![None; WORDS];
+    pub fn compile(path: &Path, compiler: &CompilerArgs) -> Result<Map> {
+        let (source, compiled) = compiler.compile_with_source(path, &compiler::read(path)?)?;
+        let symbol =
+            |name: &str| compiled.symbols.get(name).copied().with_context(|| format!("the image has no {name}"));
+        let (sites, window) = (&compiled.debug.sites, symbol("OVERLAY_WINDOW").ok());
+        let mut marks = vec![None; WORDS + compiled.overlays.len() * OVERLAY_SIZE / 2];
         for (index, (address, site)) in sites.iter().enumerate() {
             let first = address + site.start.unwrap_or(0);
-            let next = sites.get(index + 1).map_or(thread_end, |&(next, _)| next.min(thread_end));
+            let end = match site.overlay {
+                0 => symbol("NATIVE_CODE")?,
+                overlay => symbol(&format!("LINE_TABLE_{overlay}"))?,
+            };
+            let next = sites.get(index + 1).filter(|(_, next)| next.overlay == site.overlay);
+            let next = next.map_or(end, |&(next, _)| next.min(end));
             for at in (first..if site.native.is_some() { first + 2 } else { next }).step_by(2) {
-                marks[usize::from(at / 2)] = Some(Mark { site: index, is_start: at == first && site.start.is_some() });
+                marks[slot(window, at, site.overlay)] =
+                    Some(Mark { site: index, is_start: at == first && site.start.is_some() });
             }
         }
         let mut traps = vec![None; WORDS];
@@ -67,16 +88,76 @@ impl Map {
             homes.entry(home.name.clone()).or_default().push(index);
         }
         let (workspace, native_workspace) = (symbol("WS")?, symbol("NATIVE_WS")?);
-        let is_optimised = options.optimisation != Optimisation::None;
-        Ok(Map { path: path.into(), source, compiled, is_optimised, workspace, native_workspace, marks, traps, homes })
+        let [overlay_in, far_jump, far_return] = ["OVERLAY_IN", "FAR_JUMP", "FAR_RETURN"].map(|name| symbol(name).ok());
+        let is_optimised = compiler.opt != Opt::None;
+        Ok(Map {
+            path: path.into(),
+            source,
+            compiled,
+            is_optimised,
+            workspace,
+            native_workspace,
+            window,
+            marks,
+            overlay_in,
+            far_jump,
+            far_return,
+            traps,
+            homes,
+        })
     }
 
     pub fn symbol(&self, name: &str) -> Option<u16> {
         self.compiled.symbols.get(name).copied()
     }
 
-    pub fn mark(&self, address: u16) -> Option<Mark> {
-        self.marks[usize::from(address / 2)]
+    /// A console that is about to run the program. Overlays come from a cartridge, which a replay can read again.
+    pub fn start(&self, machine: &Machine) -> Result<Session> {
+        let mut machine = machine.clone();
+        if !self.compiled.overlays.is_empty() {
+            ensure!(machine.cart.is_none(), "the program's overlays need the cartridge slot");
+            machine.rom = Some(cartridge(&[Member::compiled("PROGRAM".parse()?, &self.compiled)])?);
+        }
+        let mut session = Session::new(machine.build()?);
+        session.start(&Program::from(&self.compiled))?;
+        Ok(session)
+    }
+
+    /// The index in [`Map::marks`] of an address, while an overlay is in.
+    pub fn slot(&self, address: u16, overlay: usize) -> usize {
+        slot(self.window, address, overlay)
+    }
+
+    pub fn marks(&self) -> &[Option<Mark>] {
+        &self.marks
+    }
+
+    pub fn mark(&self, address: u16, overlay: usize) -> Option<Mark> {
+        *self.marks.get(self.slot(address, overlay))?
+    }
+
+    /// The overlay that the runtime knows by this address, or 0.
+    pub fn overlay_named(&self, entry: u16, board: &Board) -> usize {
+        let is_entry = entry != 0 && Some(board.peek_word(entry)) == self.far_return;
+        if is_entry { usize::from(board.peek_word(entry.wrapping_add(2))) + 1 } else { 0 }
+    }
+
+    /// The overlay that is in, or 0.
+    pub fn overlay(&self, board: &Board) -> usize {
+        self.overlay_in.map_or(0, |cell| self.overlay_named(board.peek_word(cell), board))
+    }
+
+    /// Whether an operation only changes the overlay, and so belongs to no line.
+    pub fn is_far_jump(&self, address: u16, board: &Board) -> bool {
+        self.far_jump.is_some_and(|routine| board.peek_word(address) == routine)
+    }
+
+    /// Whether RUN has put another program in this one's place.
+    pub fn is_replaced(&self, board: &Board) -> bool {
+        self.compiled
+            .segments
+            .first()
+            .is_some_and(|first| board.peek_word(first.address + 2).to_be_bytes() != first.bytes[2..4])
     }
 
     pub fn trap(&self, address: u16) -> Option<Trap> {
@@ -88,8 +169,9 @@ impl Map {
     }
 
     /// The site of the operation that ends at this address of the thread.
-    pub fn site_before(&self, address: u16) -> Option<usize> {
-        let marks = [2, 2 + xbcompiler::debug_info::ENTRY_BYTES].map(|back| self.mark(address.wrapping_sub(back)));
+    pub fn site_before(&self, address: u16, overlay: usize) -> Option<usize> {
+        let marks =
+            [2, 2 + xbcompiler::debug_info::ENTRY_BYTES].map(|back| self.mark(address.wrapping_sub(back), overlay));
         marks.into_iter().flatten().next().map(|mark| mark.site)
     }
 

@@ -38,6 +38,10 @@ pub(crate) const IDLE_TICK: Duration = Duration::from_millis(30);
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 #[derive(Clone, clap::Args)]
+#[command(after_help = "Examples:
+  xb99 debug game.bas
+  xb99 debug game.bas --headless --script find.txt
+At the prompt, `help` lists the commands.")]
 #[command(mut_arg("opt", |opt| opt.default_value("none")))]
 pub struct Args {
     /// A BASIC program in any form
@@ -59,7 +63,7 @@ pub struct Args {
 
 impl Args {
     pub fn start(&self) -> Result<Debugger> {
-        let mut debugger = Debugger::start(&self.file, self.compiler.options(), &self.machine)?;
+        let mut debugger = Debugger::start(&self.file, &self.compiler, &self.machine)?;
         debugger.monitor = (!self.headless).then(Monitor::open).transpose()?;
         Ok(debugger)
     }
@@ -67,7 +71,7 @@ impl Args {
     /// Starts the file as it is now, with the same window and points.
     pub fn restart(&self, debugger: &mut Debugger) -> Result<()> {
         debugger.session.finish()?;
-        let old = std::mem::replace(debugger, Debugger::start(&self.file, self.compiler.options(), &self.machine)?);
+        let old = std::mem::replace(debugger, Debugger::start(&self.file, &self.compiler, &self.machine)?);
         (debugger.points, debugger.monitor) = (old.points, old.monitor);
         Ok(())
     }

@@ -32,8 +32,8 @@ pub enum Event {
 #[derive(Clone, Debug, Default)]
 pub struct Tracker {
     pub site: Option<usize>,
-    /// The address in the program's own code that was last reached.
-    pub position: u16,
+    /// The word of the program's own code that was last reached, as an index of the map's marks.
+    pub slot: usize,
     /// What the instruction in hand means.
     pub event: Option<Event>,
     /// Whether a card's ROM has run since the last operation began.
@@ -59,7 +59,7 @@ impl Tracker {
         self.is_in_device |= CARD_ROM.contains(&pc);
         match map.trap(pc) {
             Some(Trap::Error) => {
-                (self.site, self.is_in_device) = (map.site_before(thread()).or(self.site), false);
+                (self.site, self.is_in_device) = (map.site_before(thread(), map.overlay(board)).or(self.site), false);
                 Some(Event::Error)
             }
             Some(Trap::Ending(ending)) => Some(Event::Ending(ending)),
@@ -67,16 +67,21 @@ impl Tracker {
             _ if wp == map.workspace => {
                 let is_dispatch =
                     board.peek_word(pc) == DISPATCH[0] && board.peek_word(pc.wrapping_add(2)) == DISPATCH[1];
-                is_dispatch.then(|| self.reach(map, thread()))
+                is_dispatch.then(|| self.reach(map, thread(), board))
             }
-            _ if wp == map.native_workspace => map.mark(pc).map(|_| self.reach(map, pc)),
+            _ if wp == map.native_workspace => map.mark(pc, 0).map(|_| self.reach(map, pc, board)),
             _ => (pc == board.peek_word(RESET_VECTOR)).then_some(Event::Gone),
         }
     }
 
-    fn reach(&mut self, map: &Map, address: u16) -> Event {
-        (self.position, self.is_in_device) = (address, false);
-        let Some(Mark { site, is_start }) = map.mark(address) else { return Event::Operation };
+    fn reach(&mut self, map: &Map, address: u16, board: &Board) -> Event {
+        if map.is_replaced(board) {
+            return Event::Gone;
+        }
+        let overlay = map.overlay(board);
+        (self.slot, self.is_in_device) = (map.slot(address, overlay), false);
+        let mark = map.mark(address, overlay).filter(|_| !map.is_far_jump(address, board));
+        let Some(Mark { site, is_start }) = mark else { return Event::Operation };
         let last = self.site.replace(site);
         // Native code that gives up on a line's first statement has the thread begin the line again.
         let (old, new) = (last.map(|last| map.site(last)), map.site(site));

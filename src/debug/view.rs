@@ -15,6 +15,8 @@ use super::tracker::Tracker;
 const SP: u16 = 10;
 /// What a trapped error pushes between its place and ERROR_FRAME.
 const ERROR_DETAILS: usize = 2;
+/// Where the heap is in video memory, only constants lie here or above.
+const HIGH_MEMORY: u16 = 0x8000;
 const MOST_ELEMENTS_SHOWN: usize = 40;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -93,13 +95,20 @@ impl View<'_> {
         let native_code = self.map.symbol("NATIVE_CODE").unwrap_or(u16::MAX);
         let mut words = self.stack().step_by(2).rev().map(|address| self.board.peek_word(address));
         while let Some(word) = words.next() {
+            let mut overlay = self.map.overlay_named(word, self.board);
             let back = match word {
-                _ if Some(word) == self.map.symbol("ERROR_FRAME") => words.nth(ERROR_DETAILS).unwrap_or_default(),
+                _ if Some(word) == self.map.symbol("ERROR_FRAME") => {
+                    let back = words.nth(ERROR_DETAILS).unwrap_or_default();
+                    let entry = self.map.symbol("OVERLAY_IN").and_then(|_| words.next());
+                    overlay = entry.map_or(0, |entry| self.map.overlay_named(entry, self.board));
+                    back
+                }
+                _ if overlay > 0 => words.next().unwrap_or_default(),
                 // A native call pushes the address of a threaded jump to where the thread would go on.
                 _ if word > native_code => self.board.peek_word(word.wrapping_add(2)),
                 _ => word,
             };
-            lines.extend(self.map.site_before(back).map(|site| self.map.site(site).line));
+            lines.extend(self.map.site_before(back, overlay).map(|site| self.map.site(site).line));
         }
         lines
     }
@@ -157,6 +166,9 @@ impl View<'_> {
                 };
                 Value::List(lowest, (0..count).map(row).collect::<Result<_>>()?)
             }
+            (Form::Cell, _) if first < HIGH_MEMORY && self.map.symbol("FAR_HEAP").is_some() => Value::Text(
+                self.board.vdp().vram().iter().skip(first.into()).take(second.min(255).into()).copied().collect(),
+            ),
             (Form::Cell, _) => Value::Text(self.bytes(first, second.min(255))),
             (Form::Word, _) => whole(first),
             _ if first == 0 => whole(register.map_or(second, |register| self.board.peek_word(register))),

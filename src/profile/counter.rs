@@ -43,8 +43,8 @@ impl Observer for Counter {
             self.cycles_by_word[usize::from(last_pc / 2)] += now - began;
         }
         match self.tracker.see(&self.map, pc, wp, now, board) {
-            Some(Event::LineStart | Event::Arrival | Event::Operation) => {
-                self.visits[usize::from(self.tracker.position / 2)] += 1;
+            Some(Event::LineStart | Event::Arrival | Event::Operation) if self.is_in_line() => {
+                self.visits[self.tracker.slot] += 1;
             }
             Some(Event::Gone | Event::Ending(Ending::End | Ending::Error)) => self.is_over = true,
             _ => {}
@@ -54,6 +54,11 @@ impl Observer for Counter {
 }
 
 impl Counter {
+    /// A jump into an overlay lies among the resident lines, and is none of theirs.
+    fn is_in_line(&self) -> bool {
+        self.map.marks().get(self.tracker.slot).is_some_and(|mark| mark.map(|mark| mark.site) == self.tracker.site)
+    }
+
     pub fn new(map: Arc<Map>) -> Counter {
         Counter {
             tracker: Tracker::default(),
@@ -61,16 +66,17 @@ impl Counter {
             is_over: false,
             cycles_by_site: vec![0; map.compiled.debug.sites.len()],
             cycles_by_word: vec![0; WORDS],
-            visits: vec![0; WORDS],
+            visits: vec![0; map.marks().len()],
             map,
         }
     }
 
     pub fn lines(&self) -> BTreeMap<LineNumber, LineCount> {
         let sites = &self.map.compiled.debug.sites;
-        let mut busiest: Vec<u64> = sites.iter().map(|&(address, _)| self.visits[usize::from(address / 2)]).collect();
-        for (address, &visits) in (0..=u16::MAX).step_by(2).zip(&self.visits) {
-            if let Some(mark) = self.map.mark(address) {
+        let mut busiest: Vec<u64> =
+            sites.iter().map(|(address, site)| self.visits[self.map.slot(*address, site.overlay)]).collect();
+        for (mark, &visits) in self.map.marks().iter().zip(&self.visits) {
+            if let Some(mark) = mark {
                 busiest[mark.site] = busiest[mark.site].max(visits);
             }
         }

@@ -18,12 +18,16 @@ use xbcompiler::syntax::ast::LineNumber;
 use crate::compiler::CompilerArgs;
 use crate::debug::Map;
 use crate::host_file;
-use crate::run::{Ending, Machine, Monitor, OutOfTime, Program, Session, Step, seconds};
+use crate::run::{Ending, Machine, Monitor, OutOfTime, Session, Step, seconds};
 
 const LARGEST_FILE: u64 = 4 << 20;
 const WIDEST_TEXT: usize = 60;
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  xb99 profile game.bas
+  xb99 profile game.bas --do wait:READY --do type:Y --do sleep:30 -o game.json
+  xb99 build game.bas --profile game.json -o game.dsk")]
 pub struct Args {
     /// A BASIC program in any form
     pub file: PathBuf,
@@ -66,11 +70,10 @@ pub fn run(args: &Args) -> Result<()> {
         let is_free = !output.is_file() || Profile::read(&output.to_string_lossy()).is_ok();
         ensure!(is_free, "{} exists and is no profile; give the output another name", output.display());
     }
-    let map = Arc::new(Map::compile(&args.file, &args.compiler.options())?);
+    let map = Arc::new(Map::compile(&args.file, &args.compiler)?);
     let monitor = args.window.then(Monitor::open).transpose()?;
     let counter = Arc::new(Mutex::new(Counter::new(map.clone())));
-    let mut session = Session::new(args.machine.build()?);
-    session.start(&Program::from(&map.compiled))?;
+    let mut session = map.start(&args.machine)?;
     session.observer = Some(counter.clone());
     let outcome = play(args, &mut session, monitor);
     session.show_progress(false);

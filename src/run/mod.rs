@@ -33,6 +33,10 @@ use program::Input;
 use watch::Watch;
 
 #[derive(Clone, clap::Args)]
+#[command(after_help = "Examples:
+  xb99 run game.bas --watch
+  xb99 run game.dsk --disk saves
+  xb99 run quiz.bas --headless --do 'wait:NAME?' --do 'type:ADA\\n' --do sleep:1 --do screen")]
 pub struct Args {
     /// A BASIC program in any form, a disk image, an Editor/Assembler option 5 file or a cartridge
     pub file: Option<PathBuf>,

@@ -77,8 +77,7 @@ fn an_editor_stops_looks_sets_and_steps_back() {
     assert_eq!(editor.go("stepIn"), json!(["step", [15, 6]]));
     assert_eq!(editor.go("stepBack"), json!(["step", [6]]));
     assert_eq!(editor.go("next"), json!(["step", [7]]));
-    editor.evaluate(".type 7\\n");
-    assert_eq!(editor.go("continue")[0], "pause");
+    assert_eq!(editor.go("continue"), json!(["pause", [8]]));
     editor.evaluate(".type 7\\n");
     assert_eq!(editor.go("continue"), json!(["exception", [10]]));
 

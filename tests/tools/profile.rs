@@ -45,7 +45,7 @@ fn each_float_has_its_cause() {
 fn a_profile_moves_native_code_to_the_loop_that_runs() {
     let cold = |n| format!("{} FOR I=1 TO 9 :: FOR J=1 TO 9 :: A(I)=A(J)+I*J AND 255 :: NEXT J :: NEXT I\n", 1000 + n);
     let hot = "100 CALL LOAD(-31744,222)\n110 FOR K=1 TO 2000 :: S=S+K AND 255 :: NEXT K\n\
-        120 CALL LOAD(-31744,221):: CALL PEEK(0,Z):: IF Z THEN END\n";
+        120 CALL LOAD(-31744,221):: PRINT S;A(1):: CALL PEEK(0,Z):: IF Z THEN END\n";
     let folder = Folder::with(&(0..150).map(cold).fold(hot.to_string(), |text, line| text + &line));
     let cycles = |options: &[&str]| -> u64 {
         let run = folder.run(&[&["run", "game.bas", "--headless", "--do", "done"], options].concat());

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use xb99::compiler::{CompilerArgs, Opt};
 use xb99::debug::{Debugger, Stop, Stride};
 use xb99::run::Machine;
-use xbcompiler::{Optimisation, Options};
 
 use crate::harness::Folder;
 
@@ -30,8 +30,8 @@ const LOOPS: &str = "100 DIM A(20)
 520 SUBEND
 ";
 
-fn start(path: &Path, optimisation: Optimisation) -> Debugger {
-    Debugger::start(path, Options { optimisation, ..Options::default() }, &Machine::default()).unwrap()
+fn start(path: &Path, opt: Opt) -> Debugger {
+    Debugger::start(path, &CompilerArgs { opt, ..CompilerArgs::default() }, &Machine::default()).unwrap()
 }
 
 fn step(debugger: &mut Debugger) -> Stop {
@@ -65,8 +65,8 @@ fn native_code_shows_what_plain_code_does() {
     let folder = Folder::with(LOOPS);
     let benchmarks = ["queens", "subs", "strings", "mandel", "game", "sort"].map(benchmark);
     for path in [folder.path("game.bas")].iter().chain(&benchmarks) {
-        let (plain, _) = trace(&mut start(path, Optimisation::None), 600);
-        let (fast, native) = trace(&mut start(path, Optimisation::Speed), 600);
+        let (plain, _) = trace(&mut start(path, Opt::None), 600);
+        let (fast, native) = trace(&mut start(path, Opt::Speed), 600);
         assert!(native > 20, "{} has only {native} native lines", path.display());
         plain.iter().zip(&fast).for_each(|(plain, fast)| assert_eq!(plain, fast, "{}", path.display()));
         assert_eq!(plain.len(), fast.len());
@@ -78,7 +78,7 @@ fn stepping_back_passes_through_the_same_states() {
     let folder = Folder::with(LOOPS);
     // The second lasts for several checkpoints.
     for (path, lines) in [(folder.path("game.bas"), 150), (benchmark("trig"), 80)] {
-        for level in [Optimisation::None, Optimisation::Speed] {
+        for level in [Opt::None, Opt::Speed] {
             let mut debugger = start(&path, level);
             let (states, _) = trace(&mut debugger, lines);
             for expected in states.iter().rev().skip(1) {
@@ -89,4 +89,36 @@ fn stepping_back_passes_through_the_same_states() {
             assert_eq!(trace(&mut debugger, lines).0, states);
         }
     }
+}
+
+/// An array that takes the room sends the strings to video memory, and idle lines send the code to overlays.
+#[test]
+fn overlays_show_what_resident_code_does() {
+    let program = |elements: usize, idle: usize| {
+        let mut text = format!("1 DIM B({elements}):: B(0)=1 :: CALL PEEK(0,Z)\n2 ON ERROR 20000\n");
+        for part in (1000..7000).step_by(1000) {
+            text += &format!("{part} N$=N$&STR$(K):: K=K+1 :: GOSUB {}\n{} IF Z=0 THEN Z=1\n", part + 1000, part + 1);
+            text += &format!("{} IF Z THEN {}\n", part + 2, part + 900);
+            text.extend((0..idle).map(|n| format!("{} PRINT \"{n:0120}\"\n", part + 10 + n)));
+            text += &format!("{} K=K-1 :: RETURN\n", part + 900);
+        }
+        text + "7000 CALL HCHAR(0,K,1)\n7010 RETURN\n20000 K=K+10\n20010 RETURN NEXT\n"
+    };
+    let states = |text: String| {
+        let folder = Folder::with(&text);
+        let mut debugger = start(&folder.path("game.bas"), Opt::None);
+        let mut states = Vec::new();
+        while !matches!(step(&mut debugger), Stop::Ended { .. }) {
+            if debugger.view().line() == 3000 {
+                debugger.set("N$", "N$&\"SET\"", 3000).unwrap();
+            }
+            let (seen, marker) = (state(&debugger), " K=");
+            states.push(format!("{:?}{}", debugger.view().frames(), seen.split_once(marker).unwrap().1));
+        }
+        (states, debugger.map.compiled.overlays.len(), debugger.map.symbol("FAR_HEAP").is_some())
+    };
+    let (resident, cut) = (states(program(1, 0)), states(program(1500, 25)));
+    assert!(resident.1 == 0 && cut.1 > 2 && cut.2, "{cut:?}");
+    assert!(resident.0.iter().any(|state| state.starts_with("[20010, 7000, 6000, 5000,") && state.contains("01SET2")));
+    assert_eq!(cut.0, resident.0);
 }

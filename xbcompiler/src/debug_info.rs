@@ -15,7 +15,7 @@ pub const ENTRY_BYTES: u16 = 4;
 
 #[derive(Clone, Debug, Default)]
 pub struct DebugInfo {
-    /// By rising address. In the thread a site reaches to the next; native code passes the very address.
+    /// By overlay, then by address. In the thread a site reaches to the next; native code passes the very address.
     pub sites: Vec<(u16, Site)>,
     /// The variables that have a name in the source.
     pub variables: Vec<Home>,
@@ -30,6 +30,8 @@ pub struct Site {
     /// If the line begins here: the bytes to skip first, which only hand over to native code.
     pub start: Option<u16>,
     pub native: Option<NativeFrame>,
+    /// From 1, or 0 for resident code.
+    pub overlay: usize,
 }
 
 /// What native code keeps elsewhere than the thread does.
@@ -59,15 +61,8 @@ pub struct Home {
 }
 
 impl DebugInfo {
-    /// `sites` come with their rows in the listing, counted from that of THREAD.
-    pub(crate) fn new(storage: &Storage, sites: Vec<(usize, Site)>, listing: &str, assembled: &asm::Program) -> Self {
-        let first_row = listing.lines().position(|row| row.starts_with("THREAD ")).unwrap_or_default();
-        let placed = |(row, site): (usize, Site)| (assembled.lines[first_row + row].address, site);
-        DebugInfo {
-            sites: sites.into_iter().map(placed).collect(),
-            variables: homes(storage, &assembled.symbols),
-            routines: routines(listing, assembled),
-        }
+    pub(crate) fn new(storage: &Storage, sites: Vec<(u16, Site)>, listing: &str, assembled: &asm::Program) -> Self {
+        DebugInfo { sites, variables: homes(storage, &assembled.symbols), routines: routines(listing, assembled) }
     }
 }
 

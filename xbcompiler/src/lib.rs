@@ -19,4 +19,4 @@ pub mod syntax;
 mod thread;
 
 pub use compile::{Colours, Optimisation, Options, Pace, check, compile};
-pub use image::{Compiled, MemoryUse};
+pub use image::{Compiled, MemoryUse, OVERLAY_SIZE};

@@ -14,14 +14,15 @@ use crate::ir::{Shape, Var};
 use crate::runtime::RUNTIME;
 use crate::thread::{Generator, TEMPORARIES};
 
+const END: &str = "       END\n";
+
 pub struct Built {
     /// The overlays are its last segments.
     pub assembled: asm::Program,
     pub overlay_count: usize,
     pub listing: String,
     pub memory: MemoryUse,
-    /// Each with its row, counted from that of THREAD.
-    pub sites: Vec<(usize, Site)>,
+    pub sites: Vec<(u16, Site)>,
 }
 
 impl Builder<'_> {
@@ -55,6 +56,23 @@ impl Builder<'_> {
         blocks
     }
 
+    /// Finds each site's row in the listing, which has the resident text from THREAD on and ends with the overlays'.
+    fn site_addresses(&self, listing: &str, assembled: &asm::Program) -> Vec<(u16, Site)> {
+        let thread = |text: &str| text.find("\nTHREAD ").unwrap_or_default();
+        let first_overlay = listing.len() - END.len() - self.overlays.iter().map(String::len).sum::<usize>();
+        let overlays =
+            self.overlays.iter().scan(first_overlay, |at, text| Some(std::mem::replace(at, *at + text.len())));
+        let starts: Vec<usize> = [thread(listing) - thread(&self.text)].into_iter().chain(overlays).collect();
+        let row_ends: Vec<usize> = listing.match_indices('\n').map(|(end, _)| end).collect();
+        let placed = |(offset, site): &(usize, Site)| {
+            let row = row_ends.partition_point(|&end| end < starts[site.overlay] + offset);
+            (assembled.lines[row].address, site.clone())
+        };
+        let mut sites: Vec<_> = self.sites.iter().map(placed).collect();
+        sites.sort_by_key(|(_, site)| site.overlay);
+        sites
+    }
+
     pub fn link(self, generator: &Generator, thread_size: usize) -> Result<Built, Shortage> {
         let program = self.storage.program;
         let statements = self
@@ -67,7 +85,8 @@ impl Builder<'_> {
         let stubs = self.stubs.source();
         let mut roots: Vec<&str> = named.iter().copied().collect();
         // A debugger sets strings with it.
-        roots.extend(program.is_for_debugging.then_some(ops::STRING_SET.routine));
+        let setter = if self.storage.has_far_strings { ops::FAR_SET } else { ops::STRING_SET };
+        roots.extend(program.is_for_debugging.then_some(setter.routine));
         roots.sort_unstable();
         let linked = RUNTIME.clone().with([&*stubs]).link(roots, &self.flags);
 
@@ -81,6 +100,8 @@ impl Builder<'_> {
         };
         blocks.image.extend(linked.code.into_iter().map(|unit| block("the runtime", unit)));
         blocks.zeroed.push(block("the runtime's variables", linked.storage.concat()));
+        // A variable that is only ever baked into stubs is named nowhere else.
+        let named = named.into_iter().chain(stubs.lines().flat_map(link::symbols)).collect();
         let variables = self.variables(generator, &named);
         let low = free_low_memory(program);
         let constants =
@@ -97,7 +118,7 @@ impl Builder<'_> {
             return Err(blocks.shortage(thread_size.saturating_sub(0x5E40), low.len()));
         };
         let layout = blocks.place(low.clone())?;
-        let listing = constants + &listing(&blocks, &layout) + &program.linked.listing() + &overlays + "       END\n";
+        let listing = constants + &listing(&blocks, &layout) + &program.linked.listing() + &overlays + END;
         let assembled =
             asm::assemble(&listing).unwrap_or_else(|errors| panic!("the compiler wrote bad assembly: {errors}"));
 
@@ -108,13 +129,8 @@ impl Builder<'_> {
         let (threaded, runtime) = (blocks.image[0].size - native, sum(&blocks.image[1..]));
         let overlays =
             assembled.segments.iter().rev().take(self.overlays.len()).map(|overlay| overlay.bytes.len()).sum();
-        let (mut row, mut counted) = (0, self.text.find("THREAD ").unwrap_or_default());
-        let with_row = |(offset, site)| {
-            row += self.text[std::mem::replace(&mut counted, offset)..offset].matches('\n').count();
-            (row, site)
-        };
         Ok(Built {
-            sites: self.sites.into_iter().map(with_row).collect(),
+            sites: self.site_addresses(&listing, &assembled),
             overlay_count: self.overlays.len(),
             listing,
             memory: MemoryUse { threaded, native, runtime, variables, stack, strings, free, overlays },

@@ -94,16 +94,15 @@ impl Fitting<'_> {
             let has_video_memory = !["XB256_MODE", "BITMAP_MODE", "USER_CODE", "VIDEO_ACCESS"]
                 .iter()
                 .any(|flag| program.flags.contains(flag));
-            if has_video_memory && self.heap > 0 && !program.is_for_debugging {
+            if has_video_memory && self.heap > 0 {
                 (self.storage.has_far_strings, self.heap) = (true, 0);
                 whole = self.build(&Plan::default(), None);
             }
             self.heap = self.heap.min(MODEST_HEAP);
         }
         match whole {
-            Ok(built) if self.spare(&built) >= 0 || program.is_for_debugging => Ok(self.with_native(built)),
+            Ok(built) if self.spare(&built) >= 0 => Ok(self.with_native(built)),
             Ok(cramped) => Ok(self.with_overlays().unwrap_or(cramped)),
-            Err(shortage) if program.is_for_debugging => Err(shortage),
             Err(_) => self.with_overlays(),
         }
     }

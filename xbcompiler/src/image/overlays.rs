@@ -8,6 +8,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
 use crate::builtins::ops;
+use crate::debug_info::Site;
 use crate::thread::{Item, Operation, Value};
 
 /// The runtime's overlays.a99 has the same figures.
@@ -84,10 +85,10 @@ fn groups(thread: Vec<Item>, statements: &HashMap<String, String>) -> Vec<Group>
             let group = &mut groups[last];
             let labels = group.items.iter().rposition(|item| !matches!(item, Item::Label(_))).map_or(0, |at| at + 1);
             let mut items = group.items.split_off(labels);
-            items.extend(line.clone().filter(|_| is_long));
+            items.extend(line.clone().filter(|_| is_long).map(|site| Item::Line(Site { start: None, ..site })));
             groups.push(Group { items, ..Group::default() });
         }
-        line = if matches!(item, Item::Line(_)) { Some(item.clone()) } else { line };
+        line = if let Item::Line(site) = &item { Some(site.clone()) } else { line };
         let last = groups.len() - 1;
         groups[last].size += item.size();
         groups[last].items.push(item);

@@ -25,7 +25,7 @@ pub struct Builder<'a> {
     pub text: String,
     pub overlays: Vec<String>,
     pub flags: HashSet<&'static str>,
-    /// Each with its offset in `text`.
+    /// Each with its offset in `text`, or in its overlay's.
     pub sites: Vec<(usize, Site)>,
 }
 
@@ -120,11 +120,12 @@ impl<'a> Builder<'a> {
             let suffix = format!("_{}", index + 1);
             self.text +=
                 &format!("\n       AORG OVERLAY_WINDOW\n       DATA LINE_TABLE{suffix},STATEMENT_TABLE{suffix}\n");
+            let first = self.sites.len();
             thread.iter().for_each(|item| self.item(item, true));
+            self.sites[first..].iter_mut().for_each(|(_, site)| site.overlay = index + 1);
             self.line_tables(&suffix, thread, generator);
             self.overlays.push(std::mem::take(&mut self.text) + &format!("OVERLAY_END{suffix} EVEN\n"));
         }
-        self.sites.clear();
     }
 
     /// For each overlay: the operation that returns into it, its index, its count of records, and its first.

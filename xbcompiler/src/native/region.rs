@@ -252,6 +252,7 @@ impl Compiler<'_, '_> {
             line: code[self.at].line,
             start: is_start.then_some(0),
             native,
+            overlay: 0,
         })));
     }
 

@@ -110,7 +110,7 @@ impl<'a> Generator<'a> {
         while let Some(instr) = program.code.get(at) {
             if !matches!(instr.kind, InstrKind::Label(_)) && line.replace(instr.line) != Some(instr.line) {
                 let start = Some(if entries.contains_key(&at) { ENTRY_BYTES } else { 0 });
-                self.items.push(Item::Line(Site { line: instr.line, start, native: None }));
+                self.items.push(Item::Line(Site { line: instr.line, start, native: None, overlay: 0 }));
             }
             if let Some(entry) = entries.get(&at) {
                 self.emit(ops::ENTER_NATIVE, [Value::Symbol(entry.clone())]);
