@@ -205,7 +205,7 @@ impl Generator {
         match self.below(24) {
             0..=3 => format!("{0}={0}{1}{2}", self.place(1), self.pick(&["+", "+", "-", "*"]), self.number(0)),
             4 | 5 => format!("{}={}", self.string_place(), self.string(2)),
-            6 => format!("{0}={0}&{1}", self.pick(&["S$", "T$"]), self.string(1)),
+            6 => format!("{0}={0}&{1}&{2}", self.pick(&["S$", "T$"]), self.string(1), self.string(0)),
             7 | 8 if self.subroutines > 0 => {
                 format!("GOSUB {}", SUBROUTINES + 1000 * self.below(self.subroutines as u64) as usize)
             }

@@ -6,3 +6,4 @@ mod harness;
 mod language;
 mod large;
 mod random;
+mod speed;

@@ -32,7 +32,7 @@ fn crowded_builds_agree_with_roomy_ones() {
         let idle: String =
             (0..200).map(|n| format!("{} IF U+U=1 THEN PRINT \"{}\"\n", 1000 + n, "IDLE ".repeat(20))).collect();
         let crowded = format!(
-            "7 DIM BIG(1700),BIG$(60):: IF LEN(STR$(U))=9 THEN INPUT BIG(U),BIG$(U),U :: GOSUB 1000\n{idle}{source}"
+            "7 DIM BIG(1550),BIG$(60):: IF LEN(STR$(U))=9 THEN INPUT BIG(U),BIG$(U),U :: GOSUB 1000\n{idle}{source}"
         );
         assert!(!compile(crowded.as_bytes(), &Options::default()).overlays.is_empty());
         assert_eq!(run_with(&crowded, &Options::default()), run_with(source, &Options::default()), "{source}");

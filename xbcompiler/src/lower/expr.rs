@@ -52,6 +52,9 @@ impl<'a> Lowering<'a> {
             ast::ExprKind::Variable(variable) => self.value_of(variable),
             ast::ExprKind::Parenthesised(inner) => self.expr(inner),
             ast::ExprKind::Unary(UnaryOp::Plus, inner) => self.number(inner),
+            ast::ExprKind::Unary(UnaryOp::Minus, inner) if self.program.integer_dialect && is_product(inner) => {
+                self.number(inner).map(negate_first_factor)
+            }
             ast::ExprKind::Unary(UnaryOp::Minus, inner) => Ok(match self.number(inner)? {
                 Expr { kind: ExprKind::Number(value), .. } if !self.program.integer_dialect => {
                     ExprKind::Number(-value).into()
@@ -177,6 +180,20 @@ impl<'a> Lowering<'a> {
 
 fn pair(mut values: Vec<Expr>) -> [Expr; 2] {
     [values.remove(0), values.remove(0)]
+}
+
+fn is_product(expr: &ast::Expr) -> bool {
+    matches!(expr.kind, ast::ExprKind::Binary(BinaryOp::Multiply | BinaryOp::Divide, ..))
+}
+
+/// In the integer dialect `-7/2` is `(-7)/2`, which rounds the other way.
+fn negate_first_factor(product: Expr) -> Expr {
+    match product.kind {
+        ExprKind::Binary(op @ (Binary::Multiply | Binary::FloorDivide), first, rest) => {
+            Expr::binary(op, negate_first_factor(*first), *rest)
+        }
+        kind => Expr::binary(Binary::Subtract, Expr::int(0), kind.into()),
+    }
 }
 
 fn is_rnd(expr: &ast::Expr) -> bool {

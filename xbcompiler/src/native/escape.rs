@@ -23,6 +23,11 @@ fn resume() -> Item {
 impl Compiler<'_, '_> {
     /// Works out the integer parts natively, and leaves the rest to a thread.
     pub(super) fn escape(&mut self, kind: &InstrKind) {
+        let kind = self.prepared(kind);
+        self.thread(kind, self.weight() >= TURNS);
+    }
+
+    fn prepared(&mut self, kind: &InstrKind) -> InstrKind {
         (self.has_detour, self.fallback) = (false, None);
         let mut kind = kind.clone();
         match &mut kind {
@@ -43,7 +48,7 @@ impl Compiler<'_, '_> {
             }
             kind => kind.expressions_mut().into_iter().for_each(|expr| self.precompute(expr)),
         }
-        self.thread(kind, self.weight() >= TURNS);
+        kind
     }
 
     /// The thread for when an instruction's numbers turn out not to be integers.
@@ -52,7 +57,17 @@ impl Compiler<'_, '_> {
         let hot = std::mem::replace(&mut self.code, vec![Code::Label(label)]);
         let saving = self.region.saving;
         self.scratch.release_all();
-        self.thread(kind.clone(), false);
+        let mut is_element = |node: &Expr| matches!(&node.kind, ExprKind::Load(place) if !place.subscripts.is_empty());
+        // Finding elements natively takes registers, and so what they remember.
+        if kind.expressions().iter().any(|expr| expr.any(&mut is_element)) && !matches!(kind, InstrKind::Branch { .. })
+        {
+            self.scratch.offsets.clear();
+            let kind = self.prepared(kind);
+            self.thread(kind, false);
+            self.scratch.offsets.clear();
+        } else {
+            self.thread(kind.clone(), false);
+        }
         self.region.saving = saving;
         self.code.push(Code::Jump(Condition::Always, back.clone()));
         let mut cold = std::mem::replace(&mut self.code, hot);

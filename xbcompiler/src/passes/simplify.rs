@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use runtime9900::Real;
 
 use crate::builtins::{Op, ops};
-use crate::ir::{Argument, Binary, Expr, ExprKind, Instr, InstrKind, Label, Program, Relation, Unary};
+use crate::ir::{Argument, Binary, Expr, ExprKind, Instr, InstrKind, Label, Place, Program, Relation, Shape, Unary};
 use crate::ranges::Range;
 
 /// Routines for any number, each beside its twin for a first argument that is an integer.
@@ -35,6 +35,7 @@ pub fn run(program: &mut Program) {
                     .and_then(|first| if let Argument::Value(value) = first { Some(value) } else { None });
                 kinds.push(InstrKind::Call(first.map_or(op, |first| integer_twin(op, first)), arguments));
             }
+            InstrKind::Assign(place, value) => assign(program, place, value, &mut kinds),
             kind => kinds.push(kind),
         }
         code.extend(kinds.into_iter().map(|kind| Instr { kind, line }));
@@ -69,6 +70,25 @@ fn draw_first(program: &mut Program, kind: &mut InstrKind) -> Vec<InstrKind> {
         }
     }
     draws
+}
+
+/// Makes `A$=A$&B$&C$` two appends, which the runtime does in place.
+fn assign(program: &Program, place: Place, mut value: Expr, out: &mut Vec<InstrKind>) {
+    let is_plain = |var| matches!(program.variable(var).shape, Shape::Scalar | Shape::Array { .. });
+    let mut is_tied =
+        |node: &Expr| matches!(&node.kind, ExprKind::Load(read) if read.var == place.var || !is_plain(read.var));
+    let start =
+        std::iter::successors(Some(&value), |part| part.as_call(ops::CONCATENATE).map(|parts| &parts[0])).last();
+    let appends = start.and_then(Expr::as_var) == Some(place.var) && is_plain(place.var) && !program.traps_errors;
+    if let ExprKind::Call(_, parts) = &mut value.kind
+        && appends
+        && !parts[0].is_leaf()
+        && !parts[1].any(&mut is_tied)
+    {
+        let so_far = Expr { range: parts[0].range, ..Expr::load(place.clone()) };
+        assign(program, place.clone(), std::mem::replace(&mut parts[0], so_far), out);
+    }
+    out.push(InstrKind::Assign(place, value));
 }
 
 /// Makes the printing of a string end its row too, if that is what `last` is.

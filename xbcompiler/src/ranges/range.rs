@@ -162,7 +162,7 @@ impl Range {
             Binary::Divide if other.contains(0.0) => Range { is_fractional: both.is_fractional, ..Range::ANY },
             Binary::Divide => {
                 let (low, high) = corners(|a, b| a / b);
-                Range { is_fractional: both.is_fractional, ..Range::fraction(low, high) }
+                Range { is_fractional: both.is_fractional || self.within(-1.0, 1.0), ..Range::fraction(low, high) }
             }
             Binary::FloorDivide if self.is_small() && other.is_small() && !other.contains(0.0) => {
                 let (low, high) = corners(|a, b| (a / b).floor());

@@ -222,6 +222,10 @@ impl Generator<'_> {
                 (Binary::Multiply, _) if !is_small && left.range.is_small() && right.range.is_small() => {
                     ops::WIDE_MULTIPLY
                 }
+                (Binary::Multiply, _) if !is_small && right.range.is_small() => ops::NUMBER_SCALE,
+                (Binary::Multiply, _) if !is_small && left.range.is_small() && left.is_leaf() => {
+                    return (ops::NUMBER_SCALE, vec![right, left], None);
+                }
                 (Binary::Multiply, _) => by_size(ops::INT_MULTIPLY, ops::NUMBER_MULTIPLY),
                 (Binary::Divide, _) => ops::DIVIDE,
                 (Binary::Max, _) => by_size(ops::INT_MAX, ops::NUMBER_MAX),
