@@ -1,10 +1,15 @@
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
 
 /// Compiles TI Extended BASIC programs, and runs them on a cycle-accurate TI-99/4A.
 #[derive(Parser)]
 #[command(version)]
+#[command(after_help = "Examples:
+  xb99 run game.bas --watch
+  xb99 debug game.bas
+  xb99 build game.bas -o game.dsk")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -34,6 +39,13 @@ enum Command {
     Roms(xb99::roms::Command),
     /// Be an editor's debugger, by the Debug Adapter Protocol
     Dap,
+    /// Be an editor's language server
+    Lsp(Box<xb99::lsp::Args>),
+    /// Print the script that makes a shell complete xb99's commands
+    #[command(after_help = "Examples:
+  xb99 completions bash > ~/.local/share/bash-completion/completions/xb99
+  xb99 completions fish > ~/.config/fish/completions/xb99.fish")]
+    Completions { shell: Shell },
 }
 
 fn main() -> ExitCode {
@@ -43,6 +55,8 @@ fn main() -> ExitCode {
         Command::Check(args) => xb99::check::run(&args),
         Command::Debug(args) => xb99::debug::run(&args),
         Command::Profile(args) => xb99::profile::run(&args),
+        Command::Lsp(args) => xb99::lsp::run(&args),
+        Command::Completions { shell } => xb99::completions::run(shell, Cli::command()),
         Command::Dap => xb99::dap::run(),
         Command::List(args) => xb99::list::run(&args),
         Command::Asm(args) => xb99::asm::run(&args),

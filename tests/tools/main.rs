@@ -3,5 +3,6 @@
 mod dap;
 mod debug;
 mod harness;
+mod lsp;
 mod profile;
 mod truthfulness;

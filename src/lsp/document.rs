@@ -1,0 +1,165 @@
+//! An open file, read into the places where each line, SUB, variable and word is named.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+use xbcompiler::diagnostic::{Diagnostic, Report, Severity, Span};
+use xbcompiler::forms::{self, Source};
+use xbcompiler::syntax::ast::LineNumber;
+use xbcompiler::syntax::{Keyword, Token, TokenLine};
+
+use crate::compiler::CompilerArgs;
+
+/// More than an editor lists.
+const MOST_DIAGNOSTICS: usize = 1000;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Symbol {
+    Line(LineNumber),
+    /// A SUB, or a built-in subprogram.
+    Subprogram(String),
+    /// What CALL LINK is given.
+    Link(String),
+    /// A variable, an array or a DEF, with the count of SUBs up to its own.
+    Variable(String, usize),
+    Keyword(Keyword),
+}
+
+pub struct Mention {
+    pub span: Span,
+    pub symbol: Symbol,
+    /// A line's number or label, or a name in its SUB, DIM or DEF.
+    pub declares: bool,
+}
+
+pub struct Document {
+    pub source: Source,
+    pub report: Report,
+    pub mentions: Vec<Mention>,
+    row_starts: Vec<usize>,
+}
+
+impl Document {
+    pub fn read(path: &Path, text: &str, compiler: &CompilerArgs) -> Document {
+        let mut report = Report::default();
+        let source = forms::read(text.as_bytes(), &mut report);
+        match compiler.options_for(path, text.as_bytes(), &source) {
+            Ok(options) => xbcompiler::check(&source, &options, &mut report),
+            Err(error) => drop(report.error(None, format!("{error:#}"))),
+        }
+        let report = if text.trim().is_empty() { Report::default() } else { report };
+        let row_starts = [0].into_iter().chain(source.text.match_indices('\n').map(|(end, _)| end + 1)).collect();
+        let mut document = Document { source, report, mentions: Vec::new(), row_starts };
+        document.mentions = document.find_mentions();
+        document
+    }
+
+    pub fn text(&self, span: Span) -> &str {
+        self.source.text.get(span.range()).unwrap_or_default()
+    }
+
+    /// Where a line's own number is written. It is empty if the number is left out.
+    pub fn number_span(&self, line: &TokenLine) -> Span {
+        let text = self.text(line.span);
+        let start = line.span.start + text.len() - text.trim_start().len();
+        Span::new(start, start + text.trim_start().bytes().take_while(u8::is_ascii_digit).count())
+    }
+
+    fn find_mentions(&self) -> Vec<Mention> {
+        let labels = self.source.labels.iter();
+        let mut mentions: Vec<_> = labels
+            .map(|label| Mention { span: label.span, symbol: Symbol::Line(label.line), declares: true })
+            .collect();
+        let mut scope = 0;
+        for line in &self.source.tokens {
+            mentions.push(Mention { span: self.number_span(line), symbol: Symbol::Line(line.number), declares: true });
+            for statement in line.lexemes.split(|lexeme| lexeme.token.is(Keyword::Separator)) {
+                let verb = statement.first().and_then(|first| first.token.keyword());
+                scope += usize::from(verb == Some(Keyword::Sub));
+                for (at, lexeme) in statement.iter().enumerate() {
+                    let before = |back: usize| at.checked_sub(back).map(|at| &statement[at].token);
+                    let previous = before(1).and_then(Token::keyword);
+                    let upper = |name: &[u8]| String::from_utf8_lossy(name).to_ascii_uppercase();
+                    let symbol = match &lexeme.token {
+                        Token::Keyword(keyword) => Symbol::Keyword(*keyword),
+                        Token::Line(number) => Symbol::Line(*number),
+                        Token::Name(name) => Symbol::Variable(name.clone(), scope),
+                        Token::Unquoted(name) if matches!(previous, Some(Keyword::Call | Keyword::Sub)) => {
+                            Symbol::Subprogram(upper(name))
+                        }
+                        Token::Quoted(name) if before(2) == Some(&Token::Unquoted(b"LINK".into())) => {
+                            Symbol::Link(upper(name))
+                        }
+                        _ => continue,
+                    };
+                    let declares = matches!(verb, Some(Keyword::Sub | Keyword::Dim)) || previous == Some(Keyword::Def);
+                    mentions.push(Mention { span: lexeme.span, symbol, declares });
+                }
+            }
+        }
+        mentions
+    }
+
+    /// What the cursor is in, or else just after.
+    pub fn mention_at(&self, offset: usize) -> Option<&Mention> {
+        let is_sign = |mention: &Mention| matches!(mention.symbol, Symbol::Keyword(sign) if !sign.is_word());
+        let touched = self.mentions.iter().filter(|it| it.span.start <= offset && offset <= it.span.end);
+        touched.min_by_key(|mention| (is_sign(mention), mention.span.end == offset))
+    }
+
+    pub fn mentions_of<'a>(&'a self, symbol: &'a Symbol) -> impl Iterator<Item = &'a Mention> {
+        self.mentions.iter().filter(move |mention| mention.symbol == *symbol)
+    }
+
+    /// A variable that nothing declares comes to be at its first use.
+    pub fn definition<'a>(&'a self, symbol: &'a Symbol) -> Option<&'a Mention> {
+        let first_use = self.mentions_of(symbol).next().filter(|_| matches!(symbol, Symbol::Variable(..)));
+        self.mentions_of(symbol).find(|mention| mention.declares).or(first_use)
+    }
+
+    /// The line that starts last at or before an offset.
+    pub fn line_at(&self, offset: usize) -> Option<&TokenLine> {
+        self.source.tokens.iter().filter(|line| line.span.start <= offset).max_by_key(|line| line.span.start)
+    }
+
+    /// The protocol counts a row's characters in UTF-16.
+    pub fn position(&self, offset: usize) -> Value {
+        let row = self.row_starts.partition_point(|&start| start <= offset) - 1;
+        json!({"line": row, "character": self.text(Span::new(self.row_starts[row], offset)).encode_utf16().count()})
+    }
+
+    pub fn range(&self, span: Span) -> Value {
+        json!({"start": self.position(span.start), "end": self.position(span.end)})
+    }
+
+    /// The part of its row that is before a position.
+    pub fn before(&self, position: &Value) -> Span {
+        let number = |key: &str| position[key].as_u64().unwrap_or(0) as usize;
+        let start = self.row_starts.get(number("line")).copied().unwrap_or(self.source.text.len());
+        let (row, mut units) = (self.source.text[start..].lines().next().unwrap_or_default(), 0);
+        let is_past = |&(_, character): &(usize, char)| {
+            units += character.len_utf16();
+            units > number("character")
+        };
+        Span::new(start, start + row.char_indices().find(is_past).map_or(row.len(), |(at, _)| at))
+    }
+
+    pub fn diagnostics(&self, uri: &str) -> Vec<Value> {
+        let diagnostic = |diagnostic: &Diagnostic| {
+            let related = diagnostic.related.iter();
+            let related =
+                related.map(|(span, it)| json!({"location": {"uri": uri, "range": self.range(*span)}, "message": it}));
+            let help = diagnostic.help.as_ref().map(|help| format!("\n{help}"));
+            json!({
+                "range": self.range(diagnostic.span.unwrap_or_default()),
+                "severity": match diagnostic.severity { Severity::Error => 1, Severity::Warning => 2, Severity::Note => 3 },
+                "source": "xb99",
+                "message": diagnostic.message.clone() + &help.unwrap_or_default(),
+                "relatedInformation": related.collect::<Vec<_>>(),
+            })
+        };
+        let mut all = self.report.diagnostics();
+        all.sort_by_key(|diagnostic| std::cmp::Reverse(diagnostic.severity));
+        all.into_iter().take(MOST_DIAGNOSTICS).map(diagnostic).collect()
+    }
+}

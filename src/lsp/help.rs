@@ -1,0 +1,134 @@
+//! What the editor shows of a word: in a hover, and among the completions.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+use xbcompiler::builtins::{Builtin, CALLS, INTEGER_CALLS, Package, Param};
+use xbcompiler::diagnostic::Span;
+use xbcompiler::syntax::Keyword;
+
+use super::document::{Document, Symbol};
+
+/// A row for each reserved word: the word, its forms and what it does, with ` | ` between them.
+const WORDS: &str = include_str!("words.txt");
+
+// The protocol's kinds of completion.
+const FUNCTION: u8 = 3;
+const VARIABLE: u8 = 6;
+const KEYWORD: u8 = 14;
+const REFERENCE: u8 = 18;
+
+fn links() -> impl Iterator<Item = (Package, &'static Builtin)> {
+    Package::ALL.into_iter().flat_map(|package| package.links().iter().map(move |link| (package, link)))
+}
+
+fn calls() -> impl Iterator<Item = &'static Builtin> {
+    CALLS.iter().chain(INTEGER_CALLS)
+}
+
+/// A fence that is longer than any run of backticks in the code, so that the user's text stays text.
+fn fenced(code: &str) -> String {
+    let fence = "`".repeat(code.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
+    format!("{fence}xbasic\n{code}\n{fence}")
+}
+
+fn of_word(word: &str) -> Option<String> {
+    let row = WORDS.lines().find_map(|row| row.strip_prefix(word)?.strip_prefix(" | "))?;
+    let (forms, meaning) = row.rsplit_once(" | ")?;
+    Some(format!("{}\n{meaning}", fenced(&forms.replace(" | ", "\n"))))
+}
+
+fn of_call(call: &Builtin) -> String {
+    of_builtin(call, &call.as_call())
+}
+
+fn of_link((package, link): (Package, &Builtin)) -> String {
+    format!("{}:\n{}", package.title(), of_builtin(link, &link.as_link()))
+}
+
+fn of_builtin(builtin: &Builtin, forms: &[String]) -> String {
+    let limit = |param: &Param| {
+        let (low, high) =
+            param.kind.bounds().filter(|&bounds| bounds != (i16::MIN, i16::MAX) && !param.name.is_empty())?;
+        Some(format!("\n- {}: {low} to {high}", param.name))
+    };
+    let mut limits: Vec<String> = Vec::new();
+    for limit in builtin.forms.iter().flat_map(|form| form.params).filter_map(limit) {
+        limits.extend((!limits.contains(&limit)).then_some(limit));
+    }
+    format!("{}\n{}\n{}", fenced(&forms.join("\n")), builtin.help, limits.concat())
+}
+
+impl Document {
+    /// In Markdown.
+    pub fn help(&self, symbol: &Symbol) -> Option<String> {
+        match (symbol, self.definition(symbol)) {
+            (Symbol::Keyword(keyword), _) => of_word(keyword.text()),
+            (Symbol::Link(name), _) => {
+                let helps: Vec<_> = links().filter(|(_, link)| link.name == name).map(of_link).collect();
+                (!helps.is_empty()).then(|| helps.join("\n\n"))
+            }
+            (Symbol::Subprogram(name), None) => calls().find(|call| call.name == name).map(of_call),
+            (Symbol::Line(number), _) => {
+                let line = self.source.tokens.iter().find(|line| line.number == *number)?;
+                Some(format!("{}\nLine {number}", fenced(self.text(line.span))))
+            }
+            (_, definition) => Some(fenced(self.text(self.line_at(definition?.span.start)?.span))),
+        }
+    }
+
+    /// For a cursor at the end of `before`, which is the start of its row.
+    pub fn completions(&self, before: Span) -> Vec<Value> {
+        let row = self.text(before).to_ascii_uppercase();
+        let lead = row.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || "_@$%".contains(c));
+        let typed = Span::new(before.start + lead.len(), before.end);
+        let item = |name: &str, kind: u8, help: Option<String>| {
+            let documentation = help.map(|value| json!({"kind": "markdown", "value": value}));
+            let edit = json!({"range": self.range(typed), "newText": name});
+            json!({"label": name, "kind": kind, "documentation": documentation, "textEdit": edit})
+        };
+        let scope = self.scope_at(before.end);
+        let (mut subs, mut variables) = (BTreeSet::new(), BTreeSet::new());
+        for mention in self.mentions.iter().filter(|mention| mention.span.start != typed.start) {
+            match &mention.symbol {
+                Symbol::Subprogram(name) if mention.declares => subs.extend([name]),
+                Symbol::Variable(name, its) if *its == scope => variables.extend([name]),
+                _ => {}
+            }
+        }
+        let labels = self.source.labels.iter().map(|label| item(&label.name, REFERENCE, None));
+        let follows = |words: &[&str]| words.iter().any(|word| lead.trim_end().ends_with(word));
+        if lead.replace(' ', "").ends_with("LINK(\"") {
+            links().map(|link| item(link.1.name, FUNCTION, Some(of_link(link)))).collect()
+        } else if lead.matches('"').count() % 2 == 1 {
+            Vec::new()
+        } else if follows(&["CALL"]) {
+            let subs = subs.into_iter().map(|name| item(name, FUNCTION, None));
+            CALLS.iter().map(|call| item(call.name, FUNCTION, Some(of_call(call)))).chain(subs).collect()
+        } else if follows(&["GOTO", "GOSUB", "RESTORE"]) {
+            labels.collect()
+        } else {
+            let words = (0..=u8::MAX).filter_map(Keyword::from_byte).filter(|keyword| keyword.is_word());
+            let variables = variables.into_iter().map(|name| item(name, VARIABLE, None));
+            let labels = labels.filter(|_| follows(&["THEN", "ELSE"]));
+            words.map(|word| item(word.text(), KEYWORD, of_word(word.text()))).chain(variables).chain(labels).collect()
+        }
+    }
+
+    fn scope_at(&self, offset: usize) -> usize {
+        let subs = self.mentions.iter().filter(|it| it.declares && matches!(it.symbol, Symbol::Subprogram(_)));
+        subs.filter(|sub| sub.span.start < offset).count()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_reserved_word_has_help() {
+        let words: Vec<_> = (0..=u8::MAX).filter_map(Keyword::from_byte).filter(|it| it.is_word()).collect();
+        words.iter().for_each(|word| assert!(of_word(word.text()).is_some(), "{word:?}"));
+        assert_eq!(words.len(), WORDS.lines().count());
+    }
+}
