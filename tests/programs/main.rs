@@ -1,6 +1,7 @@
 //! Whole programs: compiled, run on the emulated console, and compared with what they should do.
 
 mod conformance;
+mod diagnostics;
 mod generator;
 mod harness;
 mod language;

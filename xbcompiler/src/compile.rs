@@ -6,7 +6,7 @@ use crate::diagnostic::Report;
 use crate::forms::Source;
 use crate::image::{self, Compiled};
 use crate::linked::LinkedCode;
-use crate::passes::{batches, delays, kept_cells, loops, pace, simplify, subs, tidy};
+use crate::passes::{batches, delays, hurry, kept_cells, loops, pace, simplify, subs, tidy};
 use crate::syntax::ast::LineNumber;
 use crate::{lower, ranges};
 
@@ -78,6 +78,9 @@ pub fn compile(source: &Source, options: &Options, report: &mut Report) -> Optio
     let ranges = ranges::analyse(&mut program, options.optimisation != Optimisation::None);
     simplify::run(&mut program);
     tidy::run(&mut program);
+    if options.pace.is_none() {
+        hurry::report(&program, &source.program, report);
+    }
     let wants_native = options.optimisation == Optimisation::Speed && options.pace.is_none();
     // A debugger shows the screen as it is at each line.
     if wants_native && !options.is_for_debugging {

@@ -51,3 +51,19 @@ pub fn encode_data(data: &[Datum], integer_dialect: bool, keeps_text: bool) -> (
     bytes.push(255);
     (bytes, offsets)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    /// The linker would take the last of the two.
+    #[test]
+    fn no_label_is_defined_in_two_units() {
+        let mut seen = HashSet::new();
+        for unit in runtime9900::SOURCES.iter().flat_map(|source| source.split("       DEF ")) {
+            let labels = unit.lines().skip(1).filter(|line| line.starts_with(|c: char| c.is_ascii_alphabetic()));
+            let own: HashSet<&str> = labels.filter_map(|line| line.split(' ').next()).collect();
+            own.into_iter().for_each(|label| assert!(seen.insert(label), "{label}"));
+        }
+    }
+}

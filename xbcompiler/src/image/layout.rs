@@ -78,13 +78,13 @@ impl Shortage {
     }
 
     pub fn tell(self, report: &mut Report) {
-        let parts: Vec<_> = self.largest.iter().map(|(name, size)| format!("{name} takes {size} bytes")).collect();
+        let parts: Vec<_> = self.largest.iter().map(|(name, size)| format!("{size} bytes for {name}")).collect();
         let kept = LOW.len() - self.low_memory;
         let poked =
             if kept > 0 { format!("; {kept} bytes of low memory are left to its pokes") } else { String::new() };
         report
             .error(None, format!("the program needs {} bytes more than there is room for", self.missing))
-            .help(parts.join(", ") + &poked);
+            .help(format!("the largest parts are {}{poked}", parts.join(", ")));
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub mod batches;
 pub mod delays;
+pub mod hurry;
 mod interpreter_time;
 pub mod kept_cells;
 pub mod loops;
