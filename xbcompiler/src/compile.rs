@@ -68,6 +68,7 @@ pub fn compile(source: &Source, options: &Options, report: &mut Report) -> Optio
         return None;
     }
     (program.line_runs, program.is_for_debugging) = (options.line_runs.clone(), options.is_for_debugging);
+    program.shares_phrases = options.optimisation == Optimisation::Size && !options.is_for_debugging;
     match options.pace {
         Some(speed) => pace::hold(&mut program, speed),
         None => delays::keep(&mut program),

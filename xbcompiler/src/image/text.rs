@@ -13,7 +13,7 @@ use crate::native::{self, Piece, Plan};
 use crate::runtime::{datum_value, encode_data};
 use crate::storage::Storage;
 use crate::syntax::ast::LineNumber;
-use crate::thread::{Generator, Item, Stubs, bytes_directive};
+use crate::thread::{Generator, Item, Stubs, bake, bytes_directive, extract_phrases};
 
 /// A program with fewer instructions than this has room for a stub for each form of operation.
 const SMALL_PROGRAM: usize = 600;
@@ -59,9 +59,12 @@ impl<'a> Builder<'a> {
         };
         let mut generator = Generator::new(self.storage, &offsets, program.data.iter().zip(&offsets).all(is_plain));
         let native = native::generate(self.storage, plan, &mut generator);
-        let thread = generator.program(&native.entries, &native.exits);
+        let mut thread = generator.program(&native.entries, &native.exits);
+        let mut phrases =
+            if program.shares_phrases && resident.is_none() { extract_phrases(&mut thread) } else { Vec::new() };
+        bake(thread.iter_mut().chain(phrases.iter_mut().flat_map(|(_, phrase)| phrase)));
         if plan.is_empty() || program.code.len() >= SMALL_PROGRAM {
-            self.stubs = Stubs::sharing(&thread);
+            self.stubs = Stubs::sharing(thread.iter().chain(phrases.iter().flat_map(|(_, phrase)| phrase)));
         }
         let overlays::Cut { resident: thread, overlays } = overlays::cut(thread, &generator.statements, resident);
         let whole_size = overlays.iter().chain([&thread]).flatten().map(Item::size).sum::<usize>() + data.len();
@@ -79,7 +82,12 @@ impl<'a> Builder<'a> {
                 Piece::Thread(item) => self.item(item, false),
             }
         }
-        self.text += "NATIVE_END EVEN\n";
+        self.text += "NATIVE_END EVEN\nPHRASES EVEN\n";
+        for (name, phrase) in &phrases {
+            self.text += &format!("{name} BL @BEGIN_PHRASE\n");
+            phrase.iter().for_each(|item| self.item(item, true));
+            self.text += "       DATA END_PHRASE\n";
+        }
         self.line_tables("", &thread, &generator);
         self.tables(&generator);
         self.overlay_table(&overlays);

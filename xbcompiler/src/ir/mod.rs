@@ -34,6 +34,8 @@ pub struct Program {
     pub linked: crate::linked::LinkedCode,
     pub integer_dialect: bool,
     pub traps_errors: bool,
+    /// Whether the thread keeps repeated runs of operations once, which is smaller and slower.
+    pub shares_phrases: bool,
     pub last_character: u8,
     /// The most files that can be open at once.
     pub file_count: usize,

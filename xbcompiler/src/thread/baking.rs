@@ -11,7 +11,7 @@ const FETCH: usize = 7;
 /// An operand that is rarer than this can't pay for a stub.
 const COMMON: usize = 6;
 
-pub fn bake(thread: &mut [Item]) {
+pub fn bake<'a>(thread: impl IntoIterator<Item = &'a mut Item>) {
     let mut by_signature: HashMap<Signature, Vec<&mut Operation>> = HashMap::new();
     for item in thread {
         if let Item::Operation(operation) = item {

@@ -2,11 +2,13 @@
 
 mod baking;
 mod expr;
+mod phrases;
 mod stubs;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-pub use baking::own_stubs;
+pub use baking::{bake, own_stubs};
+pub use phrases::extract_phrases;
 use runtime9900::Real;
 pub use stubs::{Stubs, bytes_directive};
 
@@ -138,7 +140,6 @@ impl<'a> Generator<'a> {
             }
             at += 1;
         }
-        baking::bake(&mut self.items);
         std::mem::take(&mut self.items)
     }
 
