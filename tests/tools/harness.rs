@@ -80,6 +80,11 @@ impl Peer {
         Peer { output: BufReader::new(child.stdout.take().unwrap()), child }
     }
 
+    /// Skips what it prints, to the end of a row that has this text.
+    pub fn wait_for_row(&mut self, text: &str) {
+        assert!((&mut self.output).lines().any(|row| row.unwrap().contains(text)), "it never printed {text}");
+    }
+
     /// Both editors' protocols frame their messages in this way.
     pub fn send(&mut self, message: &Value) {
         let text = message.to_string();

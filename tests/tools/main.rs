@@ -4,5 +4,7 @@ mod dap;
 mod debug;
 mod harness;
 mod lsp;
+mod manual;
 mod profile;
 mod truthfulness;
+mod watch;
