@@ -80,6 +80,9 @@ impl View<'_> {
     }
 
     fn stack(&self) -> std::ops::Range<u16> {
+        if self.tracker.is_gone {
+            return 0..0;
+        }
         self.map.symbol("STACK").unwrap_or_default()..self.board.peek_word(self.map.workspace + 2 * SP)
     }
 
@@ -129,6 +132,7 @@ impl View<'_> {
 
     /// With fewer subscripts than dimensions, it is a row or the whole array.
     pub fn place(&self, home: &Home, subscripts: &[i16]) -> Result<Place> {
+        ensure!(!self.tracker.is_gone, "the program is no longer in memory");
         let (name, word) = (&home.name, |address: u16| self.board.peek_word(address));
         let own =
             home.address.with_context(|| format!("{name} has no place in memory, as no code that can run needs it"))?;

@@ -64,6 +64,21 @@ fn going_back_never_repeats_what_a_device_did() {
 }
 
 #[test]
+fn another_program_is_not_taken_for_this_one() {
+    let folder = Folder::with("100 X=5 :: RUN \"DSK1.OTHER\"");
+    folder.write("other.bas", "100 PRINT 1");
+    folder.run(&["build", "other.bas", "-o", "other.dsk"]);
+    let (printed, errors) = piped(&folder, "c; p X; c", &["--disk", "other.dsk"]);
+    assert!(printed.ends_with("has started another\n"), "{printed}");
+    assert!(errors.contains("no longer in memory") && errors.contains("the program is over"), "{errors}");
+}
+
+#[test]
+fn completions_name_the_subcommands() {
+    assert!(Folder::with("").run(&["completions", "fish"]).contains("-a \"debug\""));
+}
+
+#[test]
 fn an_endless_program_gives_the_prompt_back() {
     assert!(script("100 I=I+1 :: GOTO 100", "c 0.5", &[]).contains("The time is up"));
     assert!(script("100 GOTO 100", "c", &[]).contains("loops on itself"));

@@ -68,6 +68,11 @@ fn follow(page: &str) -> usize {
 }
 
 #[test]
+fn the_readme_works() {
+    assert!(follow("README.md") >= 3);
+}
+
+#[test]
 fn the_tutorial_works() {
     assert!(follow("docs/tutorial.md") >= 8);
 }
