@@ -109,3 +109,8 @@ fn input_has_the_editing_keys() {
 fn function_key(key: char) -> Vec<Key> {
     [Key::FCTN].into_iter().chain(Chord::for_char(key).unwrap().keys().last()).collect()
 }
+
+#[test]
+fn spget_gives_silence_without_a_synthesizer() {
+    assert_eq!(run_basic("10 CALL SPGET(\"HELLO\",A$):: PRINT LEN(A$);ASC(A$);ASC(SEG$(A$,3,1));ASC(SEG$(A$,84,1))"), "84  96  81  0");
+}
