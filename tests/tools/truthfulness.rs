@@ -122,3 +122,39 @@ fn overlays_show_what_resident_code_does() {
     assert!(resident.0.iter().any(|state| state.starts_with("[20010, 7000, 6000, 5000,") && state.contains("01SET2")));
     assert_eq!(cut.0, resident.0);
 }
+
+#[test]
+fn the_debugger_works_expressions_out_as_the_program_does() {
+    let expressions = [
+        "1/3*3",
+        "-A^2",
+        "INT(-A/2)",
+        "SGN(-A)+ABS(-A)",
+        "MAX(A,2)-MIN(A,2)",
+        "NOT A",
+        "(A AND 5)+(A OR 8)+(A XOR 1)",
+        "(A>7)+(A>=7)*2+(A<>7)*4",
+        "(A$<\"HEM\")+(A$=\"hello\")",
+        "POS(A$,\"L\",4)",
+        "POS(A$,\"\",2)",
+        "POS(A$,\"O\",9)",
+        "LEN(RPT$(A$,51))",
+        "ASC(SEG$(A$,2,99))",
+        "LEN(SEG$(A$,9,1))",
+        "VAL(STR$(A/3))",
+        "ASC(CHR$(65.5))",
+        "SQR(A*A)",
+        "PI*1E20",
+        "F(F(A))",
+    ];
+    let lines = expressions.iter().zip(3..).map(|(expression, line)| format!("{line} X={expression}\n"));
+    let folder = Folder::with(&format!("1 DEF F(A)=A/4+1\n2 A=7 :: A$=\"HELLO\"\n{}", lines.collect::<String>()));
+    let mut debugger = start(&folder.path("game.bas"), Opt::None);
+    step(&mut debugger);
+    for expression in expressions {
+        let mut motion = debugger.motion(Stride::Over, None).unwrap();
+        while debugger.advance(&mut motion).unwrap().is_none() {}
+        let computed = debugger.view().value_of(debugger.map.home("X", 2).unwrap()).unwrap();
+        assert_eq!(debugger.set("X", expression, 2).unwrap(), computed, "{expression}");
+    }
+}
