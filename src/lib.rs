@@ -18,3 +18,4 @@ pub mod report;
 pub mod roms;
 pub mod run;
 pub mod suite;
+pub mod verify;

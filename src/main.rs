@@ -31,6 +31,8 @@ enum Command {
     List(xb99::list::Args),
     /// Assemble Editor/Assembler source to a disk or a cartridge
     Asm(xb99::asm::Args),
+    /// Compare a compiled program with TI's interpreter, and check it for a real console
+    Verify(Box<xb99::verify::Args>),
     /// Work with disk images
     #[command(subcommand)]
     Disk(xb99::disk::Command),
@@ -60,6 +62,7 @@ fn main() -> ExitCode {
         Command::Dap => xb99::dap::run(),
         Command::List(args) => xb99::list::run(&args),
         Command::Asm(args) => xb99::asm::run(&args),
+        Command::Verify(args) => xb99::verify::run(&args),
         Command::Disk(command) => xb99::disk::run(&command),
         Command::Roms(command) => xb99::roms::run(&command),
     };

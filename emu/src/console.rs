@@ -106,8 +106,7 @@ impl Console {
 
     /// Draws the picture that video memory holds now, without any time passing.
     pub fn draw_still(&mut self) {
-        let mut vdp = self.board.vdp().clone();
-        (0..2).for_each(|_| vdp.catch_up(vdp.next_frame_at(), Some(&mut self.board.picture)));
+        self.board.picture = self.board.vdp().still();
     }
 
     /// The lines as they were last drawn.

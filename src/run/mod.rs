@@ -21,15 +21,14 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 
 pub use machine::Machine;
-pub use program::{Ending, Program};
+pub use program::{Ending, Input, Program, Start};
 pub use record::{png, rgb};
 pub use rewind::Rewind;
 pub use screen::screen_text;
-pub use session::{OutOfTime, Session, cycles_in};
+pub use session::{OutOfTime, START_MARK, STOP_MARK, Session, cycles_in};
 pub use steps::{Step, keystrokes, seconds};
 pub use window::Monitor;
 
-use program::Input;
 use watch::Watch;
 
 #[derive(Clone, clap::Args)]
@@ -103,11 +102,15 @@ fn run_once(args: &Args, watch: Option<Watch>) -> Result<()> {
 /// A console with FILE about to run.
 pub fn start(args: &Args) -> Result<Session> {
     let mut machine = args.machine.clone();
-    let input = args.file.as_deref().map(|path| Input::read(path, args, &mut machine)).transpose()?;
+    let input = args
+        .file
+        .as_deref()
+        .map(|path| Input::read(path, &mut machine)?.compiled(&args.compiler, &mut machine))
+        .transpose()?;
     let mut session = Session::new(machine.build()?);
     match input {
-        Some(Input::Program(program)) => session.start(&program)?,
-        Some(Input::Menu(entry)) => session.steps(&[Step::Boot(entry.into())])?,
+        Some(Start::Program(program)) => session.start(&program)?,
+        Some(Start::Menu(entry)) => session.steps(&[Step::Boot(entry.into())])?,
         None => {}
     }
     if let Some(path) = &args.resume {

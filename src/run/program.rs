@@ -6,7 +6,8 @@ use anyhow::{Context, Result, bail};
 use disks::{Disk, FileKind, Headed, Image, Name};
 use emu::Board;
 
-use super::{Args, Machine, cartridge};
+use super::{Machine, cartridge};
+use crate::compiler::CompilerArgs;
 use crate::suite::{Source, Suite};
 
 const LARGEST_FILE: u64 = 33 << 20;
@@ -36,15 +37,19 @@ pub struct Program {
 }
 
 impl Program {
-    pub(super) fn all(&self) -> impl Iterator<Item = &Program> {
+    pub fn all(&self) -> impl Iterator<Item = &Program> {
         [self].into_iter().chain(&self.successors)
     }
 
+    pub fn parts(&self) -> impl Iterator<Item = Part<'_>> {
+        self.files.iter().filter_map(|file| Part::of(file))
+    }
+
     /// What reaching `address` means. After a RUN, that depends on whose code is there.
-    pub(super) fn ending_at(&self, address: u16, board: &Board) -> Option<Ending> {
+    pub fn ending_at(&self, address: u16, board: &Board) -> Option<Ending> {
         let is_there = |program: &&Program| {
-            let mut parts = program.files.iter().filter_map(|file| Part::of(file));
-            let around = parts.find_map(|part| part.code.get(usize::from(address.checked_sub(part.address)?)..));
+            let around =
+                program.parts().find_map(|part| part.code.get(usize::from(address.checked_sub(part.address)?)..));
             around.is_some_and(|code| code.iter().zip(address..).take(64).all(|(&byte, at)| board.peek(at) == byte))
         };
         let ending = |program: &Program| program.endings.iter().find(|&&(at, _)| at == address).map(|&(_, it)| it);
@@ -75,6 +80,13 @@ impl Part<'_> {
 }
 
 pub enum Input {
+    /// A BASIC program in any form, or a disk of them.
+    Basic(Source),
+    Code(Start),
+}
+
+#[derive(Clone)]
+pub enum Start {
     Program(Program),
     /// It starts from this entry of the firmware's menu.
     Menu(&'static str),
@@ -82,26 +94,30 @@ pub enum Input {
 
 impl Input {
     /// Reads FILE. A disk or a cartridge is also put into `machine`.
-    pub fn read(path: &Path, args: &Args, machine: &mut Machine) -> Result<Input> {
+    pub fn read(path: &Path, machine: &mut Machine) -> Result<Input> {
         let bytes = disks::read_limited(path, LARGEST_FILE)?;
         let input = if Image::is_image(&bytes) {
             machine.disks.insert(0, path.into());
-            on_disk(&bytes, path, args, machine)
+            on_disk(&bytes, path, machine)
         } else if Part::of(&contents(&bytes)).is_some() {
-            from_host_files(path).map(Input::Program)
+            from_host_files(path).map(Start::Program).map(Input::Code)
         } else if cartridge::is_cartridge(path, &bytes) {
             machine.cart = Some(path.into());
-            Ok(Input::Menu("2"))
+            Ok(Input::Code(Start::Menu("2")))
         } else {
-            compile(path, &bytes, args, machine).map(Input::Program)
+            Ok(Input::Basic(Source::new(path, bytes.to_vec(), None)))
         };
         input.with_context(|| format!("cannot run {}", path.display()))
     }
-}
 
-/// A BASIC program in any form, or a disk of them, compiled.
-fn compile(path: &Path, bytes: &[u8], args: &Args, machine: &mut Machine) -> Result<Program> {
-    Suite::compile(vec![Source::new(path, bytes.into(), None)], &machine.disks, &args.compiler)?.plug_into(machine)
+    pub fn compiled(self, compiler: &CompilerArgs, machine: &mut Machine) -> Result<Start> {
+        match self {
+            Input::Basic(source) => {
+                Suite::compile(vec![source], &machine.disks, compiler)?.plug_into(machine).map(Start::Program)
+            }
+            Input::Code(start) => Ok(start),
+        }
+    }
 }
 
 /// A host file's bytes without any TIFILES or V9T9 header.
@@ -141,7 +157,7 @@ fn from_host_files(first: &Path) -> Result<Program> {
 }
 
 /// The machine code that the disk's LOAD names, or without a LOAD its only machine code; otherwise its BASIC.
-fn on_disk(bytes: &[u8], path: &Path, args: &Args, machine: &mut Machine) -> Result<Input> {
+fn on_disk(bytes: &[u8], path: &Path, machine: &Machine) -> Result<Input> {
     let image = Image::from_bytes(bytes.to_vec())?;
     let read = |name: &[u8]| Ok(image.read(&Name::new(name)?)?.bytes().to_vec());
     let (mut starts, mut followers) = (Vec::new(), Vec::new());
@@ -157,9 +173,9 @@ fn on_disk(bytes: &[u8], path: &Path, args: &Args, machine: &mut Machine) -> Res
         starts.truncate(1);
     }
     match &starts[..] {
-        [] => compile(path, bytes, args, machine).map(Input::Program),
-        [name] => chain(|number| read(&raised(name, number))).map(Input::Program),
-        _ if args.machine.roms.is_none() => Ok(Input::Menu("1")),
+        [] => Ok(Input::Basic(Source::new(path, bytes.to_vec(), None))),
+        [name] => chain(|number| read(&raised(name, number))).map(Start::Program).map(Input::Code),
+        _ if machine.roms.is_none() => Ok(Input::Code(Start::Menu("1"))),
         _ => bail!("it holds several programs; without --roms, the open firmware has a menu of them"),
     }
 }

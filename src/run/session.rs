@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result, bail};
-use emu::{Board, CYCLES_PER_SECOND, Console, Cycles, Observer, Pause, Snapshot, Stops};
+use emu::{Access, Board, CYCLES_PER_SECOND, Console, Cycles, Observer, Pause, Snapshot, Stops};
 use serde_json::json;
 
 use super::idle::Idleness;
@@ -14,8 +14,8 @@ use super::record::{self, Recorder};
 use super::{Ending, Program, Step, keystrokes, screen};
 
 /// A program marks its start and its stop with these near-silent bytes for the sound chip.
-const START_MARK: u8 = 222;
-const STOP_MARK: u8 = 221;
+pub const START_MARK: u8 = 222;
+pub const STOP_MARK: u8 = 221;
 const MOST_SOUND_BYTES: usize = 20_000;
 const LARGEST_STATE: u64 = 256 << 20;
 /// TI's firmware reads the keys once before the cards' power-up. At the title screen it does so in every frame.
@@ -39,6 +39,10 @@ impl Observer for WithStops<'_> {
     fn before_instruction(&mut self, pc: u16, wp: u16, now: Cycles, board: &Board) -> bool {
         self.observer.before_instruction(pc, wp, now, board);
         self.stops.as_mut().is_some_and(|stops| stops.before_instruction(pc, wp, now, board))
+    }
+
+    fn after_access(&mut self, access: Access, board: &Board) {
+        self.observer.after_access(access, board);
     }
 }
 

@@ -6,7 +6,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use xb99::run::{Machine, Session, Step, rgb};
-use xbcompiler::Options;
+use xb99::verify::sound;
+use xbcompiler::{Compiled, Options};
 
 use crate::harness::{LEVELS, at_level, compile, start};
 
@@ -16,7 +17,7 @@ pub fn folder(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/conformance").join(name)
 }
 
-fn cases(name: &str) -> Vec<PathBuf> {
+pub fn cases(name: &str) -> Vec<PathBuf> {
     let files = fs::read_dir(folder(name)).unwrap().map(|entry| entry.unwrap().path());
     let mut cases: Vec<_> =
         files.filter(|file| INPUTS.iter().any(|input| file.extension().is_some_and(|its| its == *input))).collect();
@@ -31,9 +32,21 @@ fn recorded(case: &Path, kind: &str) -> Option<String> {
 
 /// Runs a case, and says how it differs from its results.
 pub fn check(case: &Path, options: &Options, machine: &Machine) -> Result<Session, String> {
+    check_prepared(case, options, machine, |_, _| {})
+}
+
+/// As [`check`], with a last word before the program's first instruction.
+pub fn check_prepared(
+    case: &Path,
+    options: &Options,
+    machine: &Machine,
+    prepare: impl FnOnce(&mut Session, &Compiled),
+) -> Result<Session, String> {
     let disk = tempfile::tempdir().unwrap();
     let machine = Machine { disks: vec![disk.path().into()], ..machine.clone() };
-    let mut session = start(&compile(&fs::read(case).unwrap(), options), &machine);
+    let compiled = compile(&fs::read(case).unwrap(), options);
+    let mut session = start(&compiled, &machine);
+    prepare(&mut session, &compiled);
     let steps = recorded(case, "steps").unwrap_or("done".into());
     let mut steps: Vec<Step> = steps.lines().map(|step| step.parse().unwrap()).collect();
     steps.extend(recorded(case, "sound").map(|_| Step::Sleep(1.0)));
@@ -71,20 +84,8 @@ fn pixels(file: fs::File) -> Vec<u8> {
 
 /// Each state of the sound chip in which something is heard, with its frames.
 fn audible(writes: &[(f64, u8)]) -> Vec<(String, f64)> {
-    let (mut registers, mut latched) = ([0, 15, 0, 15, 0, 15, 0, 15], 0);
-    let state = |pair: &[(f64, u8)]| {
-        let byte = usize::from(pair[0].1);
-        latched = if byte >= 128 { byte >> 4 & 7 } else { latched };
-        registers[latched] = match byte >= 128 || ![0, 2, 4].contains(&latched) {
-            true => registers[latched] & 0x3F0 | byte & if latched == 6 { 7 } else { 15 },
-            false => registers[latched] & 15 | (byte & 63) << 4,
-        };
-        let voices =
-            ["tone1", "tone2", "tone3", "noise"].iter().zip(registers.chunks(2)).filter(|(_, voice)| voice[1] < 15);
-        let voices: Vec<_> = voices.map(|(name, voice)| format!("{name}={}/{}", voice[0], voice[1])).collect();
-        (voices.join(" "), (pair[1].0 - pair[0].0) * 60.0)
-    };
-    merged(writes.windows(2).map(state).filter(|(state, frames)| !state.is_empty() && *frames > 0.24))
+    let states = sound::states(writes).into_iter().map(|state| (state.voices, state.frames));
+    merged(states.filter(|(state, frames)| !state.is_empty() && *frames > 0.24))
 }
 
 /// Without states of a frame or less, which depend on the order in which the voices are started.

@@ -7,6 +7,11 @@ use xbcompiler::Options;
 use crate::harness::{LEVELS, at_level, compile, run_basic, run_with, start, text_of};
 
 #[test]
+fn an_error_leaves_room_for_five_digits_after_its_words() {
+    assert_eq!(run_basic("1 RETURN"), "* RETURN WITHOUT GOSUB\nIN 1");
+}
+
+#[test]
 fn an_integer_overflows_into_a_float() {
     assert_eq!(run_basic("10 A=32767 :: A=A+1 :: PRINT A;1/3"), "32768  .3333333333");
 }

@@ -6,5 +6,7 @@ mod generator;
 mod harness;
 mod language;
 mod large;
+mod mutations;
 mod random;
+mod real_machines;
 mod speed;

@@ -101,6 +101,13 @@ impl Vdp {
         self.registers
     }
 
+    /// The picture that video memory holds now.
+    pub fn still(&self) -> Picture {
+        let (mut vdp, mut picture) = (self.clone(), Picture::default());
+        (0..2).for_each(|_| vdp.catch_up(vdp.next_frame_at(), Some(&mut picture)));
+        picture
+    }
+
     /// The status, without clearing it.
     pub fn status(&self) -> u8 {
         self.status
