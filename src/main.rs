@@ -33,6 +33,10 @@ enum Command {
     Asm(xb99::asm::Args),
     /// Compare a compiled program with TI's interpreter, and check it for a real console
     Verify(Box<xb99::verify::Args>),
+    /// Turn a program of CALL SOUNDs into sound lists for XB256
+    Soundlist(xb99::soundlist::Args),
+    /// Turn a picture, or a program's video memory, into strings for XB256's CWRITE
+    Compress(xb99::compress::Args),
     /// Work with disk images
     #[command(subcommand)]
     Disk(xb99::disk::Command),
@@ -63,6 +67,8 @@ fn main() -> ExitCode {
         Command::List(args) => xb99::list::run(&args),
         Command::Asm(args) => xb99::asm::run(&args),
         Command::Verify(args) => xb99::verify::run(&args),
+        Command::Soundlist(args) => xb99::soundlist::run(&args),
+        Command::Compress(args) => xb99::compress::run(&args),
         Command::Disk(command) => xb99::disk::run(&command),
         Command::Roms(command) => xb99::roms::run(&command),
     };

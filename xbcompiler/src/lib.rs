@@ -17,6 +17,7 @@ mod runtime;
 mod storage;
 pub mod syntax;
 mod thread;
+pub mod video_data;
 
 pub use compile::{Colours, Optimisation, Options, Pace, check, compile};
 pub use image::{Compiled, MemoryUse, OVERLAY_SIZE};

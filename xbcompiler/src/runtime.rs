@@ -38,7 +38,7 @@ pub fn encode_data(data: &[Datum], integer_dialect: bool, keeps_text: bool) -> (
     for datum in data {
         offsets.push(bytes.len());
         let value = datum_value(datum, integer_dialect).flatten().and_then(Real::to_i16);
-        match value.filter(|value| !keeps_text || integer_dialect || value.to_string().as_bytes() == datum.text) {
+        match value.filter(|value| !keeps_text || value.to_string().as_bytes() == datum.text) {
             Some(small @ 0..=251) => bytes.push(small as u8),
             Some(value) => bytes.extend([252].into_iter().chain(value.to_be_bytes())),
             None => {

@@ -3,11 +3,13 @@
 mod calls;
 pub mod ops;
 mod package;
+mod reference;
 pub(crate) mod tml;
 pub(crate) mod xb256;
 
 pub use calls::{Builtin, CALLS, LAST_ERROR, SCREEN_RUN, TI_BASIC_CALLS};
 pub use package::Package;
+pub use reference::reference_page;
 pub use xb256::INTEGER_CALLS;
 
 use crate::ir::Expr;

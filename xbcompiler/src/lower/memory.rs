@@ -138,7 +138,7 @@ fn whole(value: Expr) -> Expr {
 }
 
 /// A whole number as it is written, with any sign.
-pub(super) fn literal(expr: &ast::Expr) -> Option<i32> {
+pub(crate) fn literal(expr: &ast::Expr) -> Option<i32> {
     match &expr.kind {
         ast::ExprKind::Number(digits) => digits.parse().ok(),
         ast::ExprKind::Unary(ast::UnaryOp::Plus, value) => literal(value),

@@ -18,7 +18,9 @@ mod user_code;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 pub(crate) use links::calls_of;
+pub(crate) use memory::literal;
 use names::Scope;
+pub(crate) use sound::chip_bytes;
 use user_code::UserCode;
 
 use crate::Options;

@@ -39,7 +39,7 @@ fn frames(milliseconds: i16) -> Option<i16> {
 }
 
 /// As the runtime's ADD_VOICE makes them, if it would take these frequencies and volumes.
-fn chip_bytes(voices: &[i16]) -> Option<Vec<u8>> {
+pub(crate) fn chip_bytes(voices: &[i16]) -> Option<Vec<u8>> {
     let (mut tones, mut noises) = ([0x80, 0xA0, 0xC0].into_iter(), [0xE0].into_iter());
     let mut bytes = Vec::new();
     for voice in voices.chunks(2) {

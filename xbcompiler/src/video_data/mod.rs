@@ -1,0 +1,9 @@
+//! Contents for XB256's video memory, made on the host: sound lists, pictures, and the compressed strings that carry them.
+
+mod packed;
+mod sound_list;
+mod tiles;
+
+pub use packed::{Area, data_lines};
+pub use sound_list::{SoundTable, sound_table};
+pub use tiles::{PictureError, tiles};
