@@ -246,9 +246,18 @@ impl Expansion<'_> {
     }
 
     fn step(&mut self, counter: Var, it: &Loop, selector: Option<Var>) {
+        // In the integer dialect, a loop to the end of the range stops when its counter wraps round.
+        let wrapping_step = (it.limit.as_int().zip(it.step.as_int()))
+            .filter(|(limit, step)| self.program.integer_dialect && limit.checked_add(*step).is_none());
         self.by_direction(it, |out, within| {
             out.assign(counter, Expr::binary(Binary::Add, Expr::load(counter), it.step.clone()));
+            let Some((_, step)) = wrapping_step else {
+                return out.branch(within, &Expr::load(counter), &it.limit, it.body);
+            };
+            let (done, first) = (out.program.new_label(), if step > 0 { i16::MIN + step } else { i16::MAX + step });
+            out.branch(within.swapped().when(false), &Expr::load(counter), &Expr::int(first), done);
             out.branch(within, &Expr::load(counter), &it.limit, it.body);
+            out.kinds.push(InstrKind::Label(done));
         });
         selector.filter(|_| it.number != 0).into_iter().for_each(|selector| self.assign(selector, Expr::int(0)));
     }
