@@ -7,6 +7,7 @@ mod harness;
 mod language;
 mod large;
 mod mutations;
+mod packages;
 mod random;
 mod real_machines;
 mod speed;

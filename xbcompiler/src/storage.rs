@@ -56,6 +56,8 @@ pub struct Storage<'a> {
     pub watched: HashSet<Var>,
     /// Whether the heap is in video memory.
     pub has_far_strings: bool,
+    /// DATA lies with the overlays.
+    pub has_paged_data: bool,
 }
 
 impl Storage<'_> {

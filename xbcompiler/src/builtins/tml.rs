@@ -8,10 +8,10 @@ const fn any(name: &'static str) -> Param {
     int(name, MIN, MAX)
 }
 
-const ROW: Param = any("row");
-const COLUMN: Param = any("column");
+const ROW: Param = param("row", Kind::Clamped);
+const COLUMN: Param = param("column", Kind::Clamped);
 const ENDS: &[Param] = &[ROW, COLUMN, ROW, COLUMN];
-const RADIUS: Param = int("radius", 0, 16383);
+const RADIUS: Param = any("radius");
 const SCREEN_ROW: Param = int("row", 1, 192);
 const SCREEN_COLUMN: Param = int("column", 1, 240);
 const FRAME_ROW: Param = int("row", 0, 193);
@@ -24,12 +24,12 @@ const LOAD: Param = fixed(0x500);
 const SAVE: Param = fixed(0x600);
 
 const SPRITE: Param = int("sprite", 1, 32);
-const SPRITES: Param = int("sprite", 1, 3232);
+const SPRITES: Param = int("sprite", 0, MAX);
 const PATTERN: Param = int("pattern", 0, 32);
-const SPRITE_COLOUR: Param = int(COLOUR.name, 0, 16);
-const VELOCITY: Param = int("velocity", -128, 127);
+const SPRITE_COLOUR: Param = int(COLOUR.name, 0, MAX);
+const VELOCITY: Param = any("velocity");
 const SAME: Param = fixed(0);
-const SAME_VELOCITY: Param = fixed(256);
+const SAME_VELOCITY: Param = fixed(MIN);
 const SQUARE: Param = out("square", 0, MAX);
 const GIVEN_TEXT: Param = param("text", Kind::OutText);
 
@@ -53,7 +53,7 @@ pub const TML_LINKS: &[Builtin] = &[
     Builtin::new("DECHEX", "Defines character 127 from eight decimal numbers, and gives its hex digits.", &[
         device("DECIMAL_PATTERN", &[text("numbers"), GIVEN_TEXT]),
     ]).written("numbers$[,digits$]"),
-    Builtin::new("DELSPR", "Takes sprites off the screen; 0 is all of them.", &[device("DELETE_BITMAP_SPRITES", &[int("sprite", 0, 3232)])]),
+    Builtin::new("DELSPR", "Takes sprites off the screen; 0 is all of them.", &[device("DELETE_BITMAP_SPRITES", &[SPRITES])]),
     Builtin::new("DSTNCE", "Gives the square of a distance, at most 32767.", &[
         device("BITMAP_SPRITES_DISTANCE", &[SPRITE, SPRITE, SQUARE]),
         device("BITMAP_DISTANCE_TO", &[SPRITE, ROW, COLUMN, SQUARE]),
@@ -64,9 +64,9 @@ pub const TML_LINKS: &[Builtin] = &[
         device("FILL", &[SCREEN_ROW, SCREEN_COLUMN, SCREEN_ROW, SCREEN_COLUMN]),
     ]),
     Builtin::new("FORMAT", "Sets how PRINT shows numbers.", &[
-        device("SET_FORMAT", &[fixed(0)]),
-        device("SET_FORMAT", &[int("code", 0, 0)]),
-        device("SET_FORMAT", &[int("code", 0, 31), int("before", 0, 20), int("after", 0, 20)]),
+        device("SET_FORMAT", &[fixed(0), fixed(-1)]),
+        device("SET_FORMAT", &[any("code"), fixed(-1)]),
+        device("SET_FORMAT", &[any("code"), int("before", 0, 32), int("after", 0, 32)]),
     ]).written("[code[,before,after]]"),
     FREEZE,
     Builtin::new("FWD", "Moves the turtle ahead, then turns it. With the 1 it comes back.", &[

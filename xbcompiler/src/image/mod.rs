@@ -1,6 +1,7 @@
 //! Fits the program into the machine: decides where strings go, whether it needs overlays, and how much native code
 //! there is room for.
 
+mod data_pages;
 mod layout;
 mod link;
 mod overlays;
@@ -49,7 +50,7 @@ pub struct Compiled {
 pub fn build(mut program: Program, ranges: Ranges, source: &Source, wants_native: bool) -> Result<Compiled, Shortage> {
     let first_register = add_stand_ins(&mut program);
     let storage =
-        Storage { program: &program, ranges: &ranges, first_register, watched: HashSet::new(), has_far_strings: false };
+        Storage { program: &program, ranges: &ranges, first_register, watched: HashSet::new(), has_far_strings: false, has_paged_data: false };
     let mut fitting = Fitting { storage, source, wants_native, heap: most_string_bytes(&program, &ranges) };
     let Built { mut assembled, overlay_count, listing, memory, sites } = fitting.fit()?;
     let debug = DebugInfo::new(&fitting.storage, sites, &listing, &assembled);
@@ -147,6 +148,10 @@ impl Fitting<'_> {
         let mut least = self.build(&plan, Some(0));
         if !plan.is_empty() && least.as_ref().map_or(true, |built| self.spare(built) < 0) {
             plan = self.plan(0);
+            least = self.build(&plan, Some(0));
+        }
+        if least.is_err() && !self.storage.program.data.is_empty() {
+            self.storage.has_paged_data = true;
             least = self.build(&plan, Some(0));
         }
         let least = least?;

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::layout::Shortage;
 use super::link::Built;
-use super::overlays;
+use super::{data_pages, overlays};
 use crate::builtins::ops;
 use crate::debug_info::Site;
 use crate::forms::Source;
@@ -57,7 +57,10 @@ impl<'a> Builder<'a> {
             data[at] < 253
                 || datum_value(datum, program.integer_dialect).flatten().and_then(|value| value.to_i16()).is_none()
         };
-        let mut generator = Generator::new(self.storage, &offsets, program.data.iter().zip(&offsets).all(is_plain));
+        let pages = self.storage.has_paged_data.then(|| data_pages::cut(&data, &offsets)).flatten();
+        let places = pages.as_ref().map_or(&offsets, |pages| &pages.offsets);
+        let mut generator = Generator::new(self.storage, places, program.data.iter().zip(&offsets).all(is_plain));
+        let (data, data_overlays) = pages.as_ref().map_or((&data[..], &[][..]), |pages| (&[], &pages.overlays));
         let native = native::generate(self.storage, plan, &mut generator);
         let mut thread = generator.program(&native.entries, &native.exits);
         let mut phrases =
@@ -68,10 +71,14 @@ impl<'a> Builder<'a> {
         }
         let overlays::Cut { resident: thread, overlays } = overlays::cut(thread, &generator.statements, resident);
         let whole_size = overlays.iter().chain([&thread]).flatten().map(Item::size).sum::<usize>() + data.len();
-        if overlays.len() > overlays::MOST || resident.is_none() && whole_size > 0x6000 {
+        if overlays.len() + data_overlays.len() > overlays::MOST || resident.is_none() && whole_size > 0x6000 {
             return Err(Shortage::of_code(whole_size, overlays::MOST * overlays::OVERLAY_SIZE));
         }
         self.overlays(&overlays, &generator);
+        for (number, bytes) in (overlays.len() + 1..).zip(data_overlays) {
+            let bytes = bytes_directive(bytes);
+            self.overlays.push(format!("\n       AORG OVERLAY_WINDOW\n{bytes}OVERLAY_END_{number} EVEN\n"));
+        }
 
         self.text += "       B    @START\nTHREAD EVEN\n";
         thread.iter().for_each(|item| self.item(item, true));
@@ -90,11 +97,14 @@ impl<'a> Builder<'a> {
         }
         self.line_tables("", &thread, &generator);
         self.tables(&generator);
-        self.overlay_table(&overlays);
+        self.overlay_table();
         self.flags.extend(self.stubs.routines());
         self.flags.extend((!has_squares(program)).then_some("NO_SQUARES"));
-        if uses(program, ops::READ_NUMBER) || keeps_text {
-            self.text += &format!("DATA_ITEMS EVEN\n{}", bytes_directive(&data));
+        if pages.is_some() {
+            self.flags.insert("PAGED_DATA");
+            self.text += &format!("DATA_OVERLAYS EQU OVERLAY_{}\n", overlays.len() + 1);
+        } else if uses(program, ops::READ_NUMBER) || keeps_text {
+            self.text += &format!("DATA_ITEMS EVEN\n{}", bytes_directive(data));
         }
         if self.flags.contains(ops::RUN_FILE.routine) {
             let loader = bytes_directive(&crate::output::loader());
@@ -137,11 +147,12 @@ impl<'a> Builder<'a> {
     }
 
     /// For each overlay: the operation that returns into it, its index, its count of records, and its first.
-    fn overlay_table(&mut self, overlays: &[Vec<Item>]) {
-        self.flags.extend((!overlays.is_empty()).then_some("OVERLAYS"));
-        self.flags.extend((!overlays.is_empty() && self.storage.program.traps_errors).then_some("TRAPS_IN_OVERLAYS"));
+    fn overlay_table(&mut self) {
+        let count = self.overlays.len();
+        self.flags.extend((count > 0).then_some("OVERLAYS"));
+        self.flags.extend((count > 0 && self.storage.program.traps_errors).then_some("TRAPS_IN_OVERLAYS"));
         let mut first = String::from("0");
-        for number in 1..=overlays.len() {
+        for number in 1..=count {
             let (record, last) = (overlays::RECORD, overlays::RECORD - 1);
             self.text += &format!(
                 "RECORDS_{number} EQU OVERLAY_END_{number}-OVERLAY_WINDOW+{last}/{record}\nFIRST_{number} EQU {first}\n"
@@ -149,7 +160,7 @@ impl<'a> Builder<'a> {
             self.text += &format!("OVERLAY_{number} DATA FAR_RETURN,{},RECORDS_{number},FIRST_{number}\n", number - 1);
             first = format!("FIRST_{number}+RECORDS_{number}");
         }
-        self.text += &format!("OVERLAY_COUNT EQU {}\n", overlays.len());
+        self.text += &format!("OVERLAY_COUNT EQU {count}\n");
     }
 
     /// What the runtime needs in order to name the lines of a thread, and to go on after an error in it.

@@ -96,7 +96,8 @@ impl<'a> Lowering<'a> {
         arguments: &'a [ast::Argument],
         span: Span,
     ) -> Lowered<()> {
-        let wrong_form = || raise("ERR_BAD_ARGUMENT", span, format!("the form is {}", builtin.as_link().join(" or ")));
+        let usage = || format!("the form is {}", builtin.as_link().join(" or "));
+        let wrong_form = || raise("ERR_BAD_ARGUMENT", span, usage());
         let Some(values) = values(arguments) else { return wrong_form() };
         let forms: Vec<&'static Op> = builtin.forms.iter().collect();
         let longest = forms.last().map_or(0, |form| form.supplied().count());
@@ -113,9 +114,14 @@ impl<'a> Lowering<'a> {
                 Ok(())
             }
             ("GETPIX", [_, _, _]) | ("DECHEX", [_]) => self.call_form(forms[0], arguments, span),
-            (name, _) if tml::TAKE_A_HUE.contains(&name) && (longest + 1..=longest + 2).contains(&values.len()) => {
-                if values.len() == longest + 2 {
-                    self.call_form(tml::SET_HUE, &arguments[longest..], span)?;
+            // The Missing Link ignores arguments that it has no use for.
+            (name, _) if self.package == Some(Package::Tml) && !forms.is_empty() && values.len() > longest => {
+                let takes_a_hue = tml::TAKE_A_HUE.contains(&name) && values.len() >= longest + 2;
+                if takes_a_hue {
+                    self.call_form(tml::SET_HUE, &arguments[longest..longest + 2], span)?;
+                }
+                if let Some(spare) = values.get(longest + 2 * usize::from(takes_a_hue)) {
+                    self.report.warn(spare.span, "this argument is ignored").help(usage());
                 }
                 self.call_form(forms[forms.len() - 1], &arguments[..longest], span)
             }

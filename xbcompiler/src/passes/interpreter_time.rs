@@ -15,6 +15,24 @@ const LINE_PASSED: u32 = 214;
 
 /// By the start of the routine's name; the first match counts.
 const ROUTINES: &[(&str, u32)] = &[
+    // XB256 and The Missing Link, for figures of a middling size
+    ("SCROLL_", 180_000),
+    ("PIXELS_", 140_000),
+    ("DISPLAY_TEXT", 135_000),
+    ("DISPLAY_STEPPED", 180_000),
+    ("SET_PATTERNS2", 115_000),
+    ("DEFINE_CHARACTERS2", 115_000),
+    ("SET_WINDOW", 160_000),
+    ("SET_PEN", 60_000),
+    ("PIXEL", 115_000),
+    ("LINE", 480_000),
+    ("CIRCLE", 590_000),
+    ("BOX", 800_000),
+    ("FORWARD", 145_000),
+    ("SET_SPRITES", 230_000),
+    ("BITMAP_SPRITE", 145_000),
+    ("WRAP_", 340_000),
+    // Extended BASIC
     ("FSQR", 195_000),
     ("FSIN", 196_000),
     ("FCOS", 205_000),
