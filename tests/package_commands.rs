@@ -27,8 +27,12 @@ fn object_code_is_relocated_and_its_references_filled_in() {
 
 #[test]
 fn code_that_cannot_be_linked_is_refused() {
-    let files: [(&str, &[u8]); 4] =
-        [("p.bas", PROGRAM), ("large", b" BSS 7000\n"), ("high", b" AORG >A000\n DATA 1\n"), ("bad", b" RT\n B @NOWHERE\n")];
+    let files: [(&str, &[u8]); 4] = [
+        ("p.bas", PROGRAM),
+        ("large", b" BSS 7000\n"),
+        ("high", b" AORG >A000\n DATA 1\n"),
+        ("bad", b" RT\n B @NOWHERE\n"),
+    ];
     let scratch = Scratch::with(&files);
     scratch.assert_refuses("check p.bas", "loads DSK1.ROUTINES, which is not beside it");
     scratch.assert_refuses("check p.bas --link large", "more than the 6,924 free bytes");
@@ -38,7 +42,10 @@ fn code_that_cannot_be_linked_is_refused() {
 
 #[test]
 fn the_example_game_has_the_sound_lists_of_its_music() {
-    let scratch = Scratch::with(&[("m.bas", include_bytes!("../examples/crystal-cave-music.bas")), ("x.bas", b"1 CALL SOUND(D,440,0)")]);
+    let scratch = Scratch::with(&[
+        ("m.bas", include_bytes!("../examples/crystal-cave-music.bas")),
+        ("x.bas", b"1 CALL SOUND(D,440,0)"),
+    ]);
     let lines = scratch.run("soundlist m.bas").unwrap();
     let (names, data) = lines.split_once('\n').unwrap();
     let game = include_str!("../examples/crystal-cave.bas");

@@ -117,5 +117,8 @@ fn function_key(key: char) -> Vec<Key> {
 
 #[test]
 fn spget_gives_silence_without_a_synthesizer() {
-    assert_eq!(run_basic("10 CALL SPGET(\"HELLO\",A$):: PRINT LEN(A$);ASC(A$);ASC(SEG$(A$,3,1));ASC(SEG$(A$,84,1))"), "84  96  81  0");
+    assert_eq!(
+        run_basic("10 CALL SPGET(\"HELLO\",A$):: PRINT LEN(A$);ASC(A$);ASC(SEG$(A$,3,1));ASC(SEG$(A$,84,1))"),
+        "84  96  81  0"
+    );
 }

@@ -100,7 +100,7 @@ fn a_program_that_fills_the_interpreters_memory_runs() {
 #[test]
 fn data_that_has_no_room_is_read_from_among_the_overlays() {
     let mut source = String::from(
-        "10 CALL CLEAR :: FOR I=1 TO 600 :: READ N,A$ :: IF A$<>STR$(N)&RPT$(\"X\",60)THEN PRINT I\n\
+        "10 CALL CLEAR :: FOR I=1 TO 600 :: READ N,A$ :: IF A$<>(STR$(N)&RPT$(\"X\",60))THEN PRINT I\n\
          20 NEXT I :: RESTORE 700 :: READ N,B$ :: RESTORE :: READ M,A$ :: PRINT N;M;SEG$(B$,1,4);\"END\"\n",
     );
     source.extend((400..1000).map(|n| format!("{n} DATA {n},{n}{}\n", "X".repeat(60))));

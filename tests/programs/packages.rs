@@ -5,8 +5,9 @@ use std::path::Path;
 
 use disks::{Disk, Folder};
 use xb99::run::{Ending, Machine, Session, Step, rgb};
+use xbcompiler::builtins::{CALLS, Kind, Package, Param};
 use xbcompiler::diagnostic::Report;
-use xbcompiler::{Colours, Options, forms};
+use xbcompiler::{Colours, Optimisation, Options, forms};
 
 use crate::harness::{LEVELS, at_level, compile, cycles, run_basic, run_with, start, text_of};
 
@@ -40,6 +41,29 @@ fn the_reference_page_is_current() {
         fs::write(&path, &page).unwrap();
     }
     assert!(fs::read_to_string(path).unwrap() == page, "run this test with UPDATE_DOCS=1");
+}
+
+/// Alone in a program, a routine is pasted into the stub that fetches its operands, where labels could clash.
+#[test]
+fn every_form_of_every_call_assembles() {
+    let links = Package::ALL.iter().flat_map(|package| package.links().iter().map(move |link| (Some(*package), link)));
+    for (package, builtin) in links.chain(CALLS.iter().map(|call| (None, call))) {
+        for form in builtin.forms {
+            let argument = |param: &Param| match param.kind {
+                Kind::Fixed(_) => None,
+                Kind::All => Some("ALL"),
+                Kind::Sprite => Some("#N"),
+                kind => Some(if kind.is_string() { "A$" } else { "N" }),
+            };
+            let name = package.map(|_| format!("\"{}\"", builtin.name));
+            let list = name.as_deref().into_iter().chain(form.params.iter().filter_map(argument)).collect::<Vec<_>>();
+            let list = if list.is_empty() { String::new() } else { format!("({})", list.join(",")) };
+            let source = format!("10 INPUT N,A$ :: CALL {}{list}", package.map_or(builtin.name, |_| "LINK"));
+            let tml = (package == Some(Package::Tml)).then_some(Colours::Sixteen);
+            let compiled = compile(source.as_bytes(), &Options { tml, ..at_level(Optimisation::Size) });
+            assert!(compiled.listing.contains(form.routine), "{source}");
+        }
+    }
 }
 
 #[test]
@@ -106,7 +130,10 @@ fn flicker_shows_every_sprite_of_a_crowded_row() {
 #[test]
 fn cat_lists_a_disk() {
     let folder = tempfile::tempdir().unwrap();
-    Folder::open(folder.path()).unwrap().write(&"GAME".parse().unwrap(), &disks::TiFile::program(vec![0; 300]).unwrap()).unwrap();
+    Folder::open(folder.path())
+        .unwrap()
+        .write(&"GAME".parse().unwrap(), &disks::TiFile::program(&[0; 300]).unwrap())
+        .unwrap();
     let machine = Machine { disks: vec![folder.path().into()], ..Machine::default() };
     let mut session = start(&compile(b"10 CALL LINK(\"CAT\"):: PRINT \"DONE\"", &Options::default()), &machine);
     session.steps(&["wait:DRIVE", "type:1\\n", "wait:DONE"].map(|step| step.parse().unwrap())).unwrap();
@@ -126,7 +153,8 @@ fn files_and_pictures_work_in_bitmap_mode_with_a_cf7() {
 50 N=N+1 :: RETURN NEXT"#
     );
     assert!(rgb(finished(&source, &Options::default(), &machine).console.picture()) == picture(drawing));
-    let saved = |name: &str| Folder::open(folder.path()).unwrap().read(&name.parse().unwrap()).unwrap().bytes().to_vec();
+    let saved =
+        |name: &str| Folder::open(folder.path()).unwrap().read(&name.parse().unwrap()).unwrap().bytes().to_vec();
     let (pixels, colours) = (saved("P_P"), saved("P_C"));
     assert_eq!((pixels.len(), pixels[8], colours[8], pixels[6135], pixels[6143]), (6144, 0x80, 0x6F, 0xFF, 0));
 }
@@ -165,13 +193,14 @@ fn dump_sends_epson_graphics() {
 #[test]
 fn speech_is_silent_without_a_synthesizer() {
     let source = r#"10 CALL LOAD(-31744,222):: A$="X" :: CALL SPGET("HELLO",A$):: CALL SAY("HELLO. THERE",A$):: CALL LOAD(-31744,221):: PRINT LEN(A$)"#;
-    assert_eq!(run_basic(source), "0");
+    assert_eq!(run_basic(source), "84");
     assert!(cycles(source, &Options::default()) < 50_000);
 }
 
 #[test]
 fn the_integer_dialect_has_its_own_calls_and_limits() {
-    let source = "10 FOR I=32766 TO 32767 :: NEXT I :: FOR J=-32765 TO -32768 STEP -2 :: NEXT J :: READ A$,N :: PRINT I;J;N:A$
+    let source =
+        "10 FOR I=32766 TO 32767 :: NEXT I :: FOR J=-32765 TO -32768 STEP -2 :: NEXT J :: READ A$,N :: PRINT I;J;N:A$
 20 CALL POKEV(5000,1,2,3):: CALL MOVE(2,5000,12288,3):: CALL MOVE(4,12288,12300,3):: CALL MOVE(3,12300,6000,3)
 30 CALL MOVE(1,6000,7000,3):: CALL PEEKV(7000,X,Y,Z):: CALL LDCR(3,18,5):: CALL STCR(3,18,V):: PRINT X;Y;Z;V
 40 DATA 03051118110503,40000";

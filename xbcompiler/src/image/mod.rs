@@ -49,8 +49,14 @@ pub struct Compiled {
 
 pub fn build(mut program: Program, ranges: Ranges, source: &Source, wants_native: bool) -> Result<Compiled, Shortage> {
     let first_register = add_stand_ins(&mut program);
-    let storage =
-        Storage { program: &program, ranges: &ranges, first_register, watched: HashSet::new(), has_far_strings: false, has_paged_data: false };
+    let storage = Storage {
+        program: &program,
+        ranges: &ranges,
+        first_register,
+        watched: HashSet::new(),
+        has_far_strings: false,
+        has_paged_data: false,
+    };
     let mut fitting = Fitting { storage, source, wants_native, heap: most_string_bytes(&program, &ranges) };
     let Built { mut assembled, overlay_count, listing, memory, sites } = fitting.fit()?;
     let debug = DebugInfo::new(&fitting.storage, sites, &listing, &assembled);

@@ -69,7 +69,8 @@ impl<'a> Lowering<'a> {
         let Some((name, place)) = link_name(arguments).filter(|(name, _)| !self.is_users_name(name)) else {
             return self.link_by_value(arguments, span);
         };
-        if let Some(builtin) = self.package.and_then(|package| package.find(&name)) {
+        // The other package's names have been reported already.
+        if let Some(builtin) = self.package.into_iter().chain(Package::ALL).find_map(|package| package.find(&name)) {
             return self.package_call(builtin, &arguments[1..], span);
         }
         if self.user_code.is_present {
