@@ -206,15 +206,15 @@ impl Stubs {
             LazyLock::new(|| RUNTIME.units().iter().flat_map(|unit| unit.references()).collect());
         let mut out = String::new();
         for (signature, name) in self.names.iter().filter(|(signature, _)| !signature.fetches.is_empty()) {
-            let _ = write!(out, " DEF {name}\n{name} EVEN\n{}", fetches(signature));
+            // Ahead of the stub, since a pasted routine may be longer than a jump reaches.
+            let is_checked = signature.fetches.iter().any(|(_, check)| check.is_some());
+            let outside = if is_checked { ".outside B @ERR_BAD_VALUE\n" } else { "" };
+            let _ = write!(out, " DEF {name}\n{outside}{name} EVEN\n{}", fetches(signature));
             let is_sole = !REFERENCED.contains(signature.routine)
                 && self.routines().filter(|&other| other == signature.routine).count() == 1;
             let unit = RUNTIME.unit(signature.routine).filter(|unit| unit.name == signature.routine);
             let body = unit.filter(|unit| is_sole || unit.line_count() <= LONGEST_PASTED).and_then(|unit| unit.body());
             out += &body.unwrap_or_else(|| format!(" B @{}\n", signature.routine));
-            if signature.fetches.iter().any(|(_, check)| check.is_some()) {
-                out += ".outside B @ERR_BAD_VALUE\n";
-            }
         }
         let mut constants: Vec<_> = self.constants.iter().collect();
         constants.sort_by_key(|(_, (place, _))| *place);
