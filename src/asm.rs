@@ -50,6 +50,8 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     let program = assemble(&args.file)?;
     ensure!(program.segments.iter().any(|segment| !segment.bytes.is_empty()), "{} has no code", args.file.display());
+    let has_overlays = program.symbol("OVERLAY_END_1").is_some() && program.symbol("OVERLAY_WINDOW").is_some();
+    ensure!(!has_overlays, "this listing has overlays, which share their addresses; use `xb99 build` on its source");
     let inputs = std::slice::from_ref(&args.file);
     if args.raw {
         return args.output.write_bytes(inputs, &program.image().1);

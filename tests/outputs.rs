@@ -178,6 +178,15 @@ fn what_cannot_be_built_is_refused_by_name() {
     assert!(!scratch.0.path().join("a.dsk").exists());
 }
 
+#[test]
+fn a_listing_with_overlays_is_not_assembled_into_something_else() {
+    let source: String =
+        (1..900).map(|n| format!("{n} IF RND>.{n} THEN PRINT \"ROW {n} OF A PROGRAM WITH MANY\"\n")).collect();
+    let scratch = Scratch::with(&[("long.bas", source.as_bytes())]);
+    scratch.run("build long.bas -o long.a99").unwrap();
+    scratch.assert_refuses("asm long.a99 -o long.dsk", "has overlays");
+}
+
 /// TI_ROMS names a folder with the console's ROMs, extended_basic.rpk and editor_assembler.rpk.
 #[test]
 #[ignore = "needs TI's ROMs"]

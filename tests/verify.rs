@@ -101,6 +101,7 @@ fn the_first_difference_is_named_with_its_line() {
         ("DISPLAY AT(3,1):X", "the screen differs in row 3, column 5"),
         ("CALL SOUND(200,X*100,0)", "the interpreter plays tone1=320/0, and the compiled program doesn't"),
         ("OPEN #1:\"DSK1.F\" :: PRINT #1:X :: CLOSE #1", "record 0 of DSK1.F is \" 3.5 \", and compiled \" 3 \""),
+        ("OPEN #1:\"PIO\" :: PRINT #1:X", "record 0 of PIO is \" 3.5 \\r\\n\", and compiled \" 3 \\r\\n\""),
     ] {
         let (said, is_good) = against_interpreter(&format!("10 X=7/2\n20 {statement}\n30 CALL CLEAR\n"), " --integer");
         assert!(!is_good && said.starts_with(&format!("{words}\n --> a.bas, line 20\n")), "{said}");

@@ -5,11 +5,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use disks::{FileKind, Name, TiFile};
+use disks::{FileKind, Name, RecordFormat, TiFile};
 use tempfile::TempDir;
 
 pub struct Drives {
     pub paths: Vec<PathBuf>,
+    /// What is printed to PIO.
+    pub printout: PathBuf,
     _folder: TempDir,
 }
 
@@ -30,7 +32,7 @@ impl Drives {
         for (name, file) in programs {
             first.write(name, file).context("the program can't be put on the copy of DSK1")?;
         }
-        Ok(Drives { paths, _folder: folder })
+        Ok(Drives { paths, printout: folder.path().join("PIO"), _folder: folder })
     }
 
     fn files(&self) -> Result<BTreeMap<String, TiFile>> {
@@ -39,6 +41,10 @@ impl Drives {
             let disk = disks::open(path)?;
             let named = |name: Name| Some((format!("DSK{unit}.{name}"), disk.read(&name).ok()?));
             files.extend(disk.catalog()?.into_iter().filter_map(|entry| named(entry.name)));
+        }
+        if let Ok(printed) = fs::read(&self.printout) {
+            let rows = printed.split_inclusive(|&byte| byte == b'\n').flat_map(|row| row.chunks(80));
+            files.insert("PIO".into(), TiFile::from_records(RecordFormat::DV80, rows)?);
         }
         Ok(files)
     }

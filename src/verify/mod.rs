@@ -20,6 +20,7 @@ use xbcompiler::diagnostic::Report;
 use xbcompiler::forms::{self, SaveAs};
 use xbcompiler::output::{AUTOSTART, Member};
 use xbcompiler::syntax::ast::{Dialect, LineNumber};
+use xbcompiler::syntax::{Keyword, Token, TokenLine};
 use xbcompiler::{Compiled, Options};
 
 use self::compare::{Difference, Side, compare};
@@ -187,6 +188,10 @@ fn describe(findings: &[Finding], suite: Option<&Suite>) -> Vec<String> {
 fn show(difference: &Difference, suite: &Suite, pictures: Option<&Path>) -> Result<()> {
     let mut text = format!("{}\n", difference.words);
     text.extend(difference.line.map(|line| line_text(line, suite)));
+    let randomizes = |line: &TokenLine| line.tokens().any(|token| *token == Token::Keyword(Keyword::Randomize));
+    if suite.parts.iter().any(|part| part.source.parse().tokens.iter().any(randomizes)) {
+        text += "  = RANDOMIZE gives each run its own numbers; if those matter here, take it out and verify again\n";
+    }
     let [left, right] = [0, 1].map(|side| run::screen_text(&difference.video[side]));
     text += &format!("\n {:34}compiled\n", "interpreted");
     for (left, right) in left.lines().zip(right.lines()) {

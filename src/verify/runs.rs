@@ -50,7 +50,8 @@ impl Setup {
         watcher: impl FnOnce(&Board) -> W,
     ) -> Result<Run<W>> {
         let drives = Drives::copy(&self.machine.disks, &self.programs)?;
-        let mut session = Session::new(Machine { disks: drives.paths.clone(), ..self.machine.clone() }.build()?);
+        let (disks, pio) = (drives.paths.clone(), Some(drives.printout.clone()));
+        let mut session = Session::new(Machine { disks, pio, ..self.machine.clone() }.build()?);
         let mut steps = self.steps.clone();
         match &self.start {
             None => start_interpreter(&mut session)?,

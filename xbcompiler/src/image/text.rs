@@ -154,7 +154,8 @@ impl<'a> Builder<'a> {
         let mut first = String::from("0");
         for number in 1..=count {
             let (record, last) = (overlays::RECORD, overlays::RECORD - 1);
-            self.text += &format!(
+            // After the overlay, since xas99 takes no forward reference in an EQU.
+            self.overlays[number - 1] += &format!(
                 "RECORDS_{number} EQU OVERLAY_END_{number}-OVERLAY_WINDOW+{last}/{record}\nFIRST_{number} EQU {first}\n"
             );
             self.text += &format!("OVERLAY_{number} DATA FAR_RETURN,{},RECORDS_{number},FIRST_{number}\n", number - 1);
