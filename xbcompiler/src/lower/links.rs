@@ -37,8 +37,10 @@ pub(crate) fn calls_of<'a>(source: &'a ast::Program, name: &str) -> Vec<&'a [ast
 }
 
 pub(super) fn values(arguments: &[ast::Argument]) -> Option<Vec<&ast::Expr>> {
-    let value = |argument| if let &ast::Argument::Value(ref value) = argument { Some(value) } else { None };
-    arguments.iter().map(value).collect()
+    arguments
+        .iter()
+        .map(|argument| if let ast::Argument::Value(value) = argument { Some(value) } else { None })
+        .collect()
 }
 
 impl<'a> Lowering<'a> {

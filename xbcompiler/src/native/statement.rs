@@ -37,7 +37,7 @@ impl Compiler<'_, '_> {
                 Some(())
             }
             InstrKind::Call(op, _) if *op == crate::passes::kept_cells::FORGET_CELLS => {
-                this.emit("CLR", "@KEPT_CELLS".to_string());
+                this.emit("CLR", "@KEPT_CELLS");
                 Some(())
             }
             InstrKind::Call(op, arguments) => this.screen_cell(op, arguments),
