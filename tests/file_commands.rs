@@ -2,8 +2,6 @@
 
 mod scratch;
 
-use std::fs;
-
 use disks::{Disk, Geometry, Image, TiFile};
 use scratch::Scratch;
 
