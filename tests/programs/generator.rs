@@ -228,10 +228,20 @@ impl Generator {
             }
             12 => format!("RESTORE :: READ {},{}", self.place(1), self.place(0)),
             13 => {
-                format!("CALL HCHAR({},{},{})", self.guarded(1, 3, 0), self.guarded(7, 3, 0), self.guarded(64, 15, 0))
+                format!("CALL HCHAR({},{},{})", self.guarded(21, 3, 0), self.guarded(7, 3, 0), self.guarded(64, 15, 0))
             }
-            14 => format!("CALL GCHAR({},{},{})", self.guarded(1, 3, 0), self.guarded(7, 3, 0), self.place(0)),
+            14 => format!("CALL GCHAR({},{},{})", self.guarded(21, 3, 0), self.guarded(7, 3, 0), self.place(0)),
             15 if self.chance(40) => format!("PRINT {}{}", self.number(1), self.pick(&[";", "", ","])),
+            17 if self.chance(30) => {
+                format!("PRINT {};{}:{}", self.pick(&COUNTERS), self.string(0), self.pick(&NUMBERS))
+            }
+            18 if self.chance(40) => format!(
+                "DISPLAY AT({},3){}:{};",
+                self.guarded(17, 7, 0),
+                self.pick(&["", "SIZE(4)"]),
+                self.pick(&NUMBERS)
+            ),
+            19 if self.chance(20) => format!("CALL VCHAR({},{},42,2)", self.guarded(17, 3, 0), self.guarded(7, 3, 0)),
             16 => format!("{},{}={}", self.place(0), self.place(1), self.number(1)),
             _ => format!("{}={}", self.place(1), self.number(2)),
         }

@@ -122,3 +122,9 @@ fn spget_gives_silence_without_a_synthesizer() {
         "84  96  81  0"
     );
 }
+
+#[test]
+fn a_loop_to_32767_ends_in_the_integer_dialect() {
+    let source = "10 FOR I=32765 TO 32767 :: N=N+1 :: NEXT I :: PRINT N;I";
+    assert_eq!(run_with(source, &Options { integer: true, ..Options::default() }).0, "3 -32768");
+}

@@ -71,3 +71,9 @@ fn delay_loops_keep_their_length() {
 fn a_loop_whose_result_is_used_is_no_delay() {
     assert!(timed("110 FOR I=1 TO 500 :: X=X+I :: NEXT I :: PRINT X") < 1e6);
 }
+
+#[test]
+fn a_loop_scrolls_quickly_beside_display_at_and_hchar() {
+    let body = "110 FOR I=1 TO 100 :: PRINT I :: DISPLAY AT(1,1):I :: CALL HCHAR(5,5,42):: CALL KEY(0,K,S):: NEXT I";
+    assert!(timed(body) < 100.0 * 20_000.0);
+}

@@ -85,9 +85,14 @@ pub fn compile(source: &Source, options: &Options, report: &mut Report) -> Optio
     let wants_native = options.optimisation == Optimisation::Speed && options.pace.is_none();
     // A debugger shows the screen as it is at each line.
     if wants_native && !options.is_for_debugging {
-        batches::run(&mut program);
-        kept_cells::run(&mut program);
-        tidy::run(&mut program);
+        let mut batched = program.clone();
+        batches::run(&mut batched);
+        kept_cells::run(&mut batched);
+        tidy::run(&mut batched);
+        // Their copies of the screen take memory, which the program may need itself.
+        if let Ok(compiled) = image::build(batched, ranges.clone(), source, true) {
+            return Some(compiled);
+        }
     }
     image::build(program, ranges, source, wants_native).map_err(|shortage| shortage.tell(report)).ok()
 }

@@ -178,6 +178,8 @@ ops! {
     SET_PATTERNS(INT, TEXT) Device;
     BEGIN_BATCH() Device;
     END_BATCH() Device;
+    RING_PUT(int("row", 1, 24), int("column", 1, 32), int("code", 0, MAX)) Device;
+    RING_GET(int("row", 1, 24), int("column", 1, 32), BYTE) Device;
 }
 
 // The keyboard

@@ -39,7 +39,8 @@ struct Group {
 }
 
 /// Without a number of bytes to keep resident, all are.
-pub fn cut(thread: Vec<Item>, statements: &HashMap<String, String>, resident: Option<usize>) -> Cut {
+/// `statements` has where each goes on after an error, which is changed to a near label where that will do.
+pub fn cut(thread: Vec<Item>, statements: &mut HashMap<String, String>, resident: Option<usize>) -> Cut {
     let Some(budget) = resident else { return Cut { resident: thread, overlays: Vec::new() } };
     let groups = groups(thread, statements);
     let mut depths = vec![0; groups.len()];
@@ -205,7 +206,7 @@ fn homes(groups: &[Group], depths: &[i32], atoms: &[Range<usize>], mut budget: u
     (0..groups.len()).map(|group| homes[atom_of(group)].unwrap_or(0)).collect()
 }
 
-fn assemble(mut groups: Vec<Group>, homes: &[usize], statements: &HashMap<String, String>) -> Cut {
+fn assemble(mut groups: Vec<Group>, homes: &[usize], statements: &mut HashMap<String, String>) -> Cut {
     for at in 1..groups.len() {
         if falls_through(&groups[at - 1]) && homes[at - 1] != homes[at] {
             let label = format!("ONWARD_{at}");
@@ -227,7 +228,7 @@ fn assemble(mut groups: Vec<Group>, homes: &[usize], statements: &HashMap<String
             }
         }
     }
-    let mut far: BTreeSet<String> = statements.values().filter(|label| home_of.contains_key(*label)).cloned().collect();
+    let mut far = BTreeSet::new();
     let mut threads = vec![Vec::new(); homes.iter().max().map_or(1, |most| most + 1)];
     for (group, &home) in groups.into_iter().zip(homes) {
         for mut item in group.items {
@@ -252,7 +253,8 @@ fn assemble(mut groups: Vec<Group>, homes: &[usize], statements: &HashMap<String
                         .map_or(op, |(_, copying)| copying);
                 }
                 Item::Words(words) => words.iter_mut().for_each(|label| redirect(label, false)),
-                Item::Label(_) | Item::Line(_) => {}
+                Item::Label(label) => statements.get_mut(label).into_iter().for_each(|resume| redirect(resume, false)),
+                Item::Line(_) => {}
             }
             threads[home].push(item);
         }

@@ -69,7 +69,7 @@ impl<'a> Builder<'a> {
         if plan.is_empty() || program.code.len() >= SMALL_PROGRAM {
             self.stubs = Stubs::sharing(thread.iter().chain(phrases.iter().flat_map(|(_, phrase)| phrase)));
         }
-        let overlays::Cut { resident: thread, overlays } = overlays::cut(thread, &generator.statements, resident);
+        let overlays::Cut { resident: thread, overlays } = overlays::cut(thread, &mut generator.statements, resident);
         let whole_size = overlays.iter().chain([&thread]).flatten().map(Item::size).sum::<usize>() + data.len();
         if overlays.len() + data_overlays.len() > overlays::MOST || resident.is_none() && whole_size > 0x6000 {
             return Err(Shortage::of_code(whole_size, overlays::MOST * overlays::OVERLAY_SIZE));

@@ -1,12 +1,32 @@
-//! Finds the loops that touch the screen only by PRINT. There the runtime prints to a copy of the screen, scrolls by
-//! moving a pointer, and shows the copy every few frames: rows that fly by are too quick to read in any case.
+//! Finds the loops that scroll. There the runtime keeps the screen in CPU memory, scrolls by moving a pointer, and
+//! shows it every few frames: rows that fly by are too quick to read in any case.
 
 use std::collections::{BTreeMap, HashMap};
 
-use crate::builtins::{Effect, ops};
+use crate::builtins::{Effect, Op, ops};
 use crate::ir::{ExprKind, Flow, Instr, InstrKind, Label, Program};
 
 const LONGEST_LOOP: usize = 400;
+/// By the start of their names: routines that work on the screen wherever it is, or neither touch it nor wait.
+const UNDISTURBING: [&str; 17] = [
+    "DISPLAY_AT",
+    "DISPLAY_SIZE",
+    "END_DISPLAY",
+    "END_FIELD",
+    "PRINT_TO_SCREEN",
+    "PUT_CHARACTER",
+    "GET_CHARACTER",
+    "KEY",
+    "JOYST",
+    "SET_COLOUR",
+    "SCREEN_COLOUR",
+    "SPRITE",
+    "LOCATE",
+    "MOTION",
+    "POSITION",
+    "COINCIDES",
+    "SET_PATTERNS",
+];
 
 pub fn run(program: &mut Program) {
     let (code, flow) = (&program.code, Flow::of(program));
@@ -22,6 +42,7 @@ pub fn run(program: &mut Program) {
             );
         }
     }
+    let mut in_batches = Vec::new();
     let mut batches: Vec<(usize, usize)> = Vec::new();
     for (&first, &last) in &ends {
         let is_inside = |at: &usize| (first..=last).contains(at);
@@ -31,12 +52,31 @@ pub fn run(program: &mut Program) {
             .flat_map(|instr| instr.kind.calls())
             .map(|&entry| flow.subroutine(code, entry, true));
         let Some(callees) = callees.collect::<Option<Vec<_>>>().filter(|_| is_closed) else { continue };
-        let kinds = || (first..=last).chain(callees.iter().flatten().copied()).map(|at| &code[at].kind);
-        let ends_rows = kinds()
-            .any(|kind| matches!(kind, InstrKind::Call(op, _) if [ops::PRINT_NEWLINE, ops::PRINT_LINE].contains(op)));
-        let returns = code[first..=last].iter().any(|instr| matches!(instr.kind, InstrKind::Return));
-        if ends_rows && !returns && kinds().all(only_prints) && batches.last().is_none_or(|&(_, end)| end < first) {
+        let (callees, own): (Vec<usize>, _) = (callees.concat(), &code[first..=last]);
+        let kinds = || (first..=last).chain(callees.iter().copied()).map(|at| &code[at].kind);
+        let count = |wanted: &[&Op]| {
+            kinds().filter(|kind| matches!(kind, InstrKind::Call(op, _) if wanted.contains(op))).count()
+        };
+        let prints =
+            count(&[ops::PRINT_STRING, ops::PRINT_INT, ops::PRINT_NUMBER]) > 0 && count(&[ops::DISPLAY_AT]) == 0;
+        let scrolls = prints || count(&[ops::PRINT_NEWLINE, ops::PRINT_LINE]) > 0;
+        // The batch can be set aside around the loop's own statements, but a subroutine has other callers too.
+        let can_pause = |kind: &InstrKind| kind.falls_through() && kind.jumps().is_empty() && kind.calls().is_empty();
+        let is_fit = own.iter().all(|instr| {
+            !matches!(instr.kind, InstrKind::Return) && (is_undisturbing(&instr.kind) || can_pause(&instr.kind))
+        }) && callees.iter().all(|&at| is_undisturbing(&code[at].kind));
+        if scrolls && is_fit && batches.last().is_none_or(|&(_, end)| end < first) {
             batches.push((first, last));
+            in_batches.extend((first..=last).chain(callees));
+        }
+    }
+    for at in in_batches {
+        if let InstrKind::Call(op, _) = &mut program.code[at].kind {
+            *op = match op.routine {
+                "PUT_CHARACTER" => ops::RING_PUT,
+                "GET_CHARACTER" => ops::RING_GET,
+                _ => op,
+            };
         }
     }
     // From the back, so that the positions of the rest hold.
@@ -46,11 +86,15 @@ pub fn run(program: &mut Program) {
 }
 
 /// Errors and the end show the copy themselves.
-fn only_prints(kind: &InstrKind) -> bool {
+fn is_undisturbing(kind: &InstrKind) -> bool {
     let mut is_device =
         |node: &crate::ir::Expr| matches!(node.kind, ExprKind::Call(op, _) if op.effect == Effect::Device);
     let is_allowed = match kind {
-        InstrKind::Call(op, _) => op.effect < Effect::Device,
+        InstrKind::Call(op, _) => {
+            op.effect < Effect::Device
+                || op.routine.starts_with("RING_")
+                || UNDISTURBING.iter().any(|start| op.routine.starts_with(start))
+        }
         kind => !matches!(kind, InstrKind::Restart(_) | InstrKind::Leave("RETURN_NEXT")),
     };
     is_allowed && !kind.expressions().iter().any(|expr| expr.any(&mut is_device))
@@ -84,7 +128,11 @@ fn enclose(program: &mut Program, flow: &Flow, first: usize, last: usize) {
     let tail = [end(), InstrKind::Jump(after)].into_iter().chain(detours).chain([InstrKind::Label(after)]);
     let line = program.code[last].line;
     program.code.splice(last + 1..last + 1, tail.map(|kind| Instr { kind, line }));
-    program
-        .code
-        .insert(first, Instr { kind: InstrKind::Call(ops::BEGIN_BATCH, Vec::new()), line: program.code[first].line });
+    let begin = |line| Instr { kind: InstrKind::Call(ops::BEGIN_BATCH, Vec::new()), line };
+    let paused = |instr: Instr| match is_undisturbing(&instr.kind) {
+        true => vec![instr],
+        false => vec![Instr { kind: end(), line: instr.line }, instr.clone(), begin(instr.line)],
+    };
+    let body: Vec<Instr> = program.code[first..=last].iter().cloned().flat_map(paused).collect();
+    program.code.splice(first..=last, [begin(body[0].line)].into_iter().chain(body));
 }
