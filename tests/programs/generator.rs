@@ -127,6 +127,12 @@ impl Generator {
         }
     }
 
+    /// For a FOR, which XB leaves half begun if it fails.
+    fn faultless_number(&mut self) -> String {
+        let number = self.number(0);
+        if number.contains("ABS(") { self.faultless_number() } else { number }
+    }
+
     fn place(&mut self, depth: usize) -> String {
         match self.below(10) {
             0 | 1 if depth > 0 => format!("{}({})", self.pick(&["P", "Q"]), self.guarded(0, 7, depth - 1)),
@@ -194,7 +200,9 @@ impl Generator {
                 format!("({}){}({})", self.condition(0), self.pick(&["AND", "OR", "*", "+"]), self.condition(0))
             }
             2 if depth > 0 => format!("NOT({})", self.condition(0)),
-            3 => format!("{}{}{}", self.string(depth), self.pick(&RELATIONS), self.string(0)),
+            3 if self.chance(50) => format!("{}{}{}", self.string(depth), self.pick(&RELATIONS[..2]), self.string(0)),
+            // To order a string of 128 characters and a shorter one, XB reads past the shorter's end.
+            3 => format!("SEG$({},1,127){}SEG$({},1,127)", self.string(depth), self.pick(&RELATIONS), self.string(0)),
             4 => format!("SEG$(S$,{},1)={}", self.guarded(1, 3, 0), self.string(0)),
             5 => format!("{0}/{1}=INT({0}/{1})", self.pick(&NUMBERS), self.pick(&[2, 3])),
             _ => format!("{}{}{}", self.number(depth), self.pick(&RELATIONS), self.number(0)),
@@ -264,8 +272,8 @@ impl Generator {
                         1 if it.wildness > 0 => {
                             format!("FOR {counter}={}", it.pick(&["0 TO 2 STEP .5", "32765 TO 32769", ".5 TO 3"]))
                         }
-                        2 => format!("FOR {counter}=1 TO 4 STEP MAX(1,{})", it.number(0)),
-                        _ => format!("FOR {counter}={} TO MIN(6,{})", it.below(2), it.number(0)),
+                        2 => format!("FOR {counter}=1 TO 4 STEP MAX(1,{})", it.faultless_number()),
+                        _ => format!("FOR {counter}={} TO MIN(6,{})", it.below(2), it.faultless_number()),
                     });
                     self.depth += 1;
                     self.block(3);

@@ -128,3 +128,24 @@ fn a_loop_to_32767_ends_in_the_integer_dialect() {
     let source = "10 FOR I=32765 TO 32767 :: N=N+1 :: NEXT I :: PRINT N;I";
     assert_eq!(run_with(source, &Options { integer: true, ..Options::default() }).0, "3 -32768");
 }
+
+#[test]
+fn at_takes_anything_below_one_as_one() {
+    let source = r#"10 DISPLAY AT(-3,0):"A"; :: DISPLAY AT(26,-1):"B"; :: DISPLAY AT(0,30):"C";
+20 CALL GCHAR(1,3,A):: CALL GCHAR(2,3,B):: CALL GCHAR(1,4,C):: CALL CLEAR :: PRINT A;B;C"#;
+    assert_eq!(run_basic(source), "65  66  67");
+}
+
+#[test]
+fn a_bad_subscript_leaves_every_target_as_it_was() {
+    let source = "10 I=11 :: ON ERROR 30 :: C,P(I)=5\n30 PRINT C";
+    assert_eq!(run_basic(source), "0");
+}
+
+#[test]
+fn an_empty_item_follows_a_word_that_is_read_as_a_number() {
+    let source = "10 ON ERROR 90 :: FOR I=1 TO 4 :: READ D :: PRINT D;:: NEXT I :: END
+20 DATA 1,WORD,3
+90 CALL ERR(E,T):: PRINT E;:: ON ERROR 90 :: RETURN NEXT";
+    assert_eq!(run_basic(source), "1  84  1  24  1  3");
+}

@@ -170,7 +170,7 @@ ops! {
     USING_STRING(TEXT) Prints;
     END_USING() Prints;
     PRINT_TO_SCREEN() Device;
-    DISPLAY_AT(int("row", 0, MAX), int("column", 0, MAX)) Device;
+    DISPLAY_AT(int("row", MIN, MAX), int("column", MIN, MAX)) Device;
     DISPLAY_SIZE(INT) Device;
     END_DISPLAY() Device;
     END_FIELD(INT) Device;

@@ -226,6 +226,10 @@ impl<'a> Lowering<'a> {
                 *subscript = self.kept(subscript.clone());
             }
         }
+        // XB finds every target before it assigns to any, so a bad subscript leaves them all as they were.
+        for place in places.iter().skip(1).filter(|place| !place.subscripts.is_empty()) {
+            self.kept(Expr::load(place.clone()));
+        }
         let mut result = self.typed(value, targets[0].name.is_string())?;
         if let Some(odd) = targets.iter().find(|target| target.name.is_string() != targets[0].name.is_string()) {
             return raise("ERR_MISMATCH", odd.span, "numbers and strings are assigned together");
