@@ -3,7 +3,7 @@
 //!     cargo bench --bench speed -- [CARTRIDGE]...
 //!
 //! With `TI_ROMS` set it uses TI's firmware, and also times a loop in the `extended_basic.rpk` there.
-//! MAME is timed if the script `mame-ti` is on the path.
+//! MAME is timed if `MAME_DRIVER` names a script that runs it: `--roms DIR --cart FILE`, then steps as for `--do`.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -40,10 +40,12 @@ fn compare(cartridge: &Path, steps: &[&str], roms: &Path) {
         command
     });
     let ours = ours.expect("xb99 runs the cartridge");
-    let mames = speed(2, |seconds| {
-        let mut command = Command::new("mame-ti");
-        command.args(&machine).args(&steps).arg(format!("sleep:{seconds}"));
-        command
+    let mames = std::env::var_os("MAME_DRIVER").and_then(|driver| {
+        speed(2, |seconds| {
+            let mut command = Command::new(&driver);
+            command.args(&machine).args(&steps).arg(format!("sleep:{seconds}"));
+            command
+        })
     });
     let beside = mames.map_or("no MAME".into(), |mames| format!("MAME {mames:5.1}x, ratio {:3.0}", ours / mames));
     println!("{:24} xb99 {ours:5.0}x, {beside}", cartridge.file_name().unwrap_or_default().display());
