@@ -8,7 +8,7 @@ use xbcompiler::{Colours, Compiled, Optimisation, Options, Pace, forms};
 
 use crate::profile::Profile;
 use crate::run::{Ending, Program};
-use crate::{link, report};
+use crate::{chain, link, report};
 
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Compiling")]
@@ -89,9 +89,13 @@ impl CompilerArgs {
         }
     }
 
-    /// The same, with the machine code that the program in `bytes` needs.
+    /// The same, with the machine code and the chained programs that the program in `bytes` needs.
     pub fn options_for(&self, path: &Path, bytes: &[u8], source: &forms::Source) -> Result<Options> {
-        Ok(Options { linked: link::load(&self.link, path, bytes, source)?, ..self.options() })
+        Ok(Options {
+            linked: link::load(&self.link, path, bytes, source)?,
+            chain: chain::find(path, bytes, source),
+            ..self.options()
+        })
     }
 
     /// Compiles the contents of a file, and shows what there is to say about it.
@@ -102,14 +106,22 @@ impl CompilerArgs {
     pub fn compile_with_source(&self, path: &Path, bytes: &[u8]) -> Result<(forms::Source, Compiled)> {
         let mut report = Report::default();
         let source = forms::read(bytes, &mut report);
-        let is_missing =
-            |number: &&u16| source.program.lines.binary_search_by_key(*number, |line| line.number).is_err();
+        let options = self.options_for(path, bytes, &source)?;
+        let chain = &options.chain.programs;
+        let is_missing = |number: &&u16| {
+            let mut sources = chain.iter().map(|chained| &chained.source).chain([&source]);
+            sources.all(|source| source.program.lines.binary_search_by_key(*number, |line| line.number).is_err())
+        };
         if let Some(line) = self.profile.iter().flat_map(|profile| profile.line_runs.keys()).find(is_missing) {
             (report.warn(None, format!("the profile counts line {line}, which this program lacks")))
                 .help("the program will work, but its native loops may be the wrong ones; profile it again");
         }
-        let compiled = xbcompiler::compile(&source, &self.options_for(path, bytes, &source)?, &mut report);
-        report::show(&report, path, &source.text)?;
+        let compiled = xbcompiler::compile(&source, &options, &mut report);
+        let mut shown = report::show(&report, path, &source.text);
+        for (chained, report) in chain.iter().zip(&report.chained) {
+            shown = shown.and(report::show(report, &chained.path, &chained.source.text));
+        }
+        shown?;
         Ok((source, compiled.context("nothing was built")?))
     }
 

@@ -2,6 +2,7 @@
 
 pub mod asm;
 pub mod build;
+mod chain;
 pub mod check;
 pub mod compiler;
 pub mod completions;

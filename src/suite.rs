@@ -48,13 +48,13 @@ impl Source {
     pub fn parse(&self) -> forms::Source {
         forms::read(&self.bytes, &mut Report::default())
     }
+}
 
-    /// Where its RUNs are looked for: the disk image that it is, or else its folder.
-    fn place(&self) -> PathBuf {
-        match Image::is_image(&self.bytes) {
-            true => self.path.clone(),
-            false => self.path.parent().filter(|folder| folder.is_dir()).unwrap_or(Path::new(".")).into(),
-        }
+/// Where a program's RUNs are looked for: the disk image that it is or is on, or else its folder.
+pub(crate) fn place_of(path: &Path, bytes: &[u8]) -> PathBuf {
+    match Image::is_image(bytes) {
+        true => path.into(),
+        false => path.parent().filter(|parent| parent.exists()).unwrap_or(Path::new(".")).into(),
     }
 }
 
@@ -66,7 +66,8 @@ pub fn default_name(path: &Path) -> Name {
 impl Suite {
     /// `drives` are further folders and images to look in.
     pub fn compile(sources: Vec<Source>, drives: &[PathBuf], compiler: &CompilerArgs) -> Result<Suite> {
-        let places: Vec<_> = sources.iter().map(Source::place).chain(drives.iter().cloned()).collect();
+        let places: Vec<_> =
+            sources.iter().map(|it| place_of(&it.path, &it.bytes)).chain(drives.iter().cloned()).collect();
         let part = |source: Source| {
             let compiled = compiler.compile(&source.path, &source.bytes)?;
             Ok(Part { member: Member::compiled(source.name, &compiled), source, compiled })
@@ -113,13 +114,13 @@ impl Suite {
     }
 }
 
-fn is_basic(source: &Source) -> bool {
+pub(crate) fn is_basic(source: &Source) -> bool {
     !source.parse().tokens.is_empty()
 }
 
 /// The files that may be the program `name`. Almost any text reads as BASIC, so a host file must have a TI header,
 /// no extension, `.bas`, or the extension of `first`.
-fn candidates(place: &Path, name: Name, first: &Path) -> Vec<Source> {
+pub(crate) fn candidates(place: &Path, name: Name, first: &Path) -> Vec<Source> {
     let Ok(entries) = fs::read_dir(place) else {
         let file = disks::ImageFile::open(place).and_then(|image| image.read(&name));
         return Vec::from_iter(

@@ -74,3 +74,40 @@ fn a_compressed_picture_or_run_shows_the_same_picture() {
     std::fs::write(scratch.0.path().join("harbour.png"), include_bytes!("../docs/images/harbour.png")).unwrap();
     scratch.assert_refuses("compress harbour.png", "more than two colours");
 }
+
+#[test]
+fn programs_that_runl1_goes_to_are_found_and_built_in() {
+    // Together they are larger than memory.
+    let part = |last: &str| {
+        let lines = (1..=120).map(|line| format!("{line} T=T+POS(\"{line:0>99}\",A$,1)\n"));
+        format!("{}200 {last}\n", lines.collect::<String>())
+    };
+    let part1 = part("PRINT \"ONE\" :: CALL LINK(\"RUNL1\",\"DSK1.PART\"&STR$(N+1))");
+    let part2 = part("PRINT \"TWO\" :: CALL LINK(\"RUNL1\",\"DSK1.PART3\")");
+    let part3 = part("PRINT \"THREE\" :: CALL LINK(\"RUNL1\",\"DSK1.GAME\")");
+    let scratch = Scratch::with(&[
+        ("game.bas", b"10 A$=\"0\" :: N=N+1 :: IF N=1 THEN CALL LINK(\"RUNL1\",\"DSK1.PART1\")ELSE PRINT T"),
+        ("part1.bas", part1.as_bytes()),
+        ("part2.bas", part2.as_bytes()),
+        ("part3.bas", part3.as_bytes()),
+        ("part4.bas", b"10 SUB UNRELATED :: SUBEND"),
+    ]);
+    for output in ["game.dsk", "game8.bin"] {
+        assert!(scratch.run(&format!("build game.bas -o {output}")).unwrap().contains("overlays"));
+    }
+    for program in ["game.bas", "game.dsk", "game8.bin"] {
+        let screen = scratch.run(&format!("run --headless {program} --limit 60")).unwrap();
+        assert_eq!(screen.split_whitespace().collect::<Vec<_>>(), ["ONE", "TWO", "THREE", "360"], "{program}");
+    }
+}
+
+#[test]
+fn a_fault_in_a_chained_program_is_shown_in_its_own_text() {
+    let scratch = Scratch::with(&[
+        ("p.bas", b"10 CALL LINK(\"RUNL1\",\"DSK1.Q\")\n20 CALL LINK(\"RUNL1\",\"DSK1.GONE\")"),
+        ("q.bas", b"10 PRINT\n20 DEF F=1"),
+    ]);
+    for said in ["q.bas:2:4", "can't have a DEF", "q.bas has an error", "DSK1.GONE was not found"] {
+        scratch.assert_refuses("check p.bas", said);
+    }
+}

@@ -1,5 +1,6 @@
 //! Whole programs: compiled, run on the emulated console, and compared with what they should do.
 
+mod chain;
 mod conformance;
 mod diagnostics;
 mod generator;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::chain::Chain;
 use crate::diagnostic::Report;
 use crate::forms::Source;
 use crate::image::{self, Compiled};
@@ -20,6 +21,8 @@ pub struct Options {
     pub tml: Option<Colours>,
     /// The user's own machine code.
     pub linked: LinkedCode,
+    /// The programs that RUNL1 goes to.
+    pub chain: Chain,
     /// How often each line was seen to run. If there are any, they choose the native loops in place of estimates.
     pub line_runs: BTreeMap<LineNumber, u64>,
     /// Gives every line that runs code of its own, so that a debugger can stop there.

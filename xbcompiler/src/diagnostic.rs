@@ -61,6 +61,8 @@ impl Diagnostic {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Report {
     diagnostics: Vec<Diagnostic>,
+    /// One for each program of [`crate::chain::Chain`], with spans in that program's text.
+    pub chained: Vec<Report>,
 }
 
 impl Report {
@@ -87,7 +89,7 @@ impl Report {
     }
 
     pub fn has_errors(&self) -> bool {
-        self.count(Severity::Error) > 0
+        self.count(Severity::Error) > 0 || self.chained.iter().any(Report::has_errors)
     }
 
     pub fn count(&self, severity: Severity) -> usize {

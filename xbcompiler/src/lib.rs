@@ -1,6 +1,7 @@
 //! A compiler from TI Extended BASIC to TMS9900 threaded and native code.
 
 pub mod builtins;
+pub mod chain;
 mod compile;
 pub mod debug_info;
 pub mod diagnostic;

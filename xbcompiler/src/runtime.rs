@@ -39,6 +39,7 @@ pub fn encode_data(data: &[Datum], integer_dialect: bool, keeps_text: bool) -> (
         offsets.push(bytes.len());
         let value = datum_value(datum, integer_dialect).flatten().and_then(Real::to_i16);
         match value.filter(|value| !keeps_text || value.to_string().as_bytes() == datum.text) {
+            _ if datum.is_end => bytes.push(255),
             Some(small @ 0..=251) => bytes.push(small as u8),
             Some(value) => bytes.extend([252].into_iter().chain(value.to_be_bytes())),
             None => {

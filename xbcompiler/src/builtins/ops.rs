@@ -60,6 +60,7 @@ ops! {
     BREAK() Device;
     BREAKPOINT(TO_INT) Device;
     SET_TRACE(INT) State;
+    SET_CHAINED(INT) State;
     TRACE_LINE() Device;
     BEGIN_DELAY() Device;
     SPEND(INT) Device;

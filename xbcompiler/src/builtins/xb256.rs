@@ -51,6 +51,7 @@ pub const XB256_LINKS: &[Builtin] = &[
     ]),
     Builtin::new("PLAY", "Starts the sound list at a video address; 0 stops both players.", &[device("PLAY_LIST", &[ADDRESS])]),
     Builtin::special("RUN", "Runs another compiled program, and keeps the screens.", "file$"),
+    Builtin::special("RUNL1", "Goes to the first line of another program, and keeps the variables.", "file$"),
     Builtin::repeating("SCPXDN", "Rotates a stack of Screen2 patterns down.", &[device("PIXELS_DOWN", STRIP)]),
     Builtin::repeating("SCPXLF", "Rotates a row of Screen2 patterns left.", &[device("PIXELS_LEFT", STRIP)]),
     Builtin::repeating("SCPXRT", "Rotates a row of Screen2 patterns right.", &[device("PIXELS_RIGHT", STRIP)]),
@@ -82,7 +83,6 @@ pub const SET_PATTERNS2: &Op = &device("SET_PATTERNS2", &[CODE, TEXT]);
 pub const XB256_REFUSED: &[(&str, &str)] = &[
     ("FIXSND", "it serves XB256's own utilities"),
     ("OFF", "it is for the interpreter's command line"),
-    ("RUNL1", "compiled programs can't share variables; join the programs, or use RUN"),
     ("SAVEIV", "it is for the interpreter's command line"),
     ("ST2VDP", "it is for the interpreter's command line; `xb99 soundlist` makes sound lists"),
 ];

@@ -35,6 +35,7 @@ impl<'a> Builder<'a> {
             .program
             .lines
             .iter()
+            .filter(|line| !storage.program.chained_lines.contains(&line.number))
             .map(|line| (line.number, source.text.get(line.span.range()).unwrap_or_default()));
         let flags = storage.program.flags.iter().copied().collect();
         Builder {

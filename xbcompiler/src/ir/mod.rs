@@ -41,6 +41,8 @@ pub struct Program {
     pub file_count: usize,
     /// Each with the line of its DEF.
     pub def_parameters: Vec<(Var, LineNumber)>,
+    /// The numbers that may be lines of a program that RUNL1 goes to.
+    pub chained_lines: BTreeSet<LineNumber>,
     /// These two are as in [`crate::Options`].
     pub line_runs: BTreeMap<LineNumber, u64>,
     pub is_for_debugging: bool,
@@ -83,6 +85,8 @@ pub struct Sub {
 pub struct Datum {
     pub text: Vec<u8>,
     pub quoted: bool,
+    /// No item, but the end of one chained program's DATA.
+    pub is_end: bool,
 }
 
 #[derive(Clone, Debug)]

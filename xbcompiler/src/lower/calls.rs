@@ -25,7 +25,7 @@ impl<'a> Lowering<'a> {
         };
         if let Err(error) = &mut outcome
             && arguments.is_empty()
-            && self.last_prescan_list.is_some_and(|last| self.line <= last)
+            && self.parts[self.part].last_prescan_list.is_some_and(|last| self.line <= last)
         {
             error.why.clear();
         }

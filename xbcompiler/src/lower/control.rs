@@ -57,9 +57,9 @@ impl<'a> Lowering<'a> {
             }
             StatementKind::End | StatementKind::Stop => self.emit(InstrKind::Leave("END_PROGRAM")),
             StatementKind::Run => {
-                self.lines.values().next().copied().into_iter().for_each(|first| self.emit(InstrKind::Restart(first)))
+                self.parts[self.part].lines.values().next().copied().into_iter().for_each(|first| self.restart(first))
             }
-            StatementKind::RunLine(target) => self.target(*target).map(|label| self.emit(InstrKind::Restart(label)))?,
+            StatementKind::RunLine(target) => self.target(*target).map(|label| self.restart(label))?,
             StatementKind::RunFile(name) => self.run_file(Expr::text(name.clone())),
             StatementKind::Break(targets) if targets.is_empty() => self.call(ops::BREAK, []),
             StatementKind::Break(targets) => self.set_breakpoints(targets, -1),
@@ -87,7 +87,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn target(&mut self, target: Target) -> Lowered<Label> {
-        match self.lines.get(&target.line) {
+        match self.parts[self.part].lines.get(&target.line) {
             Some(&label) => Ok(label),
             None => raise("ERR_LINE_NOT_FOUND", target.span, format!("there is no line {}", target.line)),
         }
@@ -158,7 +158,7 @@ impl<'a> Lowering<'a> {
 
     /// With no targets, all of them.
     fn set_breakpoints(&mut self, targets: &[Target], value: i16) {
-        for (line, armed) in self.breakpoints.clone() {
+        for (line, armed) in self.parts[self.part].breakpoints.clone() {
             if targets.is_empty() || targets.iter().any(|target| target.line == line) {
                 self.assign(armed, Expr::int(value));
             }

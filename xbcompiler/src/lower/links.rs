@@ -15,7 +15,7 @@ static CATALOG: LazyLock<ast::Program> =
     LazyLock::new(|| forms::read(include_bytes!("catalog.bas"), &mut Report::default()).program);
 
 /// The name in a CALL LINK, if it is a constant. Wilhelm's compiler has some written in lower case.
-pub(super) fn link_name(arguments: &[ast::Argument]) -> Option<(String, Span)> {
+pub(crate) fn link_name(arguments: &[ast::Argument]) -> Option<(String, Span)> {
     match arguments.first()? {
         ast::Argument::Value(ast::Expr { kind: ast::ExprKind::String(name), span }) => {
             Some((String::from_utf8_lossy(name).trim_end().to_ascii_uppercase(), *span))
@@ -108,6 +108,7 @@ impl<'a> Lowering<'a> {
             ("XB256" | "XB256A", [] | [_]) => Ok(()),
             ("CAT", []) => self.catalog(),
             ("RUN", [name]) => self.string(name).map(|name| self.run_file(name)),
+            ("RUNL1", [name]) => self.run_line_one(name),
             ("PRINT", [_, _, value] | [_, _, value, _]) => self.bitmap_print(arguments, &values, value, span),
             ("INPUT", [row, column, _, rest @ ..]) if rest.len() <= 2 => {
                 self.bitmap_input([row, column], &arguments[2], rest, span)

@@ -3,6 +3,7 @@
 //! What XB finds only when a statement runs is a warning here, and the statement raises that error.
 
 mod calls;
+mod chain;
 mod control;
 mod expr;
 mod files;
@@ -16,8 +17,9 @@ mod speech;
 mod user_code;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ops::Range;
 
-pub(crate) use links::calls_of;
+pub(crate) use links::{calls_of, link_name};
 pub(crate) use memory::literal;
 use names::Scope;
 pub(crate) use sound::chip_bytes;
@@ -25,6 +27,7 @@ use user_code::UserCode;
 
 use crate::Options;
 use crate::builtins::{Op, Package, ops};
+use crate::chain::Chain;
 use crate::diagnostic::{Report, Span};
 use crate::ir::{Argument, Datum, Expr, Instr, InstrKind, Label, Place, Program, Var};
 use crate::syntax::ast::{self, Dialect, LineNumber, StatementKind};
@@ -42,22 +45,35 @@ fn raise<T>(routine: &'static str, span: Span, why: impl Into<String>) -> Lowere
     Err(Raise { routine, span, why: why.into() })
 }
 
+/// What line numbers mean in one program.
+#[derive(Default)]
+struct Part<'a> {
+    lines: BTreeMap<LineNumber, Label>,
+    images: HashMap<LineNumber, &'a [u8]>,
+    /// The numbers of its DATA items.
+    data: Range<usize>,
+    /// For each line that has DATA, the number of its first item.
+    data_lines: BTreeMap<LineNumber, usize>,
+    breakpoints: BTreeMap<LineNumber, Var>,
+    /// Before `!@P-`, CALLs with no arguments only list names, and are not warned of.
+    last_prescan_list: Option<LineNumber>,
+}
+
 struct Lowering<'a> {
     program: Program,
     report: &'a mut Report,
     dialect: Dialect,
     line: LineNumber,
-    lines: BTreeMap<LineNumber, Label>,
+    chain: &'a Chain,
+    /// The first program's, then each of the chain's.
+    parts: Vec<Part<'a>>,
+    part: usize,
     /// The main program's, then each SUB's.
     scopes: Vec<Scope<'a>>,
     scope: usize,
     /// The parameter of the DEF that is being lowered.
     parameter: Option<(&'a str, Var)>,
     subs: HashMap<&'a str, usize>,
-    images: HashMap<LineNumber, &'a [u8]>,
-    /// For each line that has DATA, the number of its first item.
-    data_lines: BTreeMap<LineNumber, usize>,
-    breakpoints: BTreeMap<LineNumber, Var>,
     /// Where each FOR that has met no NEXT yet goes when it doesn't run, and its place if XB's pre-scan counts it.
     open_loops: Vec<(Label, Option<Span>)>,
     file_numbers: HashSet<Option<i16>>,
@@ -67,44 +83,46 @@ struct Lowering<'a> {
     user_code: UserCode,
     traces: bool,
     prescan: bool,
-    /// Before `!@P-`, CALLs with no arguments only list names, and are not warned of.
-    last_prescan_list: Option<LineNumber>,
 }
 
-pub fn lower<'a>(source: &'a ast::Program, options: &Options, report: &'a mut Report) -> Program {
+pub fn lower<'a>(source: &'a ast::Program, options: &'a Options, report: &'a mut Report) -> Program {
+    let chained = options.chain.programs.iter().map(|chained| &chained.source.program);
+    let sources: Vec<_> = [source].into_iter().chain(chained).collect();
     let mut lowering = Lowering {
         program: Program { integer_dialect: options.integer, ..Program::default() },
         report,
         dialect: source.dialect,
         line: source.lines.first().map_or(1, |line| line.number),
-        lines: BTreeMap::new(),
-        scopes: Vec::new(),
+        chain: &options.chain,
+        parts: Vec::new(),
+        part: 0,
+        scopes: vec![Scope::default()],
         scope: 0,
         parameter: None,
         subs: HashMap::new(),
-        images: HashMap::new(),
-        data_lines: BTreeMap::new(),
-        breakpoints: BTreeMap::new(),
         open_loops: Vec::new(),
         file_numbers: HashSet::new(),
         resumption: None,
         package: None,
-        user_code: UserCode::of(source, options),
+        user_code: UserCode::of(&sources, options),
         traces: false,
         prescan: true,
-        last_prescan_list: None,
     };
-    lowering.survey(source);
+    sources.iter().for_each(|source| lowering.survey(source));
+    lowering.choose_dialect();
     lowering.choose_package(source, options);
     lowering.take_user_code(options);
     for line in &source.lines {
         lowering.line(line);
     }
+    for (part, chained) in (1..).zip(&options.chain.programs) {
+        lowering.chained(part, chained);
+    }
     lowering.finish()
 }
 
 /// Visits the statements of a line, those inside IFs too.
-fn each_statement<'a>(statements: &'a [ast::Statement], visit: &mut impl FnMut(&'a ast::Statement)) {
+pub(crate) fn each_statement<'a>(statements: &'a [ast::Statement], visit: &mut impl FnMut(&'a ast::Statement)) {
     for statement in statements {
         visit(statement);
         if let StatementKind::If { then, otherwise, .. } = &statement.kind {
@@ -117,32 +135,47 @@ fn each_statement<'a>(statements: &'a [ast::Statement], visit: &mut impl FnMut(&
 impl<'a> Lowering<'a> {
     /// Collects what holds for the whole program before any of it runs.
     fn survey(&mut self, source: &'a ast::Program) {
-        self.scopes.push(Scope::default());
+        let (mut part, is_first) = (Part::default(), self.parts.is_empty());
+        if !is_first {
+            self.program.data.push(Datum { text: Vec::new(), quoted: false, is_end: true });
+        }
+        part.data.start = self.program.data.len();
         for line in &source.lines {
             let label = self.program.new_label();
-            self.lines.insert(line.number, label);
+            part.lines.insert(line.number, label);
             each_statement(&line.statements, &mut |statement| {
-                self.declare(line.number, statement);
+                if is_first {
+                    self.declare(line.number, statement);
+                }
                 match &statement.kind {
                     StatementKind::Data(items) => {
-                        self.data_lines.entry(line.number).or_insert(self.program.data.len());
-                        let items = items.iter().map(|item| Datum { text: item.text.clone(), quoted: item.quoted });
+                        part.data_lines.entry(line.number).or_insert(self.program.data.len());
+                        let items = items.iter().map(|item| Datum {
+                            text: item.text.clone(),
+                            quoted: item.quoted,
+                            is_end: false,
+                        });
                         self.program.data.extend(items);
                     }
-                    StatementKind::Image(image) => drop(self.images.insert(line.number, image)),
+                    StatementKind::Image(image) => drop(part.images.insert(line.number, image)),
                     StatementKind::OnError(Some(_)) => self.program.traps_errors = true,
                     StatementKind::Trace => self.traces = true,
-                    StatementKind::Prescan(false) => drop(self.last_prescan_list.get_or_insert(line.number)),
+                    StatementKind::Prescan(false) => drop(part.last_prescan_list.get_or_insert(line.number)),
                     StatementKind::Break(targets) => {
                         for target in targets {
-                            self.breakpoints.entry(target.line).or_insert_with(|| self.program.new_temporary(false));
+                            part.breakpoints.entry(target.line).or_insert_with(|| self.program.new_temporary(false));
                         }
                     }
                     _ => {}
                 }
             });
         }
+        part.data.end = self.program.data.len();
+        self.parts.push(part);
         self.scope = 0;
+    }
+
+    fn choose_dialect(&mut self) {
         self.program.last_character = if self.has_extra_characters() { 159 } else { 143 };
         if self.dialect == Dialect::TiBasic {
             self.program.flags.insert("TI_BASIC");
@@ -158,8 +191,8 @@ impl<'a> Lowering<'a> {
 
     fn line(&mut self, line: &'a ast::Line) {
         self.line = line.number;
-        self.emit(InstrKind::Label(self.lines[&line.number]));
-        if let Some(&armed) = self.breakpoints.get(&line.number) {
+        self.emit(InstrKind::Label(self.parts[self.part].lines[&line.number]));
+        if let Some(&armed) = self.parts[self.part].breakpoints.get(&line.number) {
             self.emit(InstrKind::Call(ops::BREAKPOINT, vec![Argument::Out(armed)]));
         }
         if self.traces {
@@ -260,11 +293,11 @@ impl<'a> Lowering<'a> {
     }
 
     fn restore(&mut self, target: Option<ast::Target>) -> Lowered<()> {
-        let line = target.map_or(0, |target| target.line);
-        if let Some(target) = target.filter(|_| self.lines.range(line..).next().is_none()) {
+        let (part, line) = (&self.parts[self.part], target.map_or(0, |target| target.line));
+        if let Some(target) = target.filter(|_| part.lines.range(line..).next().is_none()) {
             return raise("ERR_DATA", target.span, format!("line {line} is past the end of the program"));
         }
-        let item = self.data_lines.range(line..).next().map_or(self.program.data.len(), |(_, &item)| item);
+        let item = part.data_lines.range(line..).next().map_or(part.data.end, |(_, &item)| item);
         self.emit(InstrKind::Restore(item));
         Ok(())
     }
@@ -278,9 +311,13 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
-    fn finish(mut self) -> Program {
+    fn end_program(&mut self) {
         self.end_scope();
         self.emit(InstrKind::Leave("END_PROGRAM"));
+    }
+
+    fn finish(mut self) -> Program {
+        self.end_program();
         self.def_bodies();
         // A computed number may stand for any file; the disk controller and the other devices hold about this many.
         let computed = if self.file_numbers.contains(&None) { 3 } else { 0 };

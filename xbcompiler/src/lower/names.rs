@@ -67,6 +67,15 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    /// A chained program's DIM. XB256 does not scan it, so an array that exists stays as it is.
+    pub(super) fn declare_new_arrays(&mut self, dimensions: &'a [ast::Dimension]) {
+        for dimension in dimensions {
+            if !self.scopes[self.scope].variables.contains_key(&*dimension.name.text) {
+                self.declare_array(dimension);
+            }
+        }
+    }
+
     fn declare_array(&mut self, dimension: &'a ast::Dimension) {
         let (name, lowest) = (&dimension.name, self.scopes[self.scope].option_base);
         if dimension.bounds.is_empty() {

@@ -98,7 +98,7 @@ impl<'a> Lowering<'a> {
     fn image(&mut self, format: &'a Format) -> Lowered<Expr> {
         match format {
             Format::Text(text) => self.string(text),
-            Format::Line(target) => match self.images.get(&target.line) {
+            Format::Line(target) => match self.parts[self.part].images.get(&target.line) {
                 Some(image) => Ok(Expr::text(&image[..image.len().min(255)])),
                 None => raise("ERR_IMAGE", target.span, format!("line {} is no IMAGE", target.line)),
             },

@@ -23,9 +23,10 @@ pub(super) struct UserCode {
 }
 
 impl UserCode {
-    pub fn of(source: &ast::Program, options: &Options) -> UserCode {
-        let loads: Vec<_> = calls_of(source, "LOAD").into_iter().filter_map(values).collect();
-        let has_init = !calls_of(source, "INIT").is_empty();
+    pub fn of(sources: &[&ast::Program], options: &Options) -> UserCode {
+        let calls = |name| sources.iter().flat_map(|source| calls_of(source, name)).collect::<Vec<_>>();
+        let loads: Vec<_> = calls("LOAD").into_iter().filter_map(values).collect();
+        let has_init = !calls("INIT").is_empty();
         let installs = |values: &Vec<&ast::Expr>| {
             let starts = (0..values.len()).filter(|&at| at == 0 || super::memory::is_string(values[at - 1]));
             starts.map(|at| literal(values[at])).any(|address| match address {
@@ -37,7 +38,7 @@ impl UserCode {
         let mut bytes: Vec<u8> = Vec::new();
         if is_poked {
             bytes.extend(loads.iter().flatten().filter_map(|value| Some(literal(value)? as u8)));
-            for line in &source.lines {
+            for line in sources.iter().flat_map(|source| &source.lines) {
                 each_statement(&line.statements, &mut |statement| {
                     if let StatementKind::Data(items) = &statement.kind {
                         bytes.extend(
@@ -51,7 +52,7 @@ impl UserCode {
         let is_built_in = |name: &str| {
             !names.contains(&padded(name)) && Package::ALL.iter().any(|package| package.find(name).is_some())
         };
-        let links = calls_of(source, "LINK");
+        let links = calls("LINK");
         let is_reached = links.into_iter().any(|call| link_name(call).is_none_or(|(name, _)| !is_built_in(&name)))
             || loads.iter().flatten().any(|value| literal(value) == Some(INTERRUPT_HOOK));
         UserCode { is_present: is_poked && is_reached || !options.linked.is_empty(), names }

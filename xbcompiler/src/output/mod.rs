@@ -109,7 +109,7 @@ impl Member {
 }
 
 /// NAME, of a text such as `DSK1.NAME`.
-fn file_in(path: &[u8]) -> Option<Name> {
+pub(crate) fn file_in(path: &[u8]) -> Option<Name> {
     Name::new(&path[path.iter().rposition(|&byte| byte == b'.')? + 1..]).ok()
 }
 

@@ -23,7 +23,8 @@ pub fn report(program: &Program, source: &ast::Program, report: &mut Report) {
         let is_paced = |at: &usize| calls(&WAITS, at) || waits_for_sound(&code[*at].kind);
         (all.iter().any(|at| calls(&MOVES, at)) && !all.iter().any(is_paced)).then_some(code[key].line)
     });
-    if let Some(line) = hurried.next().and_then(|number| source.lines.iter().find(|line| line.number == number)) {
+    let number = hurried.find(|number| !program.chained_lines.contains(number));
+    if let Some(line) = number.and_then(|number| source.lines.iter().find(|line| line.number == number)) {
         (report.note(line.span, "this loop reads the keys and never waits, so it will run many times faster"))
             .help("if that is too fast to play, --pace 2 holds the program to twice the interpreter's speed");
     }
