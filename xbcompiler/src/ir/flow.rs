@@ -1,7 +1,5 @@
 //! Where control can go, by positions in the code.
 
-use std::collections::HashSet;
-
 use super::{Instr, InstrKind, Label, Program};
 
 /// More than this many instructions behind one call count as the whole program, which keeps the passes linear.
@@ -35,11 +33,12 @@ impl Flow {
 
     /// What can run from a call of `entry` until it returns, in order, if that is not too much.
     pub fn subroutine(&self, code: &[Instr], entry: Label, with_callees: bool) -> Option<Vec<usize>> {
-        let mut seen = HashSet::new();
+        let (mut is_seen, mut body) = (vec![false; code.len()], Vec::new());
         let mut waiting = vec![self.position(entry)];
         while let Some(at) = waiting.pop() {
-            if seen.insert(at) {
-                if seen.len() > LARGEST_SUBROUTINE {
+            if !std::mem::replace(&mut is_seen[at], true) {
+                body.push(at);
+                if body.len() > LARGEST_SUBROUTINE {
                     return None;
                 }
                 waiting.extend(self.successors(code, at));
@@ -48,7 +47,6 @@ impl Flow {
                 }
             }
         }
-        let mut body: Vec<usize> = seen.into_iter().collect();
         body.sort_unstable();
         Some(body)
     }

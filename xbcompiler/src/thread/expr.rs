@@ -211,6 +211,9 @@ impl Generator<'_> {
                 }
                 (Binary::FloorDivide, _) => by_size(ops::INT_DIVIDE, ops::NUMBER_FLOOR_DIVIDE),
                 (Binary::Add, _) => by_size(ops::INT_ADD, ops::NUMBER_ADD),
+                (Binary::Subtract, _) if !is_small && left.as_int() == Some(0) => {
+                    return (ops::NUMBER_NEGATE, vec![right], None);
+                }
                 (Binary::Subtract, _) => by_size(ops::INT_SUBTRACT, ops::NUMBER_SUBTRACT),
                 // Doubling by addition rounds the same, and may save linking the multiplication.
                 (Binary::Multiply, factor)
