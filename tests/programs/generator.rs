@@ -127,12 +127,6 @@ impl Generator {
         }
     }
 
-    /// For a FOR, which XB leaves half begun if it fails.
-    fn faultless_number(&mut self) -> String {
-        let number = self.number(0);
-        if number.contains("ABS(") { self.faultless_number() } else { number }
-    }
-
     fn place(&mut self, depth: usize) -> String {
         match self.below(10) {
             0 | 1 if depth > 0 => format!("{}({})", self.pick(&["P", "Q"]), self.guarded(0, 7, depth - 1)),
@@ -268,12 +262,12 @@ impl Generator {
                 0..=2 if self.depth < COUNTERS.len() && (self.depth < 2 || self.subroutines == 0) => {
                     let counter = COUNTERS[self.depth];
                     self.line(|it| match it.below(6) {
-                        0 => format!("FOR {counter}={} TO 0 STEP -{}", it.guarded(0, 3, 0), 1 + it.below(2)),
+                        0 => format!("FOR {counter}={} TO 0 STEP -{}", faultless(it.guarded(0, 3, 0)), 1 + it.below(2)),
                         1 if it.wildness > 0 => {
                             format!("FOR {counter}={}", it.pick(&["0 TO 2 STEP .5", "32765 TO 32769", ".5 TO 3"]))
                         }
-                        2 => format!("FOR {counter}=1 TO 4 STEP MAX(1,{})", it.faultless_number()),
-                        _ => format!("FOR {counter}={} TO MIN(6,{})", it.below(2), it.faultless_number()),
+                        2 => format!("FOR {counter}=1 TO 4 STEP MAX(1,{})", faultless(it.number(0))),
+                        _ => format!("FOR {counter}={} TO MIN(6,{})", it.below(2), faultless(it.number(0))),
                     });
                     self.depth += 1;
                     self.block(3);
@@ -302,4 +296,9 @@ impl Generator {
             }
         }
     }
+}
+
+/// For a FOR, which XB leaves half begun if it fails.
+fn faultless(number: String) -> String {
+    if number.contains("ABS(") || number.contains("AND") { "2".into() } else { number }
 }
