@@ -30,16 +30,12 @@ const UNDISTURBING: [&str; 17] = [
 
 pub fn run(program: &mut Program) {
     let (code, flow) = (&program.code, Flow::of(program));
-    let mut ends = BTreeMap::new();
+    let ends: BTreeMap<usize, usize> =
+        flow.loops(code).map(|body| body.into_inner()).filter(|(first, last)| last - first < LONGEST_LOOP).collect();
     let mut sources: HashMap<usize, Vec<usize>> = HashMap::new();
     for (at, instr) in code.iter().enumerate() {
         for &label in instr.kind.jumps().iter().chain(instr.kind.calls()).chain(&instr.kind.opens()) {
-            let start = flow.position(label);
-            sources.entry(start).or_default().push(at);
-            ends.extend(
-                (start <= at && at - start < LONGEST_LOOP && instr.kind.jumps().contains(&label))
-                    .then_some((start, at)),
-            );
+            sources.entry(flow.position(label)).or_default().push(at);
         }
     }
     let mut in_batches = Vec::new();

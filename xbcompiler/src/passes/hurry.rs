@@ -11,10 +11,7 @@ const LONGEST_LOOP: usize = 400;
 
 pub fn report(program: &Program, source: &ast::Program, report: &mut Report) {
     let (code, flow) = (&program.code, Flow::of(program));
-    let jumps =
-        code.iter().enumerate().flat_map(|(at, instr)| instr.kind.jumps().iter().map(move |&label| (label, at)));
-    let loops =
-        jumps.map(|(label, last)| flow.position(label)..=last).filter(|body| body.clone().count() <= LONGEST_LOOP);
+    let loops = flow.loops(code).filter(|body| body.end() - body.start() < LONGEST_LOOP);
     let mut hurried = loops.filter_map(|body| {
         let calls = |names: &[&str], at: &usize| matches!(code[*at].kind, InstrKind::Call(op, _) if names.iter().any(|name| op.routine.ends_with(name)));
         let key = body.clone().find(|at| calls(&READS_KEYS, at))?;

@@ -64,9 +64,7 @@ fn scrolling_loops(program: &Program) -> Vec<bool> {
     if !code.iter().any(scrolls) {
         return in_loop;
     }
-    let flow = Flow::of(program);
-    let ends = code.iter().enumerate().flat_map(|(at, instr)| instr.kind.jumps().iter().map(move |&to| (to, at)));
-    let loops: Vec<_> = ends.map(|(to, at)| flow.position(to)..at).filter(|body| !body.is_empty()).collect();
+    let loops: Vec<_> = Flow::of(program).loops(code).map(|body| *body.start()..*body.end()).collect();
     for at in (0..code.len()).filter(|&at| scrolls(&code[at])) {
         if let Some(body) = loops.iter().filter(|body| body.contains(&at)).min_by_key(|body| body.len()) {
             in_loop[body.clone()].fill(true);
