@@ -2,10 +2,10 @@
 
 use std::fmt::Write;
 
-use assert_cmd::Command;
 use xbcompiler::Options;
 
 use crate::harness::{compile, cycles, run_basic, run_with, text_of};
+use crate::scratch::Scratch;
 
 const HOT_LOOP: &str = "20 CALL LOAD(-31744,222):: FOR I=1 TO 40 :: FOR J=1 TO 50 :: CALL MIX(K,I+J):: NEXT J :: NEXT I
 30 CALL LOAD(-31744,221)\n";
@@ -42,22 +42,17 @@ pub fn generated(pairs: usize, last_sub: &str) -> (String, String) {
     (text + &subs + MIX, format!("{mixed}  {hash} {last}"))
 }
 
-fn xb99(folder: &std::path::Path, arguments: &str) -> String {
-    let output = Command::cargo_bin("xb99").unwrap().current_dir(folder).args(arguments.split(' ')).assert().success();
-    String::from_utf8(output.get_output().stdout.clone()).unwrap()
-}
-
 #[test]
 fn a_program_of_100k_runs_from_disk_cartridge_and_sams() {
-    let (folder, (source, printed)) = (tempfile::tempdir().unwrap(), generated(320, "REM"));
+    let (source, printed) = generated(320, "REM");
     assert!(source.len() > 100_000);
-    std::fs::write(folder.path().join("big.bas"), &source).unwrap();
+    let scratch = Scratch::with(&[("big.bas", source.as_bytes())]);
     for output in ["big.dsk", "big.dsk", "big8.bin"] {
-        assert!(xb99(folder.path(), &format!("build big.bas -o {output}")).contains("overlays"));
+        assert!(scratch.run(&format!("build big.bas -o {output}")).unwrap().contains("overlays"));
     }
-    assert_eq!(xb99(folder.path(), "disk list big.dsk").matches("254").count(), 1, "a rebuild replaces the overlays");
+    assert_eq!(scratch.run("disk list big.dsk").unwrap().matches("254").count(), 1, "a rebuild replaces the overlays");
     for machine in ["big.bas", "big.dsk", "big.dsk --sams", "big8.bin"] {
-        let screen = xb99(folder.path(), &format!("run --headless {machine} --do wait:STEP --do screen"));
+        let screen = scratch.run(&format!("run --headless {machine} --do wait:STEP --do screen")).unwrap();
         assert_eq!(text_of(&screen).lines().next(), Some(&*printed), "{machine}");
     }
 }
@@ -104,11 +99,10 @@ fn data_that_has_no_room_is_read_from_among_the_overlays() {
          20 NEXT I :: RESTORE 700 :: READ N,B$ :: RESTORE :: READ M,A$ :: PRINT N;M;SEG$(B$,1,4);\"END\"\n",
     );
     source.extend((400..1000).map(|n| format!("{n} DATA {n},{n}{}\n", "X".repeat(60))));
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("data.bas"), &source).unwrap();
-    xb99(folder.path(), "build data.bas -o data.dsk");
+    let scratch = Scratch::with(&[("data.bas", source.as_bytes())]);
+    scratch.run("build data.bas -o data.dsk").unwrap();
     for machine in ["data.bas", "data.dsk", "data.dsk --sams"] {
-        let screen = xb99(folder.path(), &format!("run --headless {machine} --do wait:END --do screen"));
+        let screen = scratch.run(&format!("run --headless {machine} --do wait:END --do screen")).unwrap();
         assert_eq!(text_of(&screen), "700  400 700XEND", "{machine}");
     }
 }

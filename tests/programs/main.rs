@@ -11,4 +11,7 @@ mod mutations;
 mod packages;
 mod random;
 mod real_machines;
+#[expect(dead_code, reason = "other test crates use the rest")]
+#[path = "../scratch/mod.rs"]
+mod scratch;
 mod speed;
