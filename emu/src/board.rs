@@ -99,11 +99,6 @@ impl Board {
         &self.chips.vdp
     }
 
-    /// The address that last selected a cartridge bank, as a count of words from >6000.
-    pub fn cartridge_bank(&self) -> u16 {
-        self.chips.mapping.bank
-    }
-
     /// The SAMS page that is at an address, while mapping is on.
     pub fn sams_page(&self, address: u16) -> Option<u8> {
         self.chips.mapping.sams_on.then_some(self.chips.mapping.sams_pages[usize::from(address >> 12)])

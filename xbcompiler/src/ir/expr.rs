@@ -93,10 +93,6 @@ impl Relation {
             symmetric => symmetric,
         }
     }
-
-    pub fn holds_for(self, ordering: std::cmp::Ordering) -> bool {
-        self as u8 & 1 << (ordering as i8 + 1) != 0
-    }
 }
 
 impl PartialEq for Expr {
