@@ -17,7 +17,7 @@ pub struct CompilerArgs {
     #[arg(long)]
     pub integer: bool,
     /// Hold the program to about N times the interpreter's speed, or to that of Wilhelm's compiler
-    #[arg(long, value_name = "N|juwel", value_parser = pace)]
+    #[arg(long, value_name = "N|juwel|off", value_parser = pace)]
     pub pace: Option<Pace>,
     /// What to make the most of
     #[arg(long, value_enum, default_value_t)]
@@ -50,7 +50,8 @@ fn pace(text: &str) -> Result<Pace, String> {
     match text.parse::<f64>() {
         Ok(times) if (0.1..=1000.0).contains(&times) => Ok(Pace::Times(times)),
         _ if text.eq_ignore_ascii_case("juwel") => Ok(Pace::Juwel),
-        _ => Err("give a number from 0.1 to 1000, or juwel".into()),
+        _ if text.eq_ignore_ascii_case("off") => Ok(Pace::Off),
+        _ => Err("give a number from 0.1 to 1000, juwel or off".into()),
     }
 }
 

@@ -41,6 +41,8 @@ pub enum Pace {
     /// This many times the interpreter's.
     Times(f64),
     Juwel,
+    /// Nothing is slowed, not even a delay loop.
+    Off,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -73,6 +75,7 @@ pub fn compile(source: &Source, options: &Options, report: &mut Report) -> Optio
     (program.line_runs, program.is_for_debugging) = (options.line_runs.clone(), options.is_for_debugging);
     program.shares_phrases = options.optimisation == Optimisation::Size && !options.is_for_debugging;
     match options.pace {
+        Some(Pace::Off) => {}
         Some(speed) => pace::hold(&mut program, speed),
         None => delays::keep(&mut program),
     }
@@ -85,7 +88,7 @@ pub fn compile(source: &Source, options: &Options, report: &mut Report) -> Optio
     if options.pace.is_none() {
         hurry::report(&program, &source.program, report);
     }
-    let wants_native = options.optimisation == Optimisation::Speed && options.pace.is_none();
+    let wants_native = options.optimisation == Optimisation::Speed && matches!(options.pace, None | Some(Pace::Off));
     // A debugger shows the screen as it is at each line.
     if wants_native && !options.is_for_debugging {
         let mut batched = program.clone();

@@ -15,6 +15,7 @@ pub fn hold(program: &mut Program, pace: Pace) {
     let speed = match pace {
         Pace::Times(times) => times,
         Pace::Juwel => JUWEL_SPEED,
+        Pace::Off => return,
     };
     let delay_speed = if pace == Pace::Juwel { JUWEL_DELAY_SPEED } else { speed };
     let speeds: Vec<_> = super::delays::find(program)
