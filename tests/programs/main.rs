@@ -8,6 +8,7 @@ mod harness;
 mod language;
 mod large;
 mod mutations;
+mod oracle;
 mod packages;
 mod random;
 mod real_machines;
@@ -15,3 +16,4 @@ mod real_machines;
 #[path = "../scratch/mod.rs"]
 mod scratch;
 mod speed;
+mod sweep;
