@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use xbcompiler::diagnostic::Report;
+use xbcompiler::syntax::ast::Dialect;
 use xbcompiler::{Colours, Compiled, Optimisation, Options, Pace, forms};
 
 use crate::profile::Profile;
@@ -13,6 +14,9 @@ use crate::{chain, link, report};
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Compiling")]
 pub struct CompilerArgs {
+    /// Behave as Extended BASIC or as TI BASIC, where the program doesn't show which it is
+    #[arg(long, value_name = "xb|ti-basic", value_parser = dialect)]
+    pub dialect: Option<Dialect>,
     /// Use the 16-bit arithmetic of Harry Wilhelm's compiler, for programs that rely on it
     #[arg(long)]
     pub integer: bool,
@@ -55,6 +59,14 @@ fn pace(text: &str) -> Result<Pace, String> {
     }
 }
 
+fn dialect(text: &str) -> Result<Dialect, &'static str> {
+    match text.to_ascii_lowercase().as_str() {
+        "xb" => Ok(Dialect::Extended),
+        "ti-basic" | "tibasic" => Ok(Dialect::TiBasic),
+        _ => Err("give xb or ti-basic"),
+    }
+}
+
 fn colours(text: &str) -> Result<Colours, &'static str> {
     match text {
         "16" => Ok(Colours::Sixteen),
@@ -80,6 +92,7 @@ impl CompilerArgs {
         };
         let line_runs = self.profile.clone().unwrap_or_default().line_runs;
         Options {
+            dialect: self.dialect,
             integer: self.integer,
             pace: self.pace,
             optimisation,
@@ -106,7 +119,7 @@ impl CompilerArgs {
 
     pub fn compile_with_source(&self, path: &Path, bytes: &[u8]) -> Result<(forms::Source, Compiled)> {
         let mut report = Report::default();
-        let source = forms::read(bytes, &mut report);
+        let source = forms::read_as(bytes, self.dialect, &mut report);
         let options = self.options_for(path, bytes, &source)?;
         let chain = &options.chain.programs;
         let is_missing = |number: &&u16| {

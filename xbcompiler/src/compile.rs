@@ -8,11 +8,13 @@ use crate::forms::Source;
 use crate::image::{self, Compiled};
 use crate::linked::LinkedCode;
 use crate::passes::{batches, delays, hurry, kept_cells, loops, pace, simplify, subs, tidy};
-use crate::syntax::ast::LineNumber;
+use crate::syntax::ast::{Dialect, LineNumber};
 use crate::{lower, ranges};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
+    /// The dialect that the user names, for [`crate::forms::read_as`]. Otherwise the program's contents tell.
+    pub dialect: Option<Dialect>,
     /// The integer dialect of Harry Wilhelm's compiler.
     pub integer: bool,
     pub pace: Option<Pace>,

@@ -93,9 +93,14 @@ enum Contents {
 
 /// Reads a program in any form. If the report gains an error, the program may lack lines and must not be built.
 pub fn read(bytes: &[u8], report: &mut Report) -> Source {
+    read_as(bytes, None, report)
+}
+
+/// The same, in the dialect of [`crate::Options::dialect`].
+pub fn read_as(bytes: &[u8], named: Option<Dialect>, report: &mut Report) -> Source {
     let source = contents(bytes, report).and_then(|contents| match contents {
-        Contents::Text(text) => Ok(text::read(text, report)),
-        Contents::Stored(lines) => read_stored(lines, report),
+        Contents::Text(text) => Ok(text::read(text, named, report)),
+        Contents::Stored(lines) => read_stored(lines, named, report),
     });
     match source {
         Ok(source) if source.tokens.is_empty() && !report.has_errors() => refuse(&Refusal::Empty, report),
@@ -146,18 +151,14 @@ fn file_contents(file: &TiFile, report: &mut Report) -> Result<Contents, Refusal
     machine_code::set_aside(image, report).map(Contents::Stored)
 }
 
-fn read_stored(lines: Vec<StoredLine>, report: &mut Report) -> Result<Source, Refusal> {
+fn read_stored(lines: Vec<StoredLine>, named: Option<Dialect>, report: &mut Report) -> Result<Source, Refusal> {
     let (text, tokens) = listing::place(lines);
     if text.len() > MAX_SOURCE_BYTES {
         return Err(Refusal::TooLarge);
     }
     let parse = parser::parse(&tokens);
     parse.mistakes.iter().for_each(|mistake| mistake.report(report));
-    let dialect = match (dialect::needs_extended(&tokens, &parse.lines), dialect::needs_ti_basic(&tokens)) {
-        (true, _) => Dialect::Extended,
-        (false, true) => Dialect::TiBasic,
-        (false, false) => Dialect::Both,
-    };
+    let dialect = dialect::choose(&tokens, &parse.lines, named, report);
     Ok(Source {
         text,
         tokens,

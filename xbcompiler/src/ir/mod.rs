@@ -12,7 +12,7 @@ pub use expr::{Binary, Expr, ExprKind, Place, Relation, Unary};
 pub use flow::Flow;
 
 use crate::builtins::Op;
-use crate::syntax::ast::LineNumber;
+use crate::syntax::ast::{Dialect, LineNumber};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Var(pub usize);
@@ -32,6 +32,8 @@ pub struct Program {
     /// Names that switch parts of the runtime on.
     pub flags: BTreeSet<&'static str>,
     pub linked: crate::linked::LinkedCode,
+    /// Which interpreter it behaves as. Only `TiBasic` is not Extended BASIC.
+    pub dialect: Dialect,
     pub integer_dialect: bool,
     pub traps_errors: bool,
     /// Whether the thread keeps repeated runs of operations once, which is smaller and slower.

@@ -162,7 +162,7 @@ impl<'a> Lowering<'a> {
         let ("DEFINE_CHARACTERS", [Argument::Value(code), Argument::Value(pattern)]) = (form.routine, arguments) else {
             return form;
         };
-        if self.dialect == Dialect::TiBasic {
+        if self.program.dialect == Dialect::TiBasic {
             *pattern = match &pattern.kind {
                 ExprKind::Text(digits) => Expr::text(&digits[..digits.len().min(16)]),
                 _ => Expr::call(ops::SEGMENT, [pattern.clone(), Expr::int(1), Expr::int(16)]),

@@ -62,7 +62,6 @@ struct Part<'a> {
 struct Lowering<'a> {
     program: Program,
     report: &'a mut Report,
-    dialect: Dialect,
     line: LineNumber,
     chain: &'a Chain,
     /// The first program's, then each of the chain's.
@@ -89,9 +88,8 @@ pub fn lower<'a>(source: &'a ast::Program, options: &'a Options, report: &'a mut
     let chained = options.chain.programs.iter().map(|chained| &chained.source.program);
     let sources: Vec<_> = [source].into_iter().chain(chained).collect();
     let mut lowering = Lowering {
-        program: Program { integer_dialect: options.integer, ..Program::default() },
+        program: Program { dialect: source.dialect, integer_dialect: options.integer, ..Program::default() },
         report,
-        dialect: source.dialect,
         line: source.lines.first().map_or(1, |line| line.number),
         chain: &options.chain,
         parts: Vec::new(),
@@ -177,7 +175,11 @@ impl<'a> Lowering<'a> {
 
     fn choose_dialect(&mut self) {
         self.program.last_character = if self.has_extra_characters() { 159 } else { 143 };
-        if self.dialect == Dialect::TiBasic {
+        // Wilhelm's compiler has the extra characters, and otherwise treats TI BASIC as Extended BASIC.
+        if self.program.integer_dialect && self.program.dialect == Dialect::TiBasic {
+            self.program.dialect = Dialect::Both;
+        }
+        if self.program.dialect == Dialect::TiBasic {
             self.program.flags.insert("TI_BASIC");
         }
         if self.program.integer_dialect {
@@ -186,7 +188,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn has_extra_characters(&self) -> bool {
-        self.dialect != Dialect::Extended || self.program.integer_dialect
+        self.program.dialect != Dialect::Extended || self.program.integer_dialect
     }
 
     fn line(&mut self, line: &'a ast::Line) {

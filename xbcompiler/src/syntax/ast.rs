@@ -14,12 +14,14 @@ pub struct Program {
     pub dialect: Dialect,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Dialect {
-    /// Valid only as TI BASIC, and read as that.
+    /// Valid only as TI BASIC, or named as that.
     TiBasic,
-    /// Uses nothing of Extended BASIC's own, so it may use characters 144 to 159 and colour sets 15 and 16.
+    /// Uses nothing that only one of them has. It runs as Extended BASIC, but may compute a character from 144 to
+    /// 159, or colour set 15 or 16.
     Both,
+    #[default]
     Extended,
 }
 

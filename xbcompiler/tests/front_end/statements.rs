@@ -127,7 +127,7 @@ fn names_listed_for_the_prescan_draw_no_warning() {
 #[test]
 fn a_program_that_uses_nothing_of_extended_basic_is_known() {
     let dialect = |line: &str| read(format!("1 {line}")).0.program.dialect;
-    for both in ["IF A THEN 1 ELSE 1", "CALL COLOR(15,1,1)", "GO SUB 1", "PRINT A: :B", "DIM A(1,1,1)", "REM :: !"] {
+    for both in ["IF A THEN 1 ELSE 1", "CALL COLOR(14,1,1)", "GO SUB 1", "PRINT A: :B", "DIM A(1,1,1)", "REM :: !"] {
         assert_eq!(dialect(both), Dialect::Both, "{both}");
     }
     for extended in
@@ -135,6 +135,10 @@ fn a_program_that_uses_nothing_of_extended_basic_is_known() {
     {
         assert_eq!(dialect(extended), Dialect::Extended, "{extended}");
     }
+    for plain in ["CALL COLOR(15,1,1)", "CALL CHAR(144,A$)", "FOR I=1 TO 16\n2 CALL COLOR(I,1,1)\n3 NEXT I"] {
+        assert_eq!(dialect(plain), Dialect::TiBasic, "{plain}");
+    }
+    assert_eq!(dialect("FOR I=96 TO 150 STEP 40\n2 CALL CHAR(I,A$)\n3 NEXT I"), Dialect::Both);
 }
 
 #[test]

@@ -52,8 +52,8 @@ fn without_comment(mut row: Row) -> Row {
     row
 }
 
-pub fn read(rows: Vec<Row>, report: &mut Report) -> Reading {
-    let mut lexer = RowLexer::new(Vocabulary::Extended);
+pub fn read(rows: Vec<Row>, vocabulary: Vocabulary, report: &mut Report) -> Reading {
+    let mut lexer = RowLexer::new(vocabulary);
     let (mut drafts, mut labels) = (Vec::<Draft>::new(), Vec::new());
     let mut rows = rows.into_iter().map(without_comment).filter(|row| !row.is_blank()).peekable();
     while let Some(mut row) = rows.next() {

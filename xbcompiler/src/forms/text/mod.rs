@@ -70,7 +70,7 @@ impl Reading {
     }
 
     fn needs_extended(&self) -> bool {
-        dialect::needs_extended(&self.tokens, &self.parse.lines)
+        dialect::extended_feature(&self.tokens, &self.parse.lines).is_some()
     }
 
     fn faulty_lines(&self) -> BTreeSet<LineNumber> {
@@ -78,17 +78,22 @@ impl Reading {
     }
 }
 
-pub fn read(Text { text, rows }: Text, report: &mut Report) -> Source {
+pub fn read(Text { text, rows }: Text, named: Option<Dialect>, report: &mut Report) -> Source {
     let is_interpreter_row = |at: usize, row: &Row| at == 0 && row.text.starts_with("#!");
     let rows = rows.iter().map(|&span| Row::new(&text, span)).enumerate();
     let rows: Vec<_> = rows.filter(|(at, row)| !is_interpreter_row(*at, row)).map(|(_, row)| row).collect();
 
-    let (reading, dialect) = if labelled::is_label_source(&rows) {
-        let reading = labelled::read(rows, report);
-        let dialect = if reading.needs_extended() { Dialect::Extended } else { Dialect::Both };
-        (reading, dialect)
+    let vocabulary = if named == Some(Dialect::TiBasic) { Vocabulary::TiBasic } else { Vocabulary::Extended };
+    let (reading, settled) = if labelled::is_label_source(&rows) {
+        (labelled::read(rows, vocabulary, report), named)
+    } else if named.is_some() {
+        (Reading::new(&numbered::lines(rows, report), vocabulary), named)
     } else {
-        choose_dialect(&numbered::lines(rows, report), report)
+        choose_vocabulary(&numbered::lines(rows, report), report)
+    };
+    let dialect = match settled {
+        Some(Dialect::Both) => Dialect::Both,
+        _ => dialect::choose(&reading.tokens, &reading.parse.lines, settled, report),
     };
     reading.lexer.report(report);
     let is_news = |mistake: &&parser::Mistake| !reading.lexer.has_reported(mistake.span);
@@ -97,25 +102,29 @@ pub fn read(Text { text, rows }: Text, report: &mut Report) -> Source {
     Source { text, tokens: reading.tokens, program, labels: reading.labels, is_machine_code: false }
 }
 
-/// Extended BASIC, unless TI BASIC makes sense of lines that it can't, and of all that it can.
-fn choose_dialect(lines: &[(LineNumber, Span, Row)], report: &mut Report) -> (Reading, Dialect) {
+/// Extended BASIC, unless TI BASIC makes sense of lines that it can't, and of all that it can. Also
+/// gives the dialect, if this settles it.
+fn choose_vocabulary(lines: &[(LineNumber, Span, Row)], report: &mut Report) -> (Reading, Option<Dialect>) {
     let extended = Reading::new(lines, Vocabulary::Extended);
     if !extended.needs_extended() {
-        return (extended, Dialect::Both);
+        return (extended, None);
     }
     let plain = Reading::new(lines, Vocabulary::TiBasic);
     let (faulty_as_extended, faulty_as_plain) = (extended.faulty_lines(), plain.faulty_lines());
     if plain.needs_extended() || !faulty_as_plain.is_subset(&faulty_as_extended) {
-        return (extended, Dialect::Extended);
+        return (extended, None);
     }
     if let Some(decider) = extended.parse.mistakes.iter().find(|mistake| !faulty_as_plain.contains(&mistake.line)) {
         report
             .note(decider.span, format!("this is read as TI BASIC, because line {} is valid only there", decider.line))
             .help("`::` is two print separators, and the words that Extended BASIC adds are variables");
-        return (plain, Dialect::TiBasic);
+        return (plain, Some(Dialect::TiBasic));
+    }
+    if dialect::extra_character(&plain.parse.lines).is_some() {
+        return (plain, None);
     }
     let is_ambiguous = warn_of_two_meanings(&extended, &faulty_as_plain, report);
-    (extended, if is_ambiguous { Dialect::Both } else { Dialect::Extended })
+    (extended, is_ambiguous.then_some(Dialect::Both))
 }
 
 /// For a text that is valid in both. Returns whether anything in it means something else in TI BASIC.
@@ -130,7 +139,7 @@ fn warn_of_two_meanings(extended: &Reading, faulty: &BTreeSet<LineNumber>, repor
         };
         report
             .warn(lexeme.span, format!("line {} is read as Extended BASIC, with {meaning}", line.number))
-            .help(format!("the program is valid TI BASIC too: for that language's {edit}"));
+            .help(format!("it is valid TI BASIC too: give `--dialect ti-basic`, or for that language's {edit}"));
         found = true;
     }
     found
