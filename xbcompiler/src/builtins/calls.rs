@@ -1,6 +1,6 @@
 //! Extended BASIC's own subprograms.
 
-use super::{Effect, Kind, MAX, Op, Param, int, out, param, text};
+use super::{Kind, MAX, Op, Param, int, op, ops, out, param, text};
 
 /// A name for CALL or CALL LINK.
 #[derive(Debug)]
@@ -71,102 +71,106 @@ impl Builtin {
     }
 }
 
-pub(super) const fn device(routine: &'static str, params: &'static [Param]) -> Op {
-    Op::new(routine, params, Effect::Device)
-}
-
-pub(super) const ROW: Param = int("row", 1, 24);
-pub(super) const COLUMN: Param = int("column", 1, 32);
-const CODE: Param = int("code", 0, MAX);
-const COUNT: Param = int("count", 0, MAX);
-const CHARACTER: Param = int("character", 32, 143);
+pub(super) const ROW: Param = int("row", 1, 24).target();
+pub(super) const COLUMN: Param = int("column", 1, 32).target();
+pub(super) const CODE: Param = int("code", 0, MAX);
+pub(super) const COUNT: Param = int("count", 0, MAX).extent();
+pub(super) const CHARACTER: Param = int("character", 32, 143);
 pub(super) const COLOUR: Param = int("colour", 1, 16);
 pub(super) const FOREGROUND: Param = int("foreground", 1, 16);
 pub(super) const BACKGROUND: Param = int("background", 1, 16);
-const SPRITE: Param = param("sprite", Kind::Sprite);
+const SPRITE: Param = param("sprite", Kind::Sprite).target();
 const ALL: Param = param("ALL", Kind::All);
 const DOT_ROW: Param = int("dot-row", 1, 256);
 const DOT_COLUMN: Param = int("dot-column", 1, 256);
 const DOWN: Param = int("row-velocity", -128, 127);
 const ACROSS: Param = int("column-velocity", -128, 127);
 const TOLERANCE: Param = int("tolerance", 0, 255);
-pub const SCREEN_RUN: &[Param] = &[ROW, COLUMN, CODE, COUNT];
+pub(super) const PATTERN: Param = text("pattern").extent();
 const HIT: Param = out("hit", -1, 0);
 const SQUARE: Param = out("square", 0, MAX);
 
 /// TI BASIC has two more sets of characters, where Extended BASIC keeps its sprites' motion.
 pub const TI_BASIC_CALLS: &[Builtin] = &[
-    Builtin::repeating("CHAR", "", &[device("DEFINE_CHARACTERS", &[int("character", 32, 159), text("pattern")])]),
-    Builtin::repeating("COLOR", "", &[device("SET_COLOUR", &[int("set", 0, 16), FOREGROUND, BACKGROUND])]),
+    Builtin::repeating(
+        "CHAR",
+        "",
+        &[op!(DEFINE_CHARACTERS, &[int("character", 32, 159).target(), PATTERN], RESTYLES | FAILS)],
+    ),
+    Builtin::repeating(
+        "COLOR",
+        "",
+        &[op!(SET_COLOUR, &[int("set", 0, 16).target(), FOREGROUND, BACKGROUND], RESTYLES)],
+    ),
 ];
 
 #[rustfmt::skip]
 pub const CALLS: &[Builtin] = &[
     Builtin::repeating("CHAR", "Defines up to four patterns, from 16 hex digits each.", &[
-        device("DEFINE_CHARACTERS", &[CHARACTER, text("pattern")]),
+        const { *ops::DEFINE_CHARACTERS },
     ]),
     Builtin::repeating("CHARPAT", "Reads a character's pattern as 16 hex digits.", &[
-        device("CHARPAT", &[CHARACTER, param("pattern", Kind::OutText)]),
+        op!(CHARPAT, &[CHARACTER, param("pattern", Kind::OutText)], STATE),
     ]),
-    Builtin::new("CHARSET", "Restores the patterns of characters 32 to 95, and all colours.", &[device("CHARSET", &[])]),
-    Builtin::new("CLEAR", "Fills the screen with spaces.", &[device("CLEAR", &[])]),
+    Builtin::new("CHARSET", "Restores the patterns of characters 32 to 95, and all colours.", &[op!(CHARSET, &[], RESTYLES)]),
+    Builtin::new("CLEAR", "Fills the screen with spaces.", &[op!(CLEAR, &[], CLEARS)]),
     Builtin::new("COINC", "Gives -1 if sprites are within the tolerance of each other or of a place, else 0.", &[
-        device("SPRITES_COINCIDE", &[SPRITE, SPRITE, TOLERANCE, HIT]),
-        device("COINCIDES_WITH", &[SPRITE, DOT_ROW, DOT_COLUMN, TOLERANCE, HIT]),
-        device("ANY_COINCIDE", &[ALL, HIT]),
+        op!(SPRITES_COINCIDE, &[SPRITE, SPRITE, TOLERANCE, HIT], WATCHES_SPRITES),
+        op!(COINCIDES_WITH, &[SPRITE, DOT_ROW, DOT_COLUMN, TOLERANCE, HIT], WATCHES_SPRITES),
+        op!(ANY_COINCIDE, &[ALL, HIT], WATCHES_SPRITES),
     ]),
     Builtin::repeating("COLOR", "Colours a set of eight characters, or a sprite.", &[
-        device("SET_COLOUR", &[int("set", 0, 14), FOREGROUND, BACKGROUND]),
-        device("SPRITE_COLOUR", &[SPRITE, COLOUR]),
+        op!(SET_COLOUR, &[int("set", 0, 14).target(), FOREGROUND, BACKGROUND], RESTYLES),
+        op!(SPRITE_COLOUR, &[SPRITE, COLOUR], CHANGES_SPRITES),
     ]),
     Builtin::repeating("DELSPRITE", "Takes sprites off the screen.", &[
-        device("DELETE_SPRITE", &[SPRITE]),
-        device("DELETE_SPRITES", &[ALL]),
+        op!(DELETE_SPRITE, &[SPRITE], CHANGES_SPRITES),
+        op!(DELETE_SPRITES, &[ALL], CHANGES_SPRITES),
     ]),
     Builtin::new("DISTANCE", "Gives the square of a distance, at most 32767.", &[
-        device("SPRITES_DISTANCE", &[SPRITE, SPRITE, SQUARE]),
-        device("DISTANCE_TO", &[SPRITE, DOT_ROW, DOT_COLUMN, SQUARE]),
+        op!(SPRITES_DISTANCE, &[SPRITE, SPRITE, SQUARE], WATCHES_SPRITES),
+        op!(DISTANCE_TO, &[SPRITE, DOT_ROW, DOT_COLUMN, SQUARE], WATCHES_SPRITES),
     ]),
     Builtin::special("ERR", "Describes the error that is being handled.", "code,type[,severity,line]"),
-    Builtin::new("GCHAR", "Reads a cell of the screen.", &[device("GET_CHARACTER", &[ROW, COLUMN, out("code", 0, 255)])]),
+    Builtin::new("GCHAR", "Reads a cell of the screen.", &[const { *ops::GET_CHARACTER }]),
     Builtin::new("HCHAR", "Puts a character on the screen, repeated to the right.", &[
-        device("PUT_CHARACTER", &[ROW, COLUMN, CODE]),
-        device("HCHAR", SCREEN_RUN),
+        const { *ops::PUT_CHARACTER },
+        const { *ops::HCHAR },
     ]),
     Builtin::special("INIT", "Prepares low memory for machine code.", ""),
     Builtin::new("JOYST", "Reads a joystick, as -4, 0 or 4 each way.", &[
-        device("JOYST", &[int("unit", 1, 4), out("x", -4, 4), out("y", -4, 4)]),
+        op!(JOYST, &[int("unit", 1, 4), out("x", -4, 4), out("y", -4, 4)], READS_JOYSTICK),
     ]),
     Builtin::new("KEY", "Reads the keyboard. The status is 1 for a new key, -1 for the same one, 0 for none.", &[
-        device("KEY", &[int("unit", 0, 5), out("key", -1, 255), out("status", -1, 1)]),
+        op!(KEY, &[int("unit", 0, 5), out("key", -1, 255), out("status", -1, 1)], READS_KEYS),
     ]),
     Builtin::special("LINK", "Calls machine code by name.", "name$[,argument,...]"),
     Builtin::special("LOAD", "Stores bytes in memory.", "address,byte,...[,\"\",address,byte,...]"),
-    Builtin::repeating("LOCATE", "Moves a sprite to a place.", &[device("LOCATE", &[SPRITE, DOT_ROW, DOT_COLUMN])]),
-    Builtin::new("MAGNIFY", "Sets the size of all sprites.", &[device("MAGNIFY", &[int("factor", 1, 4)])]),
-    Builtin::repeating("MOTION", "Sets a sprite's velocity.", &[device("MOTION", &[SPRITE, DOWN, ACROSS])]),
-    Builtin::repeating("PATTERN", "Gives a sprite another character.", &[device("SPRITE_PATTERN", &[SPRITE, CHARACTER])]),
+    Builtin::repeating("LOCATE", "Moves a sprite to a place.", &[op!(LOCATE, &[SPRITE, DOT_ROW, DOT_COLUMN], CHANGES_SPRITES)]),
+    Builtin::new("MAGNIFY", "Sets the size of all sprites.", &[op!(MAGNIFY, &[int("factor", 1, 4)], CHANGES_SPRITES)]),
+    Builtin::repeating("MOTION", "Sets a sprite's velocity.", &[op!(MOTION, &[SPRITE, DOWN, ACROSS], SETS_MOTION)]),
+    Builtin::repeating("PATTERN", "Gives a sprite another character.", &[op!(SPRITE_PATTERN, &[SPRITE, CHARACTER], CHANGES_SPRITES)]),
     Builtin::special("PEEK", "Reads bytes from memory.", "address,variable,..."),
     Builtin::repeating("POSITION", "Reads where a sprite is.", &[
-        device("POSITION", &[SPRITE, out("dot-row", 0, 256), out("dot-column", 0, 256)]),
+        op!(POSITION, &[SPRITE, out("dot-row", 0, 256), out("dot-column", 0, 256)], WATCHES_SPRITES),
     ]),
     Builtin::special("SAY", "Speaks words, or data from SPGET.", "words$[,data$,...]"),
-    Builtin::new("SCREEN", "Sets the colour of the backdrop.", &[device("SCREEN_COLOUR", &[COLOUR])]),
+    Builtin::new("SCREEN", "Sets the colour of the backdrop.", &[op!(SCREEN_COLOUR, &[COLOUR], RESTYLES)]),
     Builtin::special("SOUND", "Plays up to three tones and a noise.", "duration,frequency,volume,..."),
     Builtin::special("SPGET", "Fetches the speech data of a word.", "word$,data$"),
     Builtin::repeating("SPRITE", "Makes a sprite.", &[
-        device("SPRITE", &[SPRITE, CHARACTER, COLOUR, DOT_ROW, DOT_COLUMN]),
-        device("MOVING_SPRITE", &[SPRITE, CHARACTER, COLOUR, DOT_ROW, DOT_COLUMN, DOWN, ACROSS]),
+        op!(SPRITE, &[SPRITE, CHARACTER, COLOUR, DOT_ROW, DOT_COLUMN], CHANGES_SPRITES),
+        op!(MOVING_SPRITE, &[SPRITE, CHARACTER, COLOUR, DOT_ROW, DOT_COLUMN, DOWN, ACROSS], CHANGES_SPRITES | SETS_MOTION),
     ]),
     Builtin::new("VCHAR", "Puts a character on the screen, repeated downward.", &[
-        device("PUT_CHARACTER", &[ROW, COLUMN, CODE]),
-        device("VCHAR", SCREEN_RUN),
+        const { *ops::PUT_CHARACTER },
+        const { *ops::VCHAR },
     ]),
     Builtin::special("VERSION", "Gives 110.", "variable"),
 ];
 
-pub const LAST_ERROR: &Op = &Op::new(
-    "LAST_ERROR",
+pub const LAST_ERROR: &Op = &op!(
+    LAST_ERROR,
     &[out("code", 0, 255), out("type", -1, 255), out("severity", 0, 9), out("line", 0, MAX)],
-    Effect::State,
+    STATE | STACK
 );

@@ -1,13 +1,16 @@
 //! Everything that the runtime offers, declared once. The checker, both code generators and the help read these.
 
 mod calls;
+mod effects;
 pub mod ops;
 mod package;
 mod reference;
 pub(crate) mod tml;
 pub(crate) mod xb256;
 
-pub use calls::{Builtin, CALLS, LAST_ERROR, SCREEN_RUN, TI_BASIC_CALLS};
+pub use calls::{Builtin, CALLS, LAST_ERROR, TI_BASIC_CALLS};
+pub use effects::Effects;
+pub(crate) use effects::effects;
 pub use package::Package;
 pub use reference::reference_page;
 pub use xb256::INTEGER_CALLS;
@@ -15,17 +18,35 @@ pub use xb256::INTEGER_CALLS;
 use crate::ir::Expr;
 
 /// A runtime routine. Its parameters arrive in R1, R2 and so on; a string takes two registers.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Op {
     pub routine: &'static str,
     pub params: &'static [Param],
-    pub effect: Effect,
+    pub effects: Effects,
 }
+
+/// `op!(ROUTINE, parameters, EFFECT | EFFECT)`
+macro_rules! op {
+    ($routine:ident, $params:expr, $($effect:ident)|*) => {
+        $crate::builtins::Op::new(stringify!($routine), $params, $crate::builtins::effects!($($effect)|*))
+    };
+}
+use op;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Param {
     pub name: &'static str,
     pub kind: Kind,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    Plain,
+    /// It says what is changed: which cell, sprite or character. An output replaces the last one with the same targets.
+    Target,
+    /// The interpreter's time grows with its value, or with a string's length.
+    Extent,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -54,21 +75,6 @@ pub enum Kind {
     OutText,
 }
 
-/// Each includes those before it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Effect {
-    /// Its result depends on its arguments alone.
-    None,
-    /// It may raise an error or a warning.
-    Fails,
-    /// It reads or changes state that is not on the screen.
-    State,
-    /// It is part of a PRINT.
-    Prints,
-    /// It touches the screen in another way, or waits, or lets the outside world see how far the program is.
-    Device,
-}
-
 impl PartialEq for Op {
     fn eq(&self, other: &Op) -> bool {
         self.routine == other.routine
@@ -76,8 +82,13 @@ impl PartialEq for Op {
 }
 
 impl Op {
-    pub const fn new(routine: &'static str, params: &'static [Param], effect: Effect) -> Op {
-        Op { routine, params, effect }
+    pub const fn new(routine: &'static str, params: &'static [Param], effects: Effects) -> Op {
+        Op { routine, params, effects }
+    }
+
+    /// Whether it has any of these effects.
+    pub fn may(&self, effects: Effects) -> bool {
+        self.effects.intersects(effects)
     }
 
     /// The parameters that an argument is given for.
@@ -94,11 +105,11 @@ impl Op {
     }
 
     pub fn is_pure(&self) -> bool {
-        self.effect == Effect::None
+        self.effects.is_empty()
     }
 
     pub fn has_effects(&self) -> bool {
-        self.effect >= Effect::State
+        self.may(!Effects::FAILS)
     }
 
     /// Whether these arguments are proved to be within their bounds.
@@ -106,6 +117,16 @@ impl Op {
         self.supplied().zip(arguments).all(|(param, argument)| {
             param.kind.bounds().is_none_or(|(low, high)| argument.range.within(low.into(), high.into()))
         })
+    }
+}
+
+impl Param {
+    pub const fn target(self) -> Param {
+        Param { role: Role::Target, ..self }
+    }
+
+    pub const fn extent(self) -> Param {
+        Param { role: Role::Extent, ..self }
     }
 }
 
@@ -129,7 +150,7 @@ impl Kind {
 }
 
 pub const fn param(name: &'static str, kind: Kind) -> Param {
-    Param { name, kind }
+    Param { name, kind, role: Role::Plain }
 }
 
 pub const fn int(name: &'static str, low: i16, high: i16) -> Param {

@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use expr::{Binary, Expr, ExprKind, Place, Relation, Unary};
 pub use flow::Flow;
 
-use crate::builtins::Op;
+use crate::builtins::{Effects, Op};
 use crate::syntax::ast::{Dialect, LineNumber};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -270,6 +270,19 @@ impl InstrKind {
                 .collect(),
             _ => Vec::new(),
         }
+    }
+
+    /// Those of all the routines that it calls, subroutines aside.
+    pub fn effects(&self) -> Effects {
+        let mut effects = if let InstrKind::Call(op, _) = self { op.effects } else { Effects::empty() };
+        for expr in self.expressions() {
+            expr.each(&mut |node| {
+                if let ExprKind::Call(op, _) = node.kind {
+                    effects |= op.effects;
+                }
+            });
+        }
+        effects
     }
 
     pub fn reads(&self, var: Var) -> bool {

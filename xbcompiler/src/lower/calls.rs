@@ -159,7 +159,8 @@ impl<'a> Lowering<'a> {
 
     /// Turns the hex digits of a constant CALL CHAR into bytes.
     fn with_constant_pattern(&self, form: &'static Op, arguments: &mut [Argument]) -> &'static Op {
-        let ("DEFINE_CHARACTERS", [Argument::Value(code), Argument::Value(pattern)]) = (form.routine, arguments) else {
+        let (true, [Argument::Value(code), Argument::Value(pattern)]) = (form == ops::DEFINE_CHARACTERS, arguments)
+        else {
             return form;
         };
         if self.program.dialect == Dialect::TiBasic {

@@ -201,9 +201,9 @@ impl<'a> Lowering<'a> {
 
 /// Turns the hex digits of a constant CHAR2, or of The Missing Link's CHAR, into bytes.
 pub(super) fn with_constant_patterns(form: &'static Op, arguments: &mut [Argument]) -> &'static Op {
-    let (as_bytes, most_digits) = match form.routine {
-        "DEFINE_CHARACTERS2" => (xb256::SET_PATTERNS2, 255),
-        "DEFINE_BITMAP_CHARACTERS" => (tml::SET_BITMAP_PATTERNS, 240),
+    let (as_bytes, most_digits) = match form {
+        _ if form == xb256::DEFINE_CHARACTERS2 => (xb256::SET_PATTERNS2, 255),
+        _ if form == tml::DEFINE_BITMAP_CHARACTERS => (tml::SET_BITMAP_PATTERNS, 240),
         _ => return form,
     };
     let [_, Argument::Value(patterns @ Expr { kind: ExprKind::Text(_), .. })] = arguments else { return form };

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use super::code::{self, Code, Condition, Piece};
 use super::plan::{Survey, TURNS};
 use super::registers::{Offset, Register, Scratch, VARIABLE_REGISTERS};
-use crate::builtins::{LAST_ERROR, Op, ops};
+use crate::builtins::{Effects, ops};
 use crate::debug_info::{NativeFrame, Site};
 use crate::ir::{InstrKind, Label, Relation, Shape, Var};
 use crate::storage::{Storage, offset};
@@ -19,9 +19,6 @@ const LONGEST_CALLED: usize = 200;
 const LONGEST_REGION: usize = 3000;
 /// A line that a profile never reached still gets the memory that is left over.
 const UNSEEN: f64 = 1e-5;
-/// These look at the GOSUB stack, on which inlined calls have left nothing.
-const THREAD_ONLY: [&Op; 6] =
-    [ops::MARK_STACK, ops::DROP_TO_MARK, ops::CHECK_ABOVE_MARK, ops::FORGET_ERROR, LAST_ERROR, ops::RUN_FILE];
 
 pub struct Region {
     pub pieces: Vec<Piece>,
@@ -230,7 +227,8 @@ impl Compiler<'_, '_> {
                     self.cases(targets, *is_call)
                 }
                 InstrKind::Return => self.finish_call(),
-                InstrKind::Call(op, _) if THREAD_ONLY.contains(op) => self.leave(),
+                // Inlined calls have left nothing on the stack.
+                InstrKind::Call(op, _) if op.may(Effects::STACK) => self.leave(),
                 InstrKind::Leave(_) | InstrKind::Restart(_) | InstrKind::Switch { .. } => self.leave(),
                 kind => self.statement(kind),
             }

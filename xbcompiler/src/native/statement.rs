@@ -6,6 +6,7 @@ use super::expr::{Location, register};
 use super::region::Compiler;
 use super::registers::Register;
 use crate::builtins::Op;
+use crate::builtins::ops;
 use crate::ir::{Argument, Binary, Expr, ExprKind, InstrKind, Place, Relation};
 use crate::storage::Form;
 
@@ -36,7 +37,7 @@ impl Compiler<'_, '_> {
                 this.code.push(Code::Jump(jump, target));
                 Some(())
             }
-            InstrKind::Call(op, _) if *op == crate::passes::kept_cells::FORGET_CELLS => {
+            InstrKind::Call(op, _) if *op == ops::FORGET_CELLS => {
                 this.emit("CLR", "@KEPT_CELLS");
                 Some(())
             }
@@ -186,8 +187,8 @@ impl Compiler<'_, '_> {
 
     /// CALL HCHAR of one cell, and CALL GCHAR.
     fn screen_cell(&mut self, op: &Op, arguments: &[Argument]) -> Option<()> {
-        let ("PUT_CHARACTER" | "GET_CHARACTER", [Argument::Value(row), Argument::Value(column), third]) =
-            (op.routine, arguments)
+        let (true, [Argument::Value(row), Argument::Value(column), third]) =
+            (op == ops::PUT_CHARACTER || op == ops::GET_CHARACTER, arguments)
         else {
             return None;
         };

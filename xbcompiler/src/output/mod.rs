@@ -17,6 +17,7 @@ pub use loader::loader_place;
 pub use option5::option5;
 
 use crate::Compiled;
+use crate::builtins::Effects;
 use crate::ir::{ExprKind, InstrKind};
 use crate::runtime::RUNTIME;
 
@@ -78,7 +79,7 @@ impl Member {
         member.overlay_source = compiled.symbols.get("OVERLAY_SOURCE").copied().unwrap_or(0);
         member.mentions.extend(compiled.program.data.iter().filter_map(|datum| file_in(&datum.text)));
         for instr in &compiled.program.code {
-            let is_run = matches!(instr.kind, InstrKind::Call(op, _) if op.routine.starts_with("RUN_"));
+            let is_run = matches!(instr.kind, InstrKind::Call(op, _) if op.may(Effects::RUNS));
             for expr in instr.kind.expressions() {
                 expr.any(&mut |node| {
                     let file = if let ExprKind::Text(text) = &node.kind { file_in(text) } else { None };

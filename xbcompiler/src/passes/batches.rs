@@ -3,30 +3,12 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use crate::builtins::{Effect, Op, ops};
-use crate::ir::{ExprKind, Flow, Instr, InstrKind, Label, Program};
+use crate::builtins::{Effects, Op, effects, ops};
+use crate::ir::{Flow, Instr, InstrKind, Label, Program};
 
 const LONGEST_LOOP: usize = 400;
-/// By the start of their names: routines that work on the screen wherever it is, or neither touch it nor wait.
-const UNDISTURBING: [&str; 17] = [
-    "DISPLAY_AT",
-    "DISPLAY_SIZE",
-    "END_DISPLAY",
-    "END_FIELD",
-    "PRINT_TO_SCREEN",
-    "PUT_CHARACTER",
-    "GET_CHARACTER",
-    "KEY",
-    "JOYST",
-    "SET_COLOUR",
-    "SCREEN_COLOUR",
-    "SPRITE",
-    "LOCATE",
-    "MOTION",
-    "POSITION",
-    "COINCIDES",
-    "SET_PATTERNS",
-];
+/// Routines for the screen, each beside its twin for the copy.
+const TWINS: [(&Op, &Op); 2] = [(ops::PUT_CHARACTER, ops::RING_PUT), (ops::GET_CHARACTER, ops::RING_GET)];
 
 pub fn run(program: &mut Program) {
     let (code, flow) = (&program.code, Flow::of(program));
@@ -68,11 +50,7 @@ pub fn run(program: &mut Program) {
     }
     for at in in_batches {
         if let InstrKind::Call(op, _) = &mut program.code[at].kind {
-            *op = match op.routine {
-                "PUT_CHARACTER" => ops::RING_PUT,
-                "GET_CHARACTER" => ops::RING_GET,
-                _ => op,
-            };
+            *op = TWINS.iter().find(|(plain, _)| plain == op).map_or(op, |&(_, twin)| twin);
         }
     }
     // From the back, so that the positions of the rest hold.
@@ -83,17 +61,12 @@ pub fn run(program: &mut Program) {
 
 /// Errors and the end show the copy themselves.
 fn is_undisturbing(kind: &InstrKind) -> bool {
-    let mut is_device =
-        |node: &crate::ir::Expr| matches!(node.kind, ExprKind::Call(op, _) if op.effect == Effect::Device);
-    let is_allowed = match kind {
-        InstrKind::Call(op, _) => {
-            op.effect < Effect::Device
-                || op.routine.starts_with("RING_")
-                || UNDISTURBING.iter().any(|start| op.routine.starts_with(start))
-        }
-        kind => !matches!(kind, InstrKind::Restart(_) | InstrKind::Leave("RETURN_NEXT")),
-    };
-    is_allowed && !kind.expressions().iter().any(|expr| expr.any(&mut is_device))
+    let needs_screen = effects!(READS_CELLS | WRITES_CELLS | CLEARS | SCROLLS | ASKS | WAITS | PEEKS | OUTSIDE | STACK);
+    match kind {
+        InstrKind::Restart(_) | InstrKind::Leave("RETURN_NEXT") => false,
+        InstrKind::Call(op, _) if op.may(Effects::IN_BATCH) => !kind.effects().intersects(needs_screen - op.effects),
+        kind => !kind.effects().intersects(needs_screen),
+    }
 }
 
 /// Begins a batch before the loop, and ends it on each way out.

@@ -2,24 +2,12 @@
 //!
 //! In a loop that scrolls, HCHAR and VCHAR change that copy too. Anything else that may write to the screen forgets it.
 
-use crate::builtins::{Effect, Op, SCREEN_RUN};
-use crate::ir::{Expr, ExprKind, Flow, Instr, InstrKind, Program};
+use crate::builtins::{Effects, Op, ops};
+use crate::ir::{Flow, Instr, InstrKind, Program};
 
-pub const FORGET_CELLS: &Op = &Op::new("FORGET_CELLS", &[], Effect::Device);
-
-static MIRRORED: [(&str, Op); 3] = [
-    ("PUT_CHARACTER", Op::new("PUT_KEPT_CHARACTER", SCREEN_RUN.split_at(3).0, Effect::Device)),
-    ("HCHAR", Op::new("KEPT_HCHAR", SCREEN_RUN, Effect::Device)),
-    ("VCHAR", Op::new("KEPT_VCHAR", SCREEN_RUN, Effect::Device)),
-];
-
-/// Parts of the names of routines that leave the image alone, or that look after the copy themselves.
-#[rustfmt::skip]
-const HARMLESS: &[&str] = &[
-    "SCROLL_", "SET_WINDOW", "DISPLAY_TEXT", "DISPLAY_STEPPED", "PIXELS_", "PATTERN", "CHARACTERS", "CHARPAT", "COLOUR",
-    "SPRITE", "LOCATE", "MOTION", "POSITION", "COINCIDE", "DISTANCE", "MAGNIFY", "FREEZE", "THAW", "GET_CHARACTER",
-    "READ_VIDEO", "KEY", "JOYST", "SOUND", "PLAY_LIST", "DELAY", "SYNC", "SPEND", "PEEK_",
-];
+/// Routines for the screen, each beside its twin that changes the copy too.
+const TWINS: [(&Op, &Op); 3] =
+    [(ops::PUT_CHARACTER, ops::PUT_KEPT_CHARACTER), (ops::HCHAR, ops::KEPT_HCHAR), (ops::VCHAR, ops::KEPT_VCHAR)];
 
 pub fn run(program: &mut Program) {
     let in_loop = scrolling_loops(program);
@@ -28,34 +16,24 @@ pub fn run(program: &mut Program) {
     }
     let (mut code, mut is_forgotten) = (Vec::new(), false);
     for (mut instr, in_loop) in std::mem::take(&mut program.code).into_iter().zip(in_loop) {
-        let mut writes = instr
-            .kind
-            .expressions()
-            .iter()
-            .any(|expr| expr.any(&mut |node: &Expr| matches!(node.kind, ExprKind::Call(op, _) if may_write(op))));
-        if let InstrKind::Call(op, _) = &mut instr.kind {
-            match MIRRORED.iter().find(|(plain, _)| in_loop && *plain == op.routine) {
-                Some((_, mirrored)) => *op = mirrored,
-                None => writes |= may_write(op),
-            }
+        if let (InstrKind::Call(op, _), true) = (&mut instr.kind, in_loop) {
+            *op = TWINS.iter().find(|(plain, _)| plain == op).map_or(op, |&(_, twin)| twin);
         }
+        let effects = instr.kind.effects();
+        let writes = effects.intersects(Effects::CHANGES_CELLS) && !effects.contains(Effects::KEEPS_COPY);
         if writes && !std::mem::replace(&mut is_forgotten, true) {
-            code.push(Instr { kind: InstrKind::Call(FORGET_CELLS, Vec::new()), line: instr.line });
+            code.push(Instr { kind: InstrKind::Call(ops::FORGET_CELLS, Vec::new()), line: instr.line });
         }
-        let may_keep = matches!(&instr.kind, InstrKind::Call(op, _) if op.routine == "CRAWL") || scrolls(&instr);
+        let may_keep = effects.contains(Effects::SCROLLS);
         is_forgotten &= !(may_keep || instr.kind.is_mark() || !instr.kind.calls().is_empty());
         code.push(instr);
     }
     program.code = code;
-    program.flags.insert(FORGET_CELLS.routine);
+    program.flags.insert(ops::FORGET_CELLS.routine);
 }
 
 fn scrolls(instr: &Instr) -> bool {
-    matches!(instr.kind, InstrKind::Call(op, _) if op.routine.starts_with("SCROLL_"))
-}
-
-fn may_write(op: &Op) -> bool {
-    op.effect >= Effect::Prints && !HARMLESS.iter().any(|part| op.routine.contains(part))
+    instr.kind.effects().contains(Effects::SCROLLS | Effects::KEEPS_COPY)
 }
 
 /// Whether each instruction is in the innermost loop around a scroll.

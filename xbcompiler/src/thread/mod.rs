@@ -12,7 +12,7 @@ pub use phrases::extract_phrases;
 use runtime9900::Real;
 pub use stubs::{Stubs, bytes_directive};
 
-use crate::builtins::{Effect, Kind, Op, ops};
+use crate::builtins::{Effects, Kind, Op, ops};
 use crate::debug_info::{ENTRY_BYTES, Site};
 use crate::ir::{Argument, Binary, Expr, ExprKind, InstrKind, Place, Relation, Shape, Var};
 use crate::storage::{Form, Storage, offset};
@@ -159,7 +159,7 @@ impl<'a> Generator<'a> {
             InstrKind::Label(label) => self.items.push(Item::Label(label.to_string())),
             InstrKind::Assign(place, value) => self.assign(place, value),
             InstrKind::Call(op, arguments)
-                if op.effect == Effect::Prints && kind.expressions().into_iter().any(Expr::may_warn) =>
+                if op.may(Effects::PRINTS) && kind.expressions().into_iter().any(Expr::may_warn) =>
             {
                 self.emit(ops::BEGIN_ITEM, []);
                 self.call(op, arguments);
@@ -276,7 +276,7 @@ impl<'a> Generator<'a> {
     /// word, and a routine that fails may have stored something.
     fn can_store_directly(&self, op: &Op, result: Kind, destination: &Value) -> bool {
         let is_slot = matches!(destination, Value::Direct(_, Form::Slot) | Value::Indirect(_, Form::Slot));
-        let may_be_seen_failing = self.storage.program.traps_errors && op.effect > Effect::None;
+        let may_be_seen_failing = self.storage.program.traps_errors && !op.is_pure();
         match result {
             Kind::OutNumber => {
                 is_slot && !(may_be_seen_failing && op.params.iter().all(|param| param.kind != Kind::Number))
