@@ -100,13 +100,7 @@ impl Compiler<'_, '_> {
             && !amount.reads(place.var)
             && self.is_plain(amount)
         {
-            // The target's subscripts are the ones that still need their checks.
-            return self.increase(
-                &Expr { range: first.range, ..Expr::load(place.clone()) },
-                *op == Binary::Add,
-                amount,
-                value,
-            );
+            return self.increase(first, *op == Binary::Add, amount, value);
         }
         if let Some(register) = self.register_of(place.var).filter(|_| self.attempt_in_place(place, value)) {
             self.status_of = self.status_of.filter(|&set| set == register);

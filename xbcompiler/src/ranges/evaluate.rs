@@ -2,7 +2,7 @@
 
 use super::{Analysis, DATA_POINTER, Facts, Range};
 use crate::builtins::{Kind, Op, ops};
-use crate::ir::{Binary, Expr, ExprKind, Place, Program, Relation, Shape, Unary};
+use crate::ir::{Binary, Expr, ExprKind, InstrKind, Place, Program, Relation, Shape, Unary};
 use crate::runtime::datum_value;
 
 const STRING_LENGTH: Range = Range::whole(0.0, 255.0);
@@ -45,7 +45,7 @@ impl Data {
 }
 
 impl Analysis<'_> {
-    pub(super) fn evaluate(&mut self, at: usize, expr: &mut Expr, facts: &mut Facts) -> Range {
+    fn evaluate(&mut self, at: usize, expr: &mut Expr, facts: &mut Facts) -> Range {
         for child in expr.children_mut() {
             self.evaluate(at, child, facts);
         }
@@ -75,8 +75,7 @@ impl Analysis<'_> {
         expr.range
     }
 
-    fn load(&self, place: &Place, facts: &mut Facts) -> Range {
-        self.check_subscripts(place, facts);
+    fn load(&self, place: &Place, facts: &Facts) -> Range {
         let overall = self.known.of(place.var);
         match facts.get(place.var) {
             _ if self.program.variable(place.var).is_string => overall.meet(STRING_LENGTH).unwrap_or(STRING_LENGTH),
@@ -85,11 +84,22 @@ impl Analysis<'_> {
         }
     }
 
-    pub(super) fn subscripts(&mut self, at: usize, place: &mut Place, facts: &mut Facts) {
-        for subscript in &mut place.subscripts {
-            self.evaluate(at, subscript, facts);
+    /// Evaluates an instruction's expressions. What its checks prove holds only after it, since code for it may
+    /// take the parts in any order: in `A(I)=B(I)`, neither check stands in for the other.
+    pub(super) fn evaluate_all(&mut self, at: usize, kind: &mut InstrKind, facts: &mut Facts) {
+        for expr in kind.expressions_mut() {
+            self.evaluate(at, expr, facts);
         }
-        self.check_subscripts(place, facts);
+        if let InstrKind::Assign(place, _) | InstrKind::Bind(_, place) = kind {
+            self.check_subscripts(place, facts);
+        }
+        for expr in kind.expressions() {
+            expr.each(&mut |node| {
+                if let ExprKind::Load(place) = &node.kind {
+                    self.check_subscripts(place, facts);
+                }
+            });
+        }
     }
 
     fn check_subscripts(&self, place: &Place, facts: &mut Facts) {

@@ -187,30 +187,26 @@ impl<'a> Analysis<'a> {
         if let Some(label) = kind.opens() {
             self.reach_label(label, Facts::default());
         }
+        self.evaluate_all(at, kind, &mut facts);
         match kind {
             // A handler may change anything and then run the statement again.
             InstrKind::Statement { .. } => facts = Facts::default(),
             InstrKind::Assign(place, value) => {
-                self.subscripts(at, place, &mut facts);
-                let range = self.evaluate(at, value, &mut facts);
-                let range = self.store(place.var, range);
+                let range = self.store(place.var, value.range);
                 if self.is_followed[place.var.0] {
                     facts.set(place.var, self.settle(at, range, value.reads(place.var)));
                 }
             }
-            InstrKind::Bind(_, place) => self.subscripts(at, place, &mut facts),
             InstrKind::Restore(item) => facts.set(DATA_POINTER, Range::whole(*item as f64, *item as f64)),
-            InstrKind::Call(op, arguments) => self.call(at, op, arguments, &mut facts),
+            InstrKind::Call(op, arguments) => self.call(op, arguments, &mut facts),
             InstrKind::Jump(target) => self.reach_label(*target, facts.clone()),
             InstrKind::Branch { condition, when, target } => {
-                self.evaluate(at, condition, &mut facts);
                 if let Some(taken) = self.assume(condition, *when, facts.clone()) {
                     self.reach_label(*target, taken);
                 }
                 return self.assume(condition, !*when, facts);
             }
-            InstrKind::Switch { selector, targets, .. } => {
-                self.evaluate(at, selector, &mut facts);
+            InstrKind::Switch { targets, .. } => {
                 targets.iter().for_each(|&target| self.reach_label(target, facts.clone()));
             }
             InstrKind::Gosub(target) => self.reach_label(*target, facts.clone()),
@@ -222,18 +218,13 @@ impl<'a> Analysis<'a> {
         kind.falls_through().then_some(facts)
     }
 
-    fn call(&mut self, at: usize, op: &crate::builtins::Op, arguments: &mut [Argument], facts: &mut Facts) {
-        for argument in arguments.iter_mut() {
-            if let Argument::Value(value) = argument {
-                self.evaluate(at, value, facts);
-            }
-        }
-        for (param, argument) in op.supplied().zip(&*arguments) {
+    fn call(&mut self, op: &crate::builtins::Op, arguments: &[Argument], facts: &mut Facts) {
+        for (param, argument) in op.supplied().zip(arguments) {
             if let (Argument::Value(value), Some((low, high))) = (argument, param.kind.bounds()) {
                 self.checked(value, low.into(), high.into(), facts);
             }
         }
-        for (param, argument) in op.supplied().zip(&*arguments) {
+        for (param, argument) in op.supplied().zip(arguments) {
             if let Argument::Out(var) = argument {
                 let range = if let Kind::OutInt(low, high) = param.kind {
                     Range::whole(low.into(), high.into())
