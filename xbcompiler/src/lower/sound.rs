@@ -5,8 +5,8 @@ use crate::builtins::ops;
 use crate::ir::Expr;
 use crate::syntax::ast;
 
-/// Twice the frequency that a divider of 1 gives.
-const DOUBLE_CLOCK: i32 = 223_722;
+/// Twice the frequency that XB takes a divider of 1 to give. The chip's is 111,861 Hz.
+const DOUBLE_CLOCK: i32 = 2 * 111_834;
 
 impl<'a> Lowering<'a> {
     pub(super) fn sound(&mut self, duration: &'a ast::Expr, voices: &[&'a ast::Expr]) -> Lowered<()> {
@@ -35,7 +35,7 @@ impl<'a> Lowering<'a> {
 /// As the runtime's END_SOUND counts them.
 fn frames(milliseconds: i16) -> Option<i16> {
     let length = milliseconds.unsigned_abs();
-    (1..=4250).contains(&length).then(|| ((length * 3).div_ceil(50) + 1).min(255).cast_signed() * milliseconds.signum())
+    (1..=4250).contains(&length).then(|| (length * 3 / 50 + 1).clamp(2, 255).cast_signed() * milliseconds.signum())
 }
 
 /// As the runtime's ADD_VOICE makes them, if it would take these frequencies and volumes.
