@@ -12,8 +12,7 @@ impl<'a> Lowering<'a> {
         match &statement.kind {
             StatementKind::If { condition, then, otherwise } => return self.conditional(condition, then, otherwise),
             StatementKind::For { counter, start, limit, step } => {
-                let skip = self.program.new_label();
-                self.open_loops.push((skip, self.prescan.then_some(span)));
+                let skip = self.open_loop(span);
                 let counter = self.counter(counter)?;
                 let bounds = [start, limit].into_iter().chain(step).map(|bound| (bound, Some(false)));
                 let mut values = self.operands(bounds)?.into_iter();
@@ -79,8 +78,7 @@ impl<'a> Lowering<'a> {
                 self.emit(InstrKind::Return);
             }
             StatementKind::Prescan(on) => self.prescan = *on,
-            StatementKind::Invalid(Fault::Syntax) => self.emit(InstrKind::Leave("ERR_SYNTAX")),
-            StatementKind::Invalid(Fault::ImproperName) => self.emit(InstrKind::Leave("ERR_IMPROPER_NAME")),
+            StatementKind::Invalid(fault) => self.invalid(*fault, span),
             _ => {}
         }
         Ok(())
@@ -125,6 +123,26 @@ impl<'a> Lowering<'a> {
             Ok(counter) => self.emit(InstrKind::Next(counter)),
             Err(error) => self.fail(error),
         }
+        self.close_loop(span);
+    }
+
+    fn invalid(&mut self, fault: Fault, span: Span) {
+        self.emit(InstrKind::Leave(if fault == Fault::ImproperName { "ERR_IMPROPER_NAME" } else { "ERR_SYNTAX" }));
+        match fault {
+            Fault::SyntaxInFor | Fault::ImproperName => drop(self.open_loop(span)),
+            Fault::SyntaxInNext => self.close_loop(span),
+            Fault::Syntax => {}
+        }
+    }
+
+    /// Gives the label that will follow its NEXT.
+    fn open_loop(&mut self, span: Span) -> Label {
+        let skip = self.program.new_label();
+        self.open_loops.push((skip, self.prescan.then_some(span)));
+        skip
+    }
+
+    fn close_loop(&mut self, span: Span) {
         match self.open_loops.pop() {
             Some((skip, _)) => self.emit(InstrKind::Label(skip)),
             None if self.prescan => {
@@ -158,6 +176,12 @@ impl<'a> Lowering<'a> {
 
     /// With no targets, all of them.
     fn set_breakpoints(&mut self, targets: &[Target], value: i16) {
+        for target in targets {
+            if let Err(error) = self.target(*target) {
+                self.report.warn(error.span, error.why).help("if it runs, this warns LINE NOT FOUND");
+                self.call(ops::WARN_LINE_NOT_FOUND, []);
+            }
+        }
         for (line, armed) in self.parts[self.part].breakpoints.clone() {
             if targets.is_empty() || targets.iter().any(|target| target.line == line) {
                 self.assign(armed, Expr::int(value));

@@ -168,8 +168,10 @@ impl<'a> Graph<'a> {
             }
             for &before in &self.predecessors[at] {
                 match &self.program.code[before].kind {
-                    InstrKind::For { counter: its, skip, .. } if *its == counter => {
+                    InstrKind::For { counter: its, skip, step, .. } if *its == counter => {
                         found.may_be_closed |= at == self.flow.position(*skip);
+                        // After RETURN NEXT from a step of 0, the NEXT must not go round for ever.
+                        found.may_be_closed |= self.program.traps_errors && step.range.contains(0.0);
                         found.loops.extend((at == before + 1).then_some(before));
                     }
                     InstrKind::Next(its) if *its == counter => found.may_be_closed |= at == before + 1,
@@ -220,7 +222,13 @@ impl Expansion<'_> {
     fn begin(&mut self, counter: Var, [start, limit, step]: [Expr; 3], it: &Loop, selector: Option<Var>, skip: Label) {
         // XB sets the counter last, which shows only if the bounds depend on it or fail.
         let is_seen = |bound: &Expr| bound.reads(counter) || self.program.traps_errors && !bound.is_leaf();
-        let is_late = is_seen(&limit) || is_seen(&step) || self.program.variable(counter).shape == Shape::Reference;
+        let is_late = is_seen(&limit)
+            || is_seen(&step)
+            || self.program.traps_errors && step.range.contains(0.0)
+            || self.program.variable(counter).shape == Shape::Reference;
+        if let Some(selector) = selector {
+            self.assign(selector, Expr::int(0));
+        }
         let first = if is_late { self.program.new_temporary(false) } else { counter };
         self.assign(first, start);
         for (held, bound) in [(&it.limit, limit), (&it.step, step)] {
@@ -236,7 +244,6 @@ impl Expansion<'_> {
         if is_late {
             self.assign(counter, Expr::load(first));
         }
-        selector.into_iter().for_each(|selector| self.assign(selector, Expr::int(0)));
         self.by_direction(it, |out, within| out.branch(within.when(false), &Expr::load(counter), &it.limit, skip));
         selector
             .filter(|_| it.number != 0)

@@ -173,7 +173,10 @@ pub enum StatementKind {
 pub enum Fault {
     /// SYNTAX ERROR, 14.
     Syntax,
-    /// IMPROPERLY USED NAME, 28.
+    /// The same in a FOR or a NEXT, which the pre-scan pairs off all the same.
+    SyntaxInFor,
+    SyntaxInNext,
+    /// IMPROPERLY USED NAME, 28, for the counter of a FOR.
     ImproperName,
 }
 

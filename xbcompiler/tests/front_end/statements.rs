@@ -115,7 +115,8 @@ fn what_the_interpreter_refuses_is_a_warning_at_its_place() {
         ("OPTION BASE 2", "2"),
     ] {
         let source = assert_says(format!("1 {statement}\n2 SUBEND"), &[&format!("Warning [{place}]")]);
-        assert_eq!(outline(&source.program.lines[0].statements, &source.text), "Syntax");
+        let fault = if statement.starts_with("NEXT") { "SyntaxInNext" } else { "Syntax" };
+        assert_eq!(outline(&source.program.lines[0].statements, &source.text), fault);
     }
 }
 

@@ -144,7 +144,12 @@ impl LineParser<'_> {
     }
 
     fn invalid(&mut self, stuck: Stuck, statement: Tokens) -> Statement {
-        let fault = if stuck.problem == Problem::BadCounter { Fault::ImproperName } else { Fault::Syntax };
+        let fault = match statement.peek_keyword() {
+            _ if stuck.problem == Problem::BadCounter => Fault::ImproperName,
+            Some(Keyword::For) => Fault::SyntaxInFor,
+            Some(Keyword::Next) => Fault::SyntaxInNext,
+            _ => Fault::Syntax,
+        };
         self.mistakes.push(Mistake::new(self.number, &stuck, statement));
         Statement { kind: StatementKind::Invalid(fault), span: statement.span_to(statement.skip(statement.rest.len())) }
     }
