@@ -149,3 +149,11 @@ fn an_empty_item_follows_a_word_that_is_read_as_a_number() {
 90 CALL ERR(E,T):: PRINT E;:: ON ERROR 90 :: RETURN NEXT";
     assert_eq!(run_basic(source), "1  84  1  24  1  3");
 }
+
+#[test]
+fn there_is_room_for_as_many_files_as_open_has_numbers_for() {
+    let room = |source: &str| compile(source.as_bytes(), &Options::default()).symbols["FILE_COUNT"];
+    assert_eq!(room("1 OPEN #7:\"A\" :: OPEN #200:\"B\" :: OPEN #7:\"C\""), 2);
+    assert_eq!(room("1 FOR I=1 TO 5 :: OPEN #I:\"A\" :: NEXT I"), 5);
+    assert_eq!(room("1 INPUT N :: OPEN #N:\"A\" :: GOTO 1"), 9);
+}

@@ -110,7 +110,7 @@ pub const CALLS: &[Builtin] = &[
         const { *ops::DEFINE_CHARACTERS },
     ]),
     Builtin::repeating("CHARPAT", "Reads a character's pattern as 16 hex digits.", &[
-        op!(CHARPAT, &[CHARACTER, param("pattern", Kind::OutText)], STATE),
+        const { *ops::CHARPAT },
     ]),
     Builtin::new("CHARSET", "Restores the patterns of characters 32 to 95, and all colours.", &[op!(CHARSET, &[], RESTYLES)]),
     Builtin::new("CLEAR", "Fills the screen with spaces.", &[op!(CLEAR, &[], CLEARS)]),

@@ -10,7 +10,7 @@ use super::layout::{Block, Blocks, Layout, MemoryUse, STACK_SPARE, Shortage, fre
 use super::text::Builder;
 use crate::builtins::ops;
 use crate::debug_info::Site;
-use crate::ir::{Shape, Var};
+use crate::ir::{InstrKind, Program, Shape, Var};
 use crate::runtime::RUNTIME;
 use crate::thread::{Generator, TEMPORARIES};
 
@@ -105,7 +105,7 @@ impl Builder<'_> {
         let variables = self.variables(generator, &named);
         let low = free_low_memory(program);
         let constants =
-            format!("LAST_CHARACTER EQU {}\nFILE_COUNT EQU {}\n", program.last_character, program.file_count)
+            format!("LAST_CHARACTER EQU {}\nFILE_COUNT EQU {}\n", program.last_character, file_count(program))
                 + &program.linked.constants();
         let overlays = self.overlays.concat();
         let native = match thread_size < 0x6000 {
@@ -181,4 +181,11 @@ fn listing(blocks: &Blocks, layout: &Layout) -> String {
         }
     }
     text
+}
+
+/// The most files that can be open at once: as many as OPEN has numbers for, up to the nine that CALL FILES allows.
+fn file_count(program: &Program) -> usize {
+    let opens = program.code.iter().filter(|instr| matches!(instr.kind, InstrKind::Call(op, _) if op == ops::OPEN));
+    let numbers: Vec<_> = opens.map(|open| open.kind.expressions()[0].range.rounded()).collect();
+    (1..=255).filter(|&number| numbers.iter().any(|range| range.contains(number.into()))).count().clamp(1, 9)
 }

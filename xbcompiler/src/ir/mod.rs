@@ -39,8 +39,6 @@ pub struct Program {
     /// Whether the thread keeps repeated runs of operations once, which is smaller and slower.
     pub shares_phrases: bool,
     pub last_character: u8,
-    /// The most files that can be open at once.
-    pub file_count: usize,
     /// Each with the line of its DEF.
     pub def_parameters: Vec<(Var, LineNumber)>,
     /// The numbers that may be lines of a program that RUNL1 goes to.

@@ -2,7 +2,7 @@
 
 use super::links::{values, with_constant_patterns};
 use super::{Lowered, Lowering, raise};
-use crate::builtins::{Builtin, CALLS, INTEGER_CALLS, Kind, LAST_ERROR, Op, Param, TI_BASIC_CALLS, ops};
+use crate::builtins::{Builtin, CALLS, Effects, INTEGER_CALLS, Kind, LAST_ERROR, Op, Param, TI_BASIC_CALLS, ops};
 use crate::diagnostic::Span;
 use crate::ir::{Argument, Expr, ExprKind, InstrKind, Passed, Place, Shape};
 use crate::syntax::ast::{self, Dialect};
@@ -41,6 +41,11 @@ impl<'a> Lowering<'a> {
         let mut passed = Vec::new();
         for (parameter, argument) in parameters.into_iter().zip(arguments) {
             let parameter = self.program.variable(parameter).clone();
+            if let ast::Argument::Value(later) = argument
+                && self.must_follow(later)
+            {
+                self.settle_passed(later, &mut passed);
+            }
             passed.push(match (argument, &parameter.shape) {
                 (ast::Argument::Array { name, dimensions }, shape) if *dimensions == shape.dimensions() => {
                     if name.is_string() != parameter.is_string {
@@ -67,6 +72,16 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
+    fn settle_passed(&mut self, later: &ast::Expr, passed: &mut [Passed]) {
+        for earlier in passed {
+            match earlier {
+                Passed::Value(value) => self.settle_before(later, [value]),
+                Passed::Place(place) => *place = self.found(place.clone()),
+                Passed::Array(_) => {}
+            }
+        }
+    }
+
     /// The argument, if it is a variable or an element that can be assigned to.
     pub(super) fn as_variable(&self, argument: &'a ast::Argument) -> Option<&'a ast::Variable> {
         match argument {
@@ -82,7 +97,7 @@ impl<'a> Lowering<'a> {
             ("INIT", Some([])) => self.init(),
             ("LOAD", Some(values @ [_, ..])) => self.load(values),
             ("PEEK", Some([address, _, ..])) => self.peek(address, &arguments[1..], span),
-            ("SOUND", Some([duration, voices @ ..])) if matches!(voices.len(), 2 | 4 | 6 | 8) => {
+            ("SOUND", Some([duration, voices @ ..])) if !voices.is_empty() && voices.len() % 2 == 0 => {
                 self.sound(duration, voices)
             }
             ("LINK", _) if !arguments.is_empty() => self.link(arguments, span),
@@ -91,70 +106,120 @@ impl<'a> Lowering<'a> {
             ("PEEKV", Some([address, _, ..])) => self.peek_video(address, &arguments[1..], span),
             ("POKEV", Some([address, bytes @ ..])) if !bytes.is_empty() => self.poke_video(address, bytes),
             ("MOVE", Some(values @ [_, _, _, _])) => self.move_bytes(values),
-            ("VERSION", Some([_])) => {
-                self.result_place(&arguments[0], false, span).map(|place| self.assign(place, Expr::int(VERSION)))
+            ("VERSION", Some([_, rest @ ..])) => {
+                self.require_numbers(arguments, "ERR_MISMATCH")?;
+                self.result_place(&arguments[0], false, span).map(|place| self.assign(place, Expr::int(VERSION)))?;
+                if rest.is_empty() { Ok(()) } else { wrong_form(builtin, span) }
             }
-            ("ERR", Some([_, _] | [_, _, _, _])) => self.call_form(LAST_ERROR, arguments, span),
+            ("ERR", Some(results @ [_, ..])) => {
+                self.require_numbers(arguments, "ERR_MISMATCH")?;
+                self.call_form(LAST_ERROR, arguments, span)?;
+                if matches!(results.len(), 2 | 4) { Ok(()) } else { wrong_form(builtin, span) }
+            }
             _ => {
                 let wider = TI_BASIC_CALLS.iter().find(|call| call.name == builtin.name && self.has_extra_characters());
                 let forms: Vec<&'static Op> = wider.into_iter().chain([builtin]).flat_map(|call| call.forms).collect();
-                let repeats = builtin.repeats || self.program.integer_dialect;
-                match split(&forms, repeats, arguments) {
-                    Some(groups) => groups.into_iter().try_for_each(|(form, group)| self.call_form(form, group, span)),
-                    None => raise("ERR_SYNTAX", span, format!("the form is {}", builtin.as_call().join(" or "))),
+                let (mut groups, mut is_whole) =
+                    split(&forms, builtin.repeats || self.program.integer_dialect, arguments);
+                // One CALL COLOR is for sprites or for sets.
+                if let Some(odd) = groups.iter().position(|(_, group)| is_sprite(group) != is_sprite(groups[0].1))
+                    && builtin.name == "COLOR"
+                {
+                    groups.truncate(odd);
+                    is_whole = false;
                 }
+                // XB reads as it goes, so it does the work of the arguments that come before a fault.
+                groups.into_iter().try_for_each(|(form, group)| self.call_form(form, group, span))?;
+                if is_whole { Ok(()) } else { wrong_form(builtin, span) }
             }
+        }
+    }
+
+    fn require_numbers(&self, results: &'a [ast::Argument], error: &'static str) -> Lowered<()> {
+        match results.iter().filter_map(|result| self.as_variable(result)).find(|it| it.name.is_string()) {
+            Some(string) => raise(error, string.span, "this result is a number"),
+            None => Ok(()),
         }
     }
 
     pub(super) fn result_place(&mut self, argument: &'a ast::Argument, is_string: bool, span: Span) -> Lowered<Place> {
         match self.as_variable(argument) {
             Some(variable) if variable.name.is_string() == is_string => self.place(variable),
-            Some(variable) => {
-                raise("ERR_IMPROPER_NAME", variable.span, "this variable has the wrong type for the result")
-            }
+            Some(variable) if is_string => raise("ERR_MISMATCH", variable.span, "this result is a string"),
+            Some(variable) => raise("ERR_IMPROPER_NAME", variable.span, "this result is a number"),
             None => raise("ERR_SYNTAX", span, "a result of this call needs a variable"),
         }
     }
 
     /// Calls one routine with one group of arguments. Results that the group has no variable for are dropped.
     pub(super) fn call_form(&mut self, form: &'static Op, group: &'a [ast::Argument], span: Span) -> Lowered<()> {
-        let mut given = group.iter();
-        let (mut arguments, mut stores) = (Vec::new(), Vec::new());
-        for param in written(form) {
-            match (param.kind, given.next()) {
-                (kind, argument) if kind.is_out() => {
-                    let place =
-                        argument.map(|argument| self.result_place(argument, kind.is_string(), span)).transpose()?;
-                    // A parameter may turn out to be a reference, which a routine can't store through.
-                    let is_plain = |place: &&Place| {
-                        place.subscripts.is_empty()
-                            && self
-                                .program
-                                .subs
-                                .get(self.scope.wrapping_sub(1))
-                                .is_none_or(|sub| !sub.parameters.contains(&place.var))
-                    };
-                    match place.as_ref().filter(is_plain) {
-                        Some(place) => arguments.push(Argument::Out(place.var)),
-                        None => {
-                            let temporary = self.program.new_temporary(kind.is_string());
-                            arguments.push(Argument::Out(temporary));
-                            stores.extend(place.map(|place| (place, Expr::load(temporary))));
-                        }
-                    }
-                }
-                (kind, Some(ast::Argument::Value(value) | ast::Argument::Sprite(value))) => {
-                    arguments.push(Argument::Value(self.typed(value, kind.is_string())?));
-                }
-                _ => {}
+        let inputs = written(form).take_while(|param| !param.kind.is_out()).count().min(group.len());
+        let mut arguments: Vec<_> = self.inputs(form, &group[..inputs])?.into_iter().map(Argument::Value).collect();
+        let results = &group[inputs..];
+        if form.may(Effects::WATCHES_SPRITES) {
+            self.require_numbers(results, "ERR_ARGUMENT_LIST")?;
+        }
+        let (mut later, mut early) = (Vec::new(), Vec::new());
+        for (index, param) in written(form).filter(|param| param.kind.is_out()).enumerate() {
+            let (result, is_string) = (results.get(index), param.kind.is_string());
+            if let Some(result) = result.filter(|_| later.is_empty() && self.is_plain(form, results, index)) {
+                arguments.push(Argument::Out(self.result_place(result, is_string, span)?.var));
+                continue;
             }
+            let temporary = self.program.new_temporary(is_string);
+            if let Some(result) = result.filter(|_| finds_results_first(form)) {
+                if let Argument::Value(unit) = &mut arguments[0] {
+                    self.settle(unit);
+                }
+                let place = self.result_place(result, is_string, span)?;
+                early.push((self.found(place), temporary));
+            } else {
+                later.extend(result.map(|result| (result, temporary)));
+            }
+            arguments.push(Argument::Out(temporary));
         }
         let form = self.with_constant_pattern(form, &mut arguments);
         let form = with_constant_patterns(form, &mut arguments);
         self.emit(InstrKind::Call(form, arguments));
-        stores.into_iter().for_each(|(place, value)| self.assign(place, value));
+        for (place, temporary) in early.into_iter().rev() {
+            self.assign(place, Expr::load(temporary));
+        }
+        for (result, temporary) in later {
+            let place = self.result_place(result, self.program.variable(temporary).is_string, span)?;
+            self.assign(place, Expr::load(temporary));
+        }
         Ok(())
+    }
+
+    fn inputs(&mut self, form: &'static Op, given: &'a [ast::Argument]) -> Lowered<Vec<Expr>> {
+        let given = given.iter().filter_map(|argument| match argument {
+            ast::Argument::Value(value) | ast::Argument::Sprite(value) => Some(value),
+            _ => None,
+        });
+        let mut values = self.arguments(form, given)?;
+        // CHARPAT alone has another error for a value out of its bounds.
+        if let Some(bounds) = (form == ops::CHARPAT).then(|| form.params[0].kind.bounds()).flatten()
+            && !self.program.integer_dialect
+        {
+            values[0] = Expr::round(values[0].clone(), "ERR_BAD_ARGUMENT");
+            self.require(&mut values[0], bounds, "ERR_BAD_ARGUMENT");
+        }
+        Ok(values)
+    }
+
+    /// Whether the routine may store this result itself. It can't store into an element, or through a parameter,
+    /// which may turn out to be a reference.
+    fn is_plain(&self, form: &Op, results: &'a [ast::Argument], index: usize) -> bool {
+        let plain_name = |result| {
+            let variable = self.as_variable(result).filter(|variable| variable.subscripts.is_empty())?;
+            Some(&variable.name.text).filter(|_| !self.is_parameter(&variable.name))
+        };
+        match finds_results_first(form) {
+            true => {
+                matches!(results, [first, second] if plain_name(first).zip(plain_name(second)).is_some_and(|(a, b)| a != b))
+            }
+            false => plain_name(&results[index]).is_some(),
+        }
     }
 
     /// Turns the hex digits of a constant CALL CHAR into bytes.
@@ -195,12 +260,26 @@ fn written(form: &'static Op) -> impl Iterator<Item = &'static Param> {
     form.params.iter().filter(|param| !matches!(param.kind, Kind::Fixed(_)))
 }
 
-/// Cuts the arguments into groups that each have the shape of a form, the longest first.
+/// KEY and JOYST find both of their variables, and then assign the second first. Others take one after the other.
+fn finds_results_first(form: &Op) -> bool {
+    form.may(Effects::READS_KEYS | Effects::READS_JOYSTICK)
+}
+
+fn is_sprite(group: &[ast::Argument]) -> bool {
+    matches!(group, [ast::Argument::Sprite(_), ..])
+}
+
+fn wrong_form(builtin: &Builtin, span: Span) -> Lowered<()> {
+    raise("ERR_SYNTAX", span, format!("the form is {}", builtin.as_call().join(" or ")))
+}
+
+/// Cuts the arguments into groups that each have the shape of a form, the longest first, and says whether that is
+/// all of them.
 pub(super) fn split<'a>(
     forms: &[&'static Op],
     repeats: bool,
     mut arguments: &'a [ast::Argument],
-) -> Option<Vec<(&'static Op, &'a [ast::Argument])>> {
+) -> (Vec<(&'static Op, &'a [ast::Argument])>, bool) {
     let fits = |param: &Param, argument: &ast::Argument| match argument {
         ast::Argument::Sprite(_) => param.kind == Kind::Sprite,
         ast::Argument::All(_) => param.kind == Kind::All,
@@ -208,14 +287,16 @@ pub(super) fn split<'a>(
         _ => false,
     };
     let mut groups = Vec::new();
-    while groups.is_empty() || !arguments.is_empty() {
+    loop {
         let matching = forms.iter().rev().map(|&form| (form, written(form).count())).filter(|&(form, count)| {
-            let counted = count == arguments.len() || repeats && (1..arguments.len()).contains(&count);
-            counted && written(form).zip(arguments).all(|(param, argument)| fits(param, argument))
+            count <= arguments.len() && written(form).zip(arguments).all(|(param, argument)| fits(param, argument))
         });
-        let (form, count) = matching.max_by_key(|&(_, count)| count)?;
+        let Some((form, count)) = matching.max_by_key(|&(_, count)| count) else { return (groups, false) };
         groups.push((form, &arguments[..count]));
         arguments = &arguments[count..];
+        let is_for_all = form.params.iter().any(|param| param.kind == Kind::All);
+        if arguments.is_empty() || !repeats || count == 0 || is_for_all {
+            return (groups, arguments.is_empty());
+        }
     }
-    Some(groups)
 }

@@ -3,7 +3,7 @@
 use super::{Lowered, Lowering, raise};
 use crate::builtins::{Op, ops};
 use crate::diagnostic::Span;
-use crate::ir::{Binary, Expr, ExprKind, Relation, Unary};
+use crate::ir::{Binary, Expr, ExprKind, InstrKind, Relation, Unary};
 use crate::syntax::ast::{self, BinaryOp, Function, UnaryOp};
 
 const PI: &str = "3.14159265359";
@@ -33,16 +33,58 @@ impl<'a> Lowering<'a> {
     ) -> Lowered<Vec<Expr>> {
         let mut values: Vec<Expr> = Vec::new();
         for (expr, is_string) in list {
-            if !values.iter().all(Expr::is_leaf) && self.calls_a_def(expr) {
-                values =
-                    values.into_iter().map(|value| if value.is_leaf() { value } else { self.kept(value) }).collect();
-            }
+            self.settle_before(expr, &mut values);
             values.push(match is_string {
                 Some(is_string) => self.typed(expr, is_string)?,
                 None => self.expr(expr)?,
             });
         }
         Ok(values)
+    }
+
+    /// The operands of a routine. XB checks each before it reads the next, so one that it refuses leaves RND as it was.
+    pub(super) fn arguments(&mut self, op: &Op, given: impl IntoIterator<Item = &'a ast::Expr>) -> Lowered<Vec<Expr>> {
+        let mut values = Vec::new();
+        for (param, argument) in op.supplied().zip(given) {
+            if self.shows_a_draw(argument) {
+                for (earlier, value) in op.supplied().zip(&mut values) {
+                    match earlier.kind.bounds() {
+                        Some(bounds) => self.require(value, bounds, "ERR_BAD_VALUE"),
+                        None => self.settle(value),
+                    }
+                }
+            }
+            self.settle_before(argument, &mut values);
+            values.push(self.typed(argument, param.kind.is_string())?);
+        }
+        Ok(values)
+    }
+
+    /// Puts the values that XB works out before `later` into temporaries now, if they might otherwise come after it.
+    pub(super) fn settle_before<'e>(&mut self, later: &ast::Expr, earlier: impl IntoIterator<Item = &'e mut Expr>) {
+        if self.must_follow(later) {
+            earlier.into_iter().for_each(|value| self.settle(value));
+        }
+    }
+
+    pub(super) fn settle(&mut self, value: &mut Expr) {
+        if !value.is_leaf() {
+            *value = self.kept(value.clone());
+        }
+    }
+
+    /// Rounds a value now, and raises `error` unless that is within the bounds.
+    pub(super) fn require(&mut self, value: &mut Expr, (low, high): (i16, i16), error: &'static str) {
+        if value.as_int().is_some_and(|value| (low..=high).contains(&value)) {
+            return;
+        }
+        *value = self.kept(Expr::round(value.clone(), "ERR_BAD_VALUE"));
+        let beyond = |relation, bound| Expr::compare(relation, value.clone(), Expr::int(bound));
+        let condition = Expr::binary(Binary::Or, beyond(Relation::Less, low), beyond(Relation::Greater, high));
+        let within = self.program.new_label();
+        self.emit(InstrKind::Branch { condition, when: false, target: within });
+        self.emit(InstrKind::Leave(error));
+        self.emit(InstrKind::Label(within));
     }
 
     pub(super) fn expr(&mut self, expr: &'a ast::Expr) -> Lowered<Expr> {
@@ -157,11 +199,11 @@ impl<'a> Lowering<'a> {
             Function::Tan => ops::TAN,
             Function::Val => ops::VALUE,
         };
-        let kinds: Vec<_> = op.supplied().filter(|p| !p.kind.is_out()).map(|p| Some(p.kind.is_string())).collect();
-        if kinds.len() != arguments.len() {
-            return raise("ERR_SYNTAX", span, format!("this function takes {} argument(s)", kinds.len()));
+        let count = op.supplied().filter(|param| !param.kind.is_out()).count();
+        if count != arguments.len() {
+            return raise("ERR_SYNTAX", span, format!("this function takes {count} argument(s)"));
         }
-        let mut values = self.operands(arguments.iter().zip(kinds))?;
+        let mut values = self.arguments(op, arguments)?;
         Ok(match function {
             Function::Abs => Expr::unary(Unary::Abs, values.remove(0)),
             Function::Sgn => Expr::unary(Unary::Sign, values.remove(0)),

@@ -16,8 +16,7 @@ const VARIABLE: i16 = 0x10;
 
 impl<'a> Lowering<'a> {
     pub(super) fn open(&mut self, file: &'a ast::Expr, name: &'a ast::Expr, options: &'a [OpenOption]) -> Lowered<()> {
-        let (number, text) = (self.number(file)?, self.string(name)?);
-        self.file_numbers.insert(number.as_int());
+        let mut arguments = self.operands([(file, Some(false)), (name, Some(true))])?;
         let (mut flags, mut is_fixed, mut length, mut records) = (0, false, None, None);
         for option in options {
             flags |= match option {
@@ -39,9 +38,16 @@ impl<'a> Lowering<'a> {
         if is_fixed && flags & VARIABLE != 0 {
             return raise("ERR_FILE", name.span, "a FIXED or RELATIVE file can't be VARIABLE");
         }
-        let flags = if is_fixed { flags } else { flags | VARIABLE };
-        let mut or_zero = |given: Option<&'a ast::Expr>| given.map_or(Ok(Expr::int(0)), |given| self.number(given));
-        let arguments = [number, text, Expr::int(flags), or_zero(length)?, or_zero(records)?];
+        arguments.push(Expr::int(if is_fixed { flags } else { flags | VARIABLE }));
+        for (given, most) in [(length, 255), (records, i16::MAX)] {
+            let mut size = Expr::int(0);
+            if let Some(given) = given {
+                self.settle_before(given, &mut arguments);
+                size = self.number(given)?;
+                self.require(&mut size, (1, most), "ERR_SYNTAX");
+            }
+            arguments.push(size);
+        }
         self.call(ops::OPEN, arguments);
         Ok(())
     }
@@ -52,39 +58,79 @@ impl<'a> Lowering<'a> {
 
     /// Passes the file's number to `op`, and then acts on any REC.
     pub(super) fn choose_file(&mut self, op: &'static Op, file: &'a FileRef) -> Lowered<()> {
-        let record = file.record.as_ref().map(|record| self.number(record)).transpose()?;
         let number = self.number(&file.number)?;
+        self.choose_numbered(op, number, file)
+    }
+
+    fn choose_numbered(&mut self, op: &'static Op, number: Expr, file: &'a FileRef) -> Lowered<()> {
+        if let (Some(record), Some(0)) = (&file.record, number.as_int()) {
+            return raise("ERR_SYNTAX", record.span, "file 0 has no records");
+        }
         self.call(op, [number]);
-        record.into_iter().for_each(|record| self.call(ops::SEEK_RECORD, [record]));
+        if let Some(record) = &file.record {
+            let record = self.number(record)?;
+            self.call(ops::SEEK_RECORD, [record]);
+        }
+        Ok(())
+    }
+
+    /// A statement that means another thing for file 0. With a computed number, it is lowered both ways.
+    fn by_file_number(
+        &mut self,
+        op: &'static Op,
+        file: &'a FileRef,
+        for_zero: impl FnOnce(&mut Self) -> Lowered<()>,
+        for_file: impl FnOnce(&mut Self) -> Lowered<()>,
+    ) -> Lowered<()> {
+        if is_console(file) {
+            return for_zero(self);
+        }
+        let mut number = self.number(&file.number)?;
+        let done = self.program.new_label();
+        if !number.is_constant() && file.record.is_none() {
+            self.settle(&mut number);
+            let (condition, real) = (Expr::round(number.clone(), "ERR_BAD_VALUE"), self.program.new_label());
+            self.emit(InstrKind::Branch { condition, when: true, target: real });
+            match for_zero(self) {
+                Ok(()) => self.emit(InstrKind::Jump(done)),
+                Err(error) => self.emit(InstrKind::Leave(error.routine)),
+            }
+            self.emit(InstrKind::Label(real));
+        }
+        if let Err(error) = self.choose_numbered(op, number, file).and_then(|()| for_file(self)) {
+            self.fail(error);
+        }
+        self.emit(InstrKind::Label(done));
         Ok(())
     }
 
     pub(super) fn restore_file(&mut self, file: &'a FileRef) -> Lowered<()> {
-        self.choose_file(ops::CHOOSE_FILE, file)?;
-        self.call(ops::REWIND_FILE, [Expr::int(file.record.is_some().into())]);
-        Ok(())
+        let rewind = |this: &mut Self| {
+            this.call(ops::REWIND_FILE, [Expr::int(file.record.is_some().into())]);
+            Ok(())
+        };
+        self.by_file_number(ops::CHOOSE_FILE, file, |this| this.restore(None), rewind)
     }
 
     pub(super) fn input_file(&mut self, file: &'a FileRef, targets: &'a [ast::Variable], pending: bool) -> Lowered<()> {
-        if is_console(file) {
-            return self.input(None, targets);
-        }
-        self.choose_file(ops::INPUT_FROM_FILE, file)?;
-        self.call(ops::BEGIN_FIELDS, []);
-        self.read_into(targets, ops::FILE_NUMBER_FIELD, ops::FILE_STRING_FIELD)?;
-        if pending {
-            self.call(ops::KEEP_FIELDS, []);
-        }
-        Ok(())
+        let read = |this: &mut Self| {
+            this.call(ops::BEGIN_FIELDS, []);
+            this.read_into(targets, ops::FILE_NUMBER_FIELD, ops::FILE_STRING_FIELD)?;
+            if pending {
+                this.call(ops::KEEP_FIELDS, []);
+            }
+            Ok(())
+        };
+        self.by_file_number(ops::INPUT_FROM_FILE, file, |this| this.input(None, targets), read)
     }
 
     pub(super) fn linput_file(&mut self, file: &'a FileRef, target: &'a ast::Variable) -> Lowered<()> {
-        if is_console(file) {
-            return self.linput(None, target);
-        }
-        self.choose_file(ops::INPUT_FROM_FILE, file)?;
-        self.call(ops::BEGIN_FIELDS, []);
-        self.read_line_into(target, ops::FILE_LINE)
+        let read = |this: &mut Self| {
+            this.call(ops::BEGIN_FIELDS, []);
+            this.read_line_into(target, ops::FILE_LINE)
+        };
+        let refuse = |_: &mut Self| raise("ERR_SYNTAX", file.number.span, "LINPUT can't read from file 0");
+        self.by_file_number(ops::INPUT_FROM_FILE, file, refuse, read)
     }
 
     pub(super) fn run_file(&mut self, name: Expr) {

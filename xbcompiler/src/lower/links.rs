@@ -130,8 +130,8 @@ impl<'a> Lowering<'a> {
                 self.call_form(forms[forms.len() - 1], &arguments[..longest], span)
             }
             _ => match split(&forms, builtin.repeats, arguments) {
-                Some(groups) => groups.into_iter().try_for_each(|(form, group)| self.call_form(form, group, span)),
-                None => wrong_form(),
+                (groups, true) => groups.into_iter().try_for_each(|(form, group)| self.call_form(form, group, span)),
+                (_, false) => wrong_form(),
             },
         }
     }

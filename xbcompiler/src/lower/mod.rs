@@ -16,7 +16,7 @@ mod sound;
 mod speech;
 mod user_code;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
 pub(crate) use links::{calls_of, link_name};
@@ -75,7 +75,6 @@ struct Lowering<'a> {
     subs: HashMap<&'a str, usize>,
     /// Where each FOR that has met no NEXT yet goes when it doesn't run, and its place if XB's pre-scan counts it.
     open_loops: Vec<(Label, Option<Span>)>,
-    file_numbers: HashSet<Option<i16>>,
     /// The label for the next `::` or the end of the line, once something needs it.
     resumption: Option<Label>,
     package: Option<Package>,
@@ -99,7 +98,6 @@ pub fn lower<'a>(source: &'a ast::Program, options: &'a Options, report: &'a mut
         parameter: None,
         subs: HashMap::new(),
         open_loops: Vec::new(),
-        file_numbers: HashSet::new(),
         resumption: None,
         package: None,
         user_code: UserCode::of(&sources, options),
@@ -255,16 +253,10 @@ impl<'a> Lowering<'a> {
     }
 
     fn assignment(&mut self, targets: &'a [ast::Variable], value: &'a ast::Expr) -> Lowered<()> {
-        let mut places = targets.iter().map(|target| self.place(target)).collect::<Lowered<Vec<_>>>()?;
-        if places.len() > 1 || self.calls_a_def(value) {
-            for subscript in places.iter_mut().flat_map(|place| &mut place.subscripts) {
-                *subscript = self.kept(subscript.clone());
-            }
-        }
-        // XB finds every target before it assigns to any, so a bad subscript leaves them all as they were.
-        for place in places.iter().skip(1).filter(|place| !place.subscripts.is_empty()) {
-            self.kept(Expr::load(place.clone()));
-        }
+        let draws = targets[0].subscripts.iter().any(|subscript| self.shows_a_draw(subscript));
+        let is_early = targets.len() > 1 || self.must_follow(value) || draws;
+        let find = |target| self.place(target).map(|place| if is_early { self.found(place) } else { place });
+        let places = targets.iter().map(find).collect::<Lowered<Vec<_>>>()?;
         let mut result = self.typed(value, targets[0].name.is_string())?;
         if let Some(odd) = targets.iter().find(|target| target.name.is_string() != targets[0].name.is_string()) {
             return raise("ERR_MISMATCH", odd.span, "numbers and strings are assigned together");
@@ -321,9 +313,6 @@ impl<'a> Lowering<'a> {
     fn finish(mut self) -> Program {
         self.end_program();
         self.def_bodies();
-        // A computed number may stand for any file; the disk controller and the other devices hold about this many.
-        let computed = if self.file_numbers.contains(&None) { 3 } else { 0 };
-        self.program.file_count = (self.file_numbers.len() + computed).clamp(1, 9);
         self.program
     }
 
@@ -353,6 +342,18 @@ impl<'a> Lowering<'a> {
         let temporary = self.program.new_temporary(self.program.is_string(&value));
         self.assign(temporary, value);
         Expr::load(temporary)
+    }
+
+    /// The same place, with its subscripts worked out and checked now, as XB does before it has the value.
+    fn found(&mut self, mut place: Place) -> Place {
+        for subscript in &mut place.subscripts {
+            *subscript = self.kept(subscript.clone());
+        }
+        if !place.subscripts.is_empty() {
+            let element = Expr::load(place.clone());
+            self.kept(if self.program.is_string(&element) { Expr::call(ops::LENGTH, [element]) } else { element });
+        }
+        place
     }
 
     fn fail(&mut self, error: Raise) {

@@ -130,7 +130,19 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn place(&mut self, variable: &'a ast::Variable) -> Lowered<Place> {
         let var = self.resolve(&variable.name, variable.subscripts.len())?;
-        let subscripts = self.operands(variable.subscripts.iter().map(|subscript| (subscript, Some(false))))?;
+        let mut subscripts: Vec<Expr> = Vec::new();
+        for subscript in &variable.subscripts {
+            if self.shows_a_draw(subscript)
+                && let Shape::Array { lowest, highest } = self.program.variable(var).shape.clone()
+            {
+                for (earlier, highest) in subscripts.iter_mut().zip(highest) {
+                    *earlier = Expr::round(earlier.clone(), "ERR_BAD_SUBSCRIPT");
+                    self.require(earlier, (lowest.cast_signed(), highest.cast_signed()), "ERR_BAD_SUBSCRIPT");
+                }
+            }
+            self.settle_before(subscript, &mut subscripts);
+            subscripts.push(self.number(subscript)?);
+        }
         Ok(Place { var, subscripts })
     }
 
@@ -144,17 +156,26 @@ impl<'a> Lowering<'a> {
         self.def(name).is_some()
     }
 
-    pub(super) fn calls_a_def(&self, expr: &ast::Expr) -> bool {
-        match &expr.kind {
-            _ if self.scopes[self.scope].defs.is_empty() => false,
-            ast::ExprKind::Number(_) | ast::ExprKind::String(_) => false,
-            ast::ExprKind::Variable(variable) => {
-                self.is_def(&variable.name) || variable.subscripts.iter().any(|inner| self.calls_a_def(inner))
-            }
-            ast::ExprKind::Function(_, arguments) => arguments.iter().any(|inner| self.calls_a_def(inner)),
-            ast::ExprKind::Parenthesised(inner) | ast::ExprKind::Unary(_, inner) => self.calls_a_def(inner),
-            ast::ExprKind::Binary(_, left, right) => self.calls_a_def(left) || self.calls_a_def(right),
-        }
+    pub(super) fn is_parameter(&self, name: &Name) -> bool {
+        let (sub, var) = (self.scope.checked_sub(1), self.scopes[self.scope].variables.get(&*name.text));
+        sub.zip(var).is_some_and(|(sub, var)| self.program.subs[sub].parameters.contains(var))
+    }
+
+    fn calls_a_def(&self, expr: &ast::Expr) -> bool {
+        let is_call = |node: &ast::Expr| matches!(&node.kind, ast::ExprKind::Variable(it) if self.is_def(&it.name));
+        !self.scopes[self.scope].defs.is_empty() && has_node(expr, &is_call)
+    }
+
+    /// Whether what XB works out before it must be finished first. A DEF is called ahead of the instruction that uses it.
+    pub(super) fn must_follow(&self, expr: &ast::Expr) -> bool {
+        self.calls_a_def(expr) || self.shows_a_draw(expr)
+    }
+
+    /// Whether it may move RND on, in a program that could see if it did so before an error.
+    pub(super) fn shows_a_draw(&self, expr: &ast::Expr) -> bool {
+        let is_rnd = |node: &ast::Expr| matches!(node.kind, ast::ExprKind::Function(ast::Function::Rnd, _));
+        let can_see = self.program.traps_errors && !self.program.integer_dialect;
+        can_see && (self.calls_a_def(expr) || has_node(expr, &is_rnd))
     }
 
     /// The value of a variable, an element or a DEF.
@@ -191,4 +212,16 @@ impl<'a> Lowering<'a> {
             }
         }
     }
+}
+
+fn has_node(expr: &ast::Expr, test: &impl Fn(&ast::Expr) -> bool) -> bool {
+    test(expr)
+        || match &expr.kind {
+            ast::ExprKind::Number(_) | ast::ExprKind::String(_) => false,
+            ast::ExprKind::Variable(ast::Variable { subscripts: list, .. }) | ast::ExprKind::Function(_, list) => {
+                list.iter().any(|inner| has_node(inner, test))
+            }
+            ast::ExprKind::Parenthesised(inner) | ast::ExprKind::Unary(_, inner) => has_node(inner, test),
+            ast::ExprKind::Binary(_, left, right) => has_node(left, test) || has_node(right, test),
+        }
 }

@@ -69,13 +69,18 @@ impl<'a> Lowering<'a> {
     /// Returns whether the list ends in a separator.
     fn items(&mut self, using: Option<&'a Format>, items: &'a [PrintItem], to_file: bool) -> Lowered<bool> {
         if let Some(format) = using {
+            if to_file {
+                self.call(ops::REFUSE_INTERNAL, []);
+            }
             let image = self.image(format)?;
             self.call(ops::BEGIN_USING, [image]);
         }
-        let [number, string, tab, zone] = match (using, to_file) {
-            (Some(_), _) => [ops::USING_NUMBER, ops::USING_STRING, ops::PRINT_TAB, ops::PRINT_ZONE],
-            (None, true) => [ops::FILE_PRINT_NUMBER, ops::FILE_PRINT_STRING, ops::FILE_PRINT_TAB, ops::FILE_PRINT_ZONE],
-            (None, false) => [ops::PRINT_NUMBER, ops::PRINT_STRING, ops::PRINT_TAB, ops::PRINT_ZONE],
+        let [number, string, zone, colon] = match (using, to_file) {
+            (Some(_), _) => [ops::USING_NUMBER, ops::USING_STRING, ops::PRINT_ZONE, ops::PRINT_NEWLINE],
+            (None, true) => {
+                [ops::FILE_PRINT_NUMBER, ops::FILE_PRINT_STRING, ops::FILE_PRINT_ZONE, ops::FILE_PRINT_COLON]
+            }
+            (None, false) => [ops::PRINT_NUMBER, ops::PRINT_STRING, ops::PRINT_ZONE, ops::PRINT_NEWLINE],
         };
         for item in items {
             match item {
@@ -83,9 +88,15 @@ impl<'a> Lowering<'a> {
                     let value = self.expr(value)?;
                     self.call(if self.program.is_string(&value) { string } else { number }, [value]);
                 }
-                PrintItem::Tab(column) => self.number(column).map(|column| self.call(tab, [column]))?,
+                PrintItem::Tab(column) => {
+                    if to_file {
+                        self.call(ops::REFUSE_INTERNAL, []);
+                    }
+                    let column = self.number(column)?;
+                    self.call(ops::PRINT_TAB, [column]);
+                }
                 PrintItem::Comma if using.is_none() => self.call(zone, []),
-                PrintItem::Colon => self.call(ops::PRINT_NEWLINE, []),
+                PrintItem::Colon => self.call(colon, []),
                 PrintItem::Comma | PrintItem::Semicolon => {}
             }
         }
@@ -108,5 +119,5 @@ impl<'a> Lowering<'a> {
 
 /// File 0 is the screen and the keyboard.
 pub(super) fn is_console(file: &FileRef) -> bool {
-    matches!(&file.number.kind, ast::ExprKind::Number(text) if text == "0")
+    file.record.is_none() && matches!(&file.number.kind, ast::ExprKind::Number(text) if text == "0")
 }
