@@ -17,6 +17,8 @@ use super::watch::{Script, watch};
 const SLICE: u64 = 1000;
 /// Time enough to load a program and look it over.
 const LOADING: u64 = 60 * CYCLES_PER_SECOND;
+const PROMPT_CELL: usize = 23 * 32 + 1;
+const PROMPT: u8 = b'>' + 96;
 const RUN_FLAG: u16 = 0x8344;
 
 pub struct Interpreter {
@@ -66,9 +68,10 @@ impl Interpreter {
         let (deadline, mut has_started) = (console.now() + LOADING, false);
         watch(script, console, self.files.path(), |console| {
             console.run_until(console.now() + SLICE);
+            // The flag is also clear while a warning is printed.
             let is_running = console.board.peek(RUN_FLAG) == 0xFF;
             has_started |= is_running || console.now() > deadline;
-            is_running || !has_started
+            is_running || !has_started || console.board.vdp().vram()[PROMPT_CELL] != PROMPT
         })
     }
 }

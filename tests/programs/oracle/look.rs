@@ -27,12 +27,25 @@ fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02X}")).collect()
 }
 
+/// In an INTERNAL record XB writes 0 as two bytes of 0, and six of whatever it had at hand.
+fn with_plain_zeros(record: &[u8]) -> Vec<u8> {
+    let (mut record, mut at) = (record.to_vec(), 0);
+    while at < record.len() {
+        if let Some([8, 0, 0, rest @ ..]) = record.get_mut(at..at + 9) {
+            rest.fill(0);
+        }
+        at += 1 + usize::from(record[at]);
+    }
+    record
+}
+
 impl Look {
     pub fn at(board: &Board, disk: &Path) -> Look {
         let (disk, mut files) = (Folder::open(disk).unwrap(), BTreeMap::new());
         for entry in disk.catalog().unwrap() {
             let file = disk.read(&entry.name).unwrap();
-            let records: Vec<_> = file.records().unwrap().iter().map(|it| it.escape_ascii().to_string()).collect();
+            let text = |record: &[u8]| with_plain_zeros(record).escape_ascii().to_string();
+            let records: Vec<_> = file.records().unwrap().iter().map(|record| text(record)).collect();
             files.insert(entry.name.to_string(), format!("{} [{}]", entry.kind, records.join("|")));
         }
         let (video, registers) = (board.vdp().vram().to_vec(), board.vdp().registers());

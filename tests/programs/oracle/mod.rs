@@ -11,7 +11,7 @@ mod watch;
 use disks::Folder;
 use emu::{Drive, Pause, Stops};
 pub use interpreter::Interpreter;
-pub use recording::{Recording, abridged, digest};
+pub use recording::{Recording, abridged};
 pub use watch::{Script, Strokes};
 use xb99::run::{Ending, Machine, Program};
 use xbcompiler::{Optimisation, Options, Pace};
@@ -25,7 +25,7 @@ pub const LOOK: &str = "CALL LOAD(-31744,220)";
 /// The same, and ends a case.
 pub const END_CASE: &str = "CALL LOAD(-31744,221)";
 /// Notes the error that is being handled.
-pub const NOTE_ERROR: &str = "CALL ERR(E_,T_):: CALL LOAD(-31808,E_,T_,\"\",-31744,222)";
+pub const NOTE_ERROR: &str = "CALL ERR(E_,T_):: CALL LOAD(-31808,E_,\"\",-31744,222)";
 
 /// Too few cycles for compiled code to reach video memory after a mark.
 const SLICE: u64 = 40;
@@ -59,4 +59,11 @@ pub fn numbered(lines: impl IntoIterator<Item = impl AsRef<str>>, first: usize) 
         text += "\n";
     }
     text
+}
+
+/// Two results, from a little before they part.
+pub fn difference(interpreted: &str, compiled: &str) -> String {
+    let alike = interpreted.bytes().zip(compiled.bytes()).take_while(|(a, b)| a == b).count();
+    let start = alike.saturating_sub(40);
+    format!("  interpreted: {}\n  compiled:    {}", &interpreted[start..], &compiled[start..])
 }

@@ -1,18 +1,16 @@
 //! The notes that each voice of the sound chip plays.
 
-use emu::Cycles;
-
-const FRAME: f64 = 50_067.0;
 const SILENT: u8 = 15;
 const VOICES: [&str; 4] = ["tone1", "tone2", "tone3", "noise"];
+const NOISE: usize = 3;
 /// How many of these are heard depends on how quickly warnings follow each other.
 const HONK: (u16, u8) = (0x200, 0);
 
 struct Note {
     divider: u16,
     attenuation: u8,
-    start: Cycles,
-    end: Option<Cycles>,
+    first_frame: u64,
+    last_frame: Option<u64>,
 }
 
 #[derive(Default)]
@@ -29,7 +27,7 @@ impl Notes {
     }
 
     /// A note starts when its voice is given a volume.
-    pub fn write(&mut self, time: Cycles, byte: u8) {
+    pub fn write(&mut self, frame: u64, byte: u8) {
         if byte < 0x80 {
             self.dividers[self.latched] = self.dividers[self.latched] & 15 | u16::from(byte & 63) << 4;
             return;
@@ -41,24 +39,32 @@ impl Notes {
             return;
         }
         if let Some(note) = self.played[voice].last_mut() {
-            note.end.get_or_insert(time);
+            note.last_frame.get_or_insert(frame);
         }
         if value != SILENT && (self.are_timed || (self.dividers[voice], value) != HONK) {
-            self.played[voice].push(Note { divider: self.dividers[voice], attenuation: value, start: time, end: None });
+            self.played[voice].push(Note {
+                divider: self.dividers[voice],
+                attenuation: value,
+                first_frame: frame,
+                last_frame: None,
+            });
         }
     }
 
-    /// The notes since the last call, as `divider/attenuation` and, if timed, `xframes`.
-    pub fn take(&mut self, now: Cycles) -> Vec<String> {
-        let word = |note: &Note| {
-            let frames = (note.end.unwrap_or(now) - note.start) as f64 / FRAME;
-            let length = if self.are_timed { format!("x{}", (frames + 0.1).floor()) } else { String::new() };
-            format!("{}/{}{length}", note.divider, note.attenuation)
-        };
+    /// The notes since the last call, as `divider/attenuation` and, if timed, `x` and the frames that ended during each.
+    pub fn take(&mut self, frame: u64) -> Vec<String> {
         let played = std::mem::take(&mut self.played);
-        let voices = VOICES.iter().zip(&played).filter(|(_, notes)| !notes.is_empty());
-        voices
-            .map(|(voice, notes)| format!("{voice}={}", notes.iter().map(word).collect::<Vec<_>>().join(",")))
-            .collect()
+        let mut words = Vec::new();
+        for (voice, notes) in played.iter().enumerate().filter(|(_, notes)| !notes.is_empty()) {
+            // XB starts a noise a frame after the tones that go with it.
+            let is_timed = self.are_timed && (voice != NOISE || played[0].is_empty());
+            let word = |note: &Note| {
+                let frames = note.last_frame.unwrap_or(frame) - note.first_frame;
+                let length = if is_timed { format!("x{frames}") } else { String::new() };
+                format!("{}/{}{length}", note.divider, note.attenuation)
+            };
+            words.push(format!("{}={}", VOICES[voice], notes.iter().map(word).collect::<Vec<_>>().join(",")));
+        }
+        words
     }
 }

@@ -12,7 +12,7 @@ pub struct Recording {
 }
 
 /// FNV-1a.
-pub fn digest(text: &str) -> u64 {
+fn digest(text: &str) -> u64 {
     text.bytes().fold(0xCBF2_9CE4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01B3))
 }
 

@@ -9,13 +9,13 @@ use xb99::run::{cycles_in, screen_text};
 
 use super::look::Look;
 use super::notes::Notes;
-use crate::harness::text_of;
 
 const LOOK: u8 = 220;
 const END_CASE: u8 = 221;
 const ERROR: u8 = 222;
-/// Where the code and the type of an error are left.
-const ERROR_BYTES: u16 = 0x83C0;
+/// Where the program leaves it.
+const ERROR_CODE: u16 = 0x83C0;
+const LAST_ROWS: usize = 20;
 const LONGEST_CASE: Cycles = 900 * CYCLES_PER_SECOND;
 
 /// What the keyboard goes through, and for how many seconds each. The last lasts until the case ends.
@@ -48,15 +48,13 @@ pub fn watch(
     let (mut strokes, mut began) = (VecDeque::new(), console.now());
     while advance(console) {
         for (time, byte) in console.sound_writes().to_vec() {
+            let frame = console.board.vdp().frames();
             match (byte, &mut first_and_last) {
-                (ERROR, _) => {
-                    let [code, kind] = console.board.peek_word(ERROR_BYTES).to_be_bytes();
-                    words.push(format!("error {code},{}", kind.cast_signed()));
-                }
+                (ERROR, _) => words.push(format!("error {}", console.board.peek(ERROR_CODE))),
                 (LOOK | END_CASE, Some((first, last))) => {
                     let look = Look::at(&console.board, disk);
                     words.extend(look.changes(last, first, &script.video));
-                    words.extend(notes.take(time));
+                    words.extend(notes.take(frame));
                     *last = look;
                     if byte == LOOK {
                         words.push("/".into());
@@ -68,7 +66,7 @@ pub fn watch(
                     let look = Look::at(&console.board, disk);
                     first_and_last = Some((look.clone(), look));
                 }
-                (_, Some(_)) if script.hears => notes.write(time, byte),
+                (_, Some(_)) if script.hears => notes.write(frame, byte),
                 _ => {}
             }
             if byte == END_CASE {
@@ -85,10 +83,18 @@ pub fn watch(
             break;
         }
     }
-    let screen = text_of(&screen_text(console.board.vdp()));
-    words.push(format!("stops with {:?}", screen.lines().collect::<Vec<_>>().join("|")));
+    words.push(format!("stops with {:?}", last_rows(console)));
     cases.push(words.join(" "));
     cases
+}
+
+/// The rows up to the last of the message, without those that the interpreter's prompt may have scrolled away.
+fn last_rows(console: &Console) -> String {
+    let screen = screen_text(console.board.vdp());
+    let rows = screen.lines().rev().map(str::trim).skip_while(|row| ["", ">", ">~"].contains(row));
+    let mut rows: Vec<_> = rows.take(LAST_ROWS).collect();
+    rows.reverse();
+    rows.join("|")
 }
 
 fn timetable(strokes: &Strokes, mut time: Cycles) -> VecDeque<(Cycles, Keyboard)> {

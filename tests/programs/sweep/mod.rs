@@ -5,7 +5,14 @@
 //! It shows values with PRINT, and has itself looked at part-way with `GOSUB 9`. Cases run one after another, in as
 //! many programs as they need. `RECORD=1` records a sweep anew, and shows any differences in full.
 
+mod errors;
+mod files;
 mod graphics;
+mod keys;
+mod sound;
+mod sprites;
+mod strings;
+mod xb256;
 
 use std::ops::Range;
 
@@ -14,19 +21,27 @@ use xb99::run::keystrokes;
 
 use crate::harness::LEVELS;
 use crate::oracle::{
-    END_CASE, Interpreter, LOOK, NOTE_ERROR, PROLOGUE, Recording, Script, Strokes, abridged, compiled, numbered,
+    END_CASE, Interpreter, LOOK, NOTE_ERROR, PROLOGUE, Recording, Script, Strokes, abridged, compiled, difference,
+    numbered,
 };
 
 /// The most text of cases in one program, which leaves XB room for its variables.
 const PROGRAM_BYTES: usize = 9000;
 const FIRST_CASE_LINE: usize = 100;
-const MOST_SHOWN: usize = 12;
+const FIRST_SUB_LINE: usize = 30000;
+const NOT_REACHED: &str = "not reached";
+const MOST_SHOWN: usize = 30;
+
+type Cut = fn(&str) -> &str;
 
 #[derive(Default)]
 pub struct Sweep {
     name: &'static str,
     setup: Vec<String>,
+    subs: Vec<String>,
     cases: Vec<(String, Strokes)>,
+    /// For the cases of which only the start counts: their places in the list, and what cuts a result.
+    cuts: Vec<(Range<usize>, Cut)>,
     script: Script,
     is_untrapped: bool,
     uses_xb256: bool,
@@ -44,9 +59,24 @@ impl Sweep {
         self
     }
 
+    /// Lines for the end of each program.
+    pub fn subs(mut self, lines: &str) -> Sweep {
+        self.subs.extend(lines.lines().map(String::from));
+        self
+    }
+
     pub fn cases(mut self, cases: impl IntoIterator<Item = impl Into<String>>) -> Sweep {
         self.cases.extend(cases.into_iter().map(|case| (case.into(), Vec::new())));
         self
+    }
+
+    /// Cases in which XB does a part of a statement that fails, as the manual's list of differences says. Only what
+    /// `cut` leaves of a result counts, so each must leave things as the next one expects them.
+    pub fn half_done(self, cut: Cut, cases: impl IntoIterator<Item = impl Into<String>>) -> Sweep {
+        let first = self.cases.len();
+        let mut sweep = self.cases(cases);
+        sweep.cuts.push((first..sweep.cases.len(), cut));
+        sweep
     }
 
     /// A case during which the keyboard goes through `strokes`.
@@ -56,7 +86,6 @@ impl Sweep {
     }
 
     /// A case that is given a second to ask for `text`, and one more after each ENTER.
-    #[expect(dead_code, reason = "for the sweeps of input")]
     pub fn typing(self, case: impl Into<String>, text: &str) -> Sweep {
         let line = |line| [vec![(Keyboard::default(), 1.0)], keystrokes(line).unwrap()].concat();
         self.pressing(case, text.split_inclusive('\n').flat_map(line).collect())
@@ -99,6 +128,9 @@ impl Sweep {
             line += case.lines().count() + 1;
             bytes += case.len() + END_CASE.len();
         }
+        for script in &mut scripts {
+            script.source += &numbered(&self.subs, FIRST_SUB_LINE);
+        }
         scripts
     }
 
@@ -109,8 +141,13 @@ impl Sweep {
             let mut all = Vec::new();
             for script in &scripts {
                 all.extend(
-                    run(script).into_iter().chain(std::iter::repeat("not reached".into())).take(script.keys.len()),
+                    run(script).into_iter().chain(std::iter::repeat(NOT_REACHED.into())).take(script.keys.len()),
                 );
+            }
+            for (cases, cut) in &self.cuts {
+                for result in &mut all[cases.clone()] {
+                    *result = cut(result).into();
+                }
             }
             all
         };
@@ -124,19 +161,32 @@ impl Sweep {
             recording.read()
         };
         assert_eq!(wanted.len(), self.cases.len());
-        assert!(!wanted.iter().any(|result| result == "not reached"), "a case stops the interpreter");
+        if let Some(at) = wanted.iter().position(|result| result == NOT_REACHED) {
+            panic!("{}\n  stops the interpreter: {}", self.cases[at - 1].0, wanted[at - 1]);
+        }
         for level in LEVELS {
             let found = results(&mut |script| compiled(script, level));
             let mut differences = Vec::new();
             for (((case, _), wanted), found) in self.cases.iter().zip(&wanted).zip(&found) {
                 if abridged(found) != abridged(wanted) {
-                    differences.push(format!("{case}\n  interpreted: {wanted}\n  compiled:    {found}"));
+                    differences.push(format!("{case}\n{}", difference(wanted, found)));
                 }
             }
             let shown = differences[..differences.len().min(MOST_SHOWN)].join("\n");
             assert!(differences.is_empty(), "{} cases differ at {level:?}:\n{shown}", differences.len());
         }
     }
+}
+
+/// Up to the code of the first error, if there is one.
+pub fn to_first_code(result: &str) -> &str {
+    let Some(at) = result.find("error ").map(|at| at + "error ".len()) else { return result };
+    &result[..result[at..].find(' ').map_or(result.len(), |length| at + length)]
+}
+
+/// The same without the code.
+pub fn to_first_error(result: &str) -> &str {
+    result.find("error ").map_or(result, |at| &result[..at + "error".len()])
 }
 
 /// `form` with each of `values` for its `%`.
