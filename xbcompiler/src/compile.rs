@@ -7,7 +7,7 @@ use crate::diagnostic::Report;
 use crate::forms::Source;
 use crate::image::{self, Compiled};
 use crate::linked::LinkedCode;
-use crate::passes::{batches, delays, hurry, kept_cells, loops, pace, simplify, subs, tidy};
+use crate::passes::{batches, delays, hurry, kept_cells, loops, pace, settle, simplify, subs, tidy};
 use crate::syntax::ast::{Dialect, LineNumber};
 use crate::{lower, ranges};
 
@@ -83,6 +83,7 @@ pub fn compile(source: &Source, options: &Options, report: &mut Report) -> Optio
     }
     subs::resolve(&mut program);
     loops::resolve(&mut program);
+    settle::run(&mut program);
     tidy::run(&mut program);
     let ranges = ranges::analyse(&mut program, options.optimisation != Optimisation::None);
     simplify::run(&mut program);

@@ -61,6 +61,9 @@ fn sines_are_right_for_the_angle_rounded_to_quarter_turns() {
         let reduced = value(turns.abs() - value(whole * real("4"))).to_f64();
         let (sine, cosine) = (reduced.copysign(x.0.to_f64()) * FRAC_PI_2).sin_cos();
         let found = ["FSIN", "FCOS"].map(|entry| result(machine, entry, x));
+        // From 100 up, the cosine is the interpreter's: the sine of an angle that is rounded once more.
+        let turned = value(x.0 + real("1.570796326795")).into();
+        let cosine = if x.0.abs() < real("100") { cosine } else { result(machine, "FSIN", turned) };
         assert!((found[0] - sine).abs() < 1e-13 && (found[1] - cosine).abs() < 1e-13, "{found:?} {sine} {cosine}");
         if (real("2E-128")..Real::ONE).contains(&x.0.abs()) {
             assert_near(found[0], x.0.to_f64().sin(), 2.0 * CLOSE);
@@ -135,6 +138,26 @@ fn short_results_are_exact() {
     ] {
         assert_eq!(machine.evaluate(entry, operands), Some(Ok(real(expected))), "{entry} {operands}");
     }
+}
+
+#[test]
+fn only_what_is_within_the_tolerance_of_a_short_number_is_settled() {
+    check(
+        4000,
+        (1..100_000_000i64, -60..50, -6000..6000i64, any::<bool>()),
+        |machine, (short, hundreds, off, is_wide)| {
+            let digits = short * 100i64.pow(6 - short.ilog(100));
+            let [near, short] = [digits + off, digits].map(|digits| real(&format!("-{digits}E{}", 2 * hundreds)));
+            machine.set(FIRST, near);
+            machine.call("FSETTLE", &[FIRST, if is_wide { 40 } else { 1 }, RESULT]);
+            let (found, distance) = (machine.get(RESULT), (off as f64 / digits as f64).abs());
+            match distance / if is_wide { 40e-12 } else { 1e-12 } {
+                ..=0.99 => assert_eq!(found, short),
+                2.01.. => assert_eq!(found, near),
+                _ => assert!(found == short || found == near),
+            }
+        },
+    );
 }
 
 #[test]

@@ -9,7 +9,7 @@ use tms9900::link::Library;
 use tms9900::{Cpu, Cycles, FlatMemory};
 
 const ENTRIES: &str = "FADD FSUB FMUL FDIV FPOW FNEG FABS FINT FSQR FEXP FLOG FSIN FCOS FTAN FATN FRND FSEED FSTIR \
-                       RND_BELOW FCOMPARE FROUND FWHOLE FWIDEN FTEXT ITEXT FPARSE FUSING";
+                       RND_BELOW FSETTLE FCOMPARE FROUND FWHOLE FWIDEN FTEXT ITEXT FPARSE FUSING";
 /// Where a routine can end. The rest of the runtime supplies the last two.
 const EXITS: [&str; 3] = ["DONE", "WARN_OVERFLOW", "ERR_BAD_ARGUMENT"];
 const WORKSPACE: u16 = 0x8300;

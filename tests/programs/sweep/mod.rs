@@ -9,6 +9,7 @@ mod errors;
 mod files;
 mod graphics;
 mod keys;
+mod numbers;
 mod sound;
 mod sprites;
 mod strings;

@@ -7,6 +7,7 @@ mod interpreter_time;
 pub mod kept_cells;
 pub mod loops;
 pub mod pace;
+pub mod settle;
 pub mod simplify;
 pub mod subs;
 pub mod tidy;
