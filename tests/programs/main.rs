@@ -5,6 +5,7 @@ mod conformance;
 mod diagnostics;
 mod generator;
 mod harness;
+mod interpreter_state;
 mod language;
 mod large;
 mod mutations;

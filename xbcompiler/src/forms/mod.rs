@@ -8,6 +8,7 @@ mod saved;
 mod text;
 mod writer;
 
+pub(crate) use bytecode::encode as line_bytes;
 use disks::{FileKind, Headed, Image, RecordFormat, TiFile};
 pub use listing::listing;
 pub(crate) use machine_code::is_memory_image;

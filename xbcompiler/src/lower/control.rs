@@ -59,7 +59,10 @@ impl<'a> Lowering<'a> {
                 self.parts[self.part].lines.values().next().copied().into_iter().for_each(|first| self.restart(first))
             }
             StatementKind::RunLine(target) => self.target(*target).map(|label| self.restart(label))?,
-            StatementKind::RunFile(name) => self.run_file(Expr::text(name.clone())),
+            StatementKind::RunFile(name) => {
+                let name = self.name_to_run(name);
+                self.run_file(name);
+            }
             StatementKind::Break(targets) if targets.is_empty() => self.call(ops::BREAK, []),
             StatementKind::Break(targets) => self.set_breakpoints(targets, -1),
             StatementKind::Unbreak(targets) => self.set_breakpoints(targets, 0),

@@ -14,13 +14,6 @@ pub(super) const LOW_MEMORY: Range<i32> = 0x2000..0x4000;
 const PLAIN: [RangeInclusive<u16>; 6] =
     [0..=0x7FFF, 0x8374..=0x837B, 0x83C0..=0x83C3, 0x83C6..=0x83D5, 0x8400..=0x9FFF, 0xFFE8..=0xFFFF];
 
-/// The interpreter's own tables, which programs poke in order to change the program or its variables.
-const INTERPRETER: [(RangeInclusive<u16>, &str); 3] = [
-    (0x8330..=0x8333, "the interpreter's pointers to the line number table"),
-    (0x833E..=0x8341, "the interpreter's pointers to the symbol table"),
-    (0xA000..=0xFFE7, "high memory, where the interpreter keeps the program's text and variables"),
-];
-
 impl<'a> Lowering<'a> {
     pub(super) fn load(&mut self, values: &[&'a ast::Expr]) -> Lowered<()> {
         let mut values = values.iter().copied().peekable();
@@ -40,12 +33,12 @@ impl<'a> Lowering<'a> {
             if self.package == Some(Package::Tml) && self.poke_switches(&addresses, &bytes, first.span)? {
                 continue;
             }
-            if let Some((_, what)) = INTERPRETER.iter().find(|(area, _)| addresses.iter().any(|at| area.contains(at))) {
-                (self.report.error(first.span, format!("this pokes into {what}")))
-                    .help("a compiled program has no such thing; remove the poke");
+            if self.poke_interpreter(&addresses, &bytes, first.span) {
+                continue;
             }
             let is_plain = known.is_some() && addresses.iter().all(|at| PLAIN.iter().any(|area| area.contains(at)));
             if !is_plain {
+                self.keep_run_line();
                 self.call(ops::SET_ADDRESS, [whole(address)]);
             }
             for (n, byte) in bytes.into_iter().enumerate() {
@@ -117,6 +110,7 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn peek(&mut self, address: &'a ast::Expr, targets: &'a [ast::Argument], span: Span) -> Lowered<()> {
         let asks_mode = self.package == Some(Package::Tml) && literal(address) == Some(tml::MODE_ADDRESS.into());
+        self.peek_interpreter(address, targets.len());
         let address = whole(self.number(address)?);
         if let [target] = targets {
             let place = self.result_place(target, false, span)?;

@@ -8,6 +8,7 @@ mod control;
 mod expr;
 mod files;
 mod input;
+mod interpreter;
 mod links;
 mod memory;
 mod names;
@@ -19,6 +20,7 @@ mod user_code;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
+use interpreter::Interpreter;
 pub(crate) use links::{calls_of, link_name};
 pub(crate) use memory::literal;
 use names::Scope;
@@ -79,6 +81,7 @@ struct Lowering<'a> {
     resumption: Option<Label>,
     package: Option<Package>,
     user_code: UserCode,
+    interpreter: Interpreter<'a>,
     traces: bool,
     prescan: bool,
 }
@@ -101,6 +104,7 @@ pub fn lower<'a>(source: &'a ast::Program, options: &'a Options, report: &'a mut
         resumption: None,
         package: None,
         user_code: UserCode::of(&sources, options),
+        interpreter: Interpreter::of(source),
         traces: false,
         prescan: true,
     };
@@ -108,6 +112,7 @@ pub fn lower<'a>(source: &'a ast::Program, options: &'a Options, report: &'a mut
     lowering.choose_dialect();
     lowering.choose_package(source, options);
     lowering.take_user_code(options);
+    lowering.forget_init();
     for line in &source.lines {
         lowering.line(line);
     }
@@ -200,6 +205,7 @@ impl<'a> Lowering<'a> {
         }
         self.statements(&line.statements);
         self.place_resumptions();
+        self.end_if_erased();
     }
 
     fn statements(&mut self, statements: &'a [ast::Statement]) {

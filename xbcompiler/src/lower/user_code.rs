@@ -83,6 +83,8 @@ impl<'a> Lowering<'a> {
     pub(super) fn init(&mut self) -> Lowered<()> {
         if self.user_code.is_present {
             self.call(ops::INIT_LOW_MEMORY, []);
+        } else {
+            self.feign_init();
         }
         Ok(())
     }

@@ -77,17 +77,24 @@ impl Member {
         let mut member = Member::new(name, compiled.segments.clone());
         member.overlays.clone_from(&compiled.overlays);
         member.overlay_source = compiled.symbols.get("OVERLAY_SOURCE").copied().unwrap_or(0);
-        member.mentions.extend(compiled.program.data.iter().filter_map(|datum| file_in(&datum.text)));
+        // A name that is worked out may be any that the program keeps in its DATA or its variables.
+        let mut kept: BTreeSet<Name> = compiled.program.data.iter().filter_map(|datum| file_in(&datum.text)).collect();
+        let mut computes_name = false;
         for instr in &compiled.program.code {
             let is_run = matches!(instr.kind, InstrKind::Call(op, _) if op.may(Effects::RUNS));
             for expr in instr.kind.expressions() {
-                expr.any(&mut |node| {
+                computes_name |= is_run && !expr.is_constant();
+                expr.each(&mut |node| {
                     let file = if let ExprKind::Text(text) = &node.kind { file_in(text) } else { None };
                     member.mentions.extend(file);
                     member.runs.extend(file.filter(|_| is_run));
-                    false
+                    kept.extend(file.filter(|_| matches!(instr.kind, InstrKind::Assign(..))));
                 });
             }
+        }
+        member.mentions.extend(&kept);
+        if computes_name {
+            member.runs.extend(kept);
         }
         member
     }
