@@ -157,3 +157,13 @@ fn there_is_room_for_as_many_files_as_open_has_numbers_for() {
     assert_eq!(room("1 FOR I=1 TO 5 :: OPEN #I:\"A\" :: NEXT I"), 5);
     assert_eq!(room("1 INPUT N :: OPEN #N:\"A\" :: GOTO 1"), 9);
 }
+
+#[test]
+fn an_error_restores_the_patterns_of_lower_case() {
+    let patterns = |source: &str| {
+        let mut session = start(&compile(source.as_bytes(), &Options::default()), &Machine::default());
+        session.run_to_end().unwrap();
+        session.console.board.vdp().vram()[0x400..0x6F8].to_vec()
+    };
+    assert_eq!(patterns("1 FOR I=32 TO 126 :: CALL CHAR(I,\"FF\"):: NEXT I :: A=LOG(0)"), patterns("1 END"));
+}

@@ -8,11 +8,13 @@
 mod errors;
 mod files;
 mod graphics;
+mod input;
 mod keys;
 mod numbers;
 mod sound;
 mod sprites;
 mod strings;
+mod text;
 mod xb256;
 
 use std::ops::Range;

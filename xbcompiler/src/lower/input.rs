@@ -2,13 +2,23 @@
 
 use super::{Lowered, Lowering, raise};
 use crate::builtins::ops;
-use crate::ir::{Expr, InstrKind};
-use crate::syntax::ast::{self, ScreenOptions, Validation};
+use crate::ir::{Expr, InstrKind, Unary};
+use crate::syntax::ast::{self, Dialect, ScreenOptions, Validation};
 
 impl<'a> Lowering<'a> {
     pub(super) fn input(&mut self, prompt: Option<&'a ast::Expr>, targets: &'a [ast::Variable]) -> Lowered<()> {
-        let again = self.new_label_here();
-        self.prompt(prompt)?;
+        let again = self.program.new_label();
+        if self.program.dialect == Dialect::TiBasic {
+            let ask = self.program.new_label();
+            self.prompt(prompt)?;
+            self.emit(InstrKind::Jump(ask));
+            self.emit(InstrKind::Label(again));
+            self.call(ops::PRINT_STRING, [Expr::text("TRY AGAIN: ")]);
+            self.emit(InstrKind::Label(ask));
+        } else {
+            self.emit(InstrKind::Label(again));
+            self.prompt(prompt)?;
+        }
         let kinds: Vec<u8> = targets.iter().map(|target| if target.name.is_string() { b'S' } else { b'N' }).collect();
         let condition = Expr::call(ops::INPUT_LINE, [Expr::text(&kinds[..kinds.len().min(255)])]);
         self.emit(InstrKind::Branch { condition, when: true, target: again });
@@ -32,8 +42,10 @@ impl<'a> Lowering<'a> {
     }
 
     fn prompt(&mut self, prompt: Option<&'a ast::Expr>) -> Lowered<()> {
-        let text = prompt.map_or(Ok(Expr::text("? ")), |prompt| self.string(prompt))?;
-        self.call(ops::PRINT_STRING, [text]);
+        match prompt {
+            Some(prompt) => self.string(prompt).map(|text| self.call(ops::PRINT_STRING, [text]))?,
+            None => self.call(ops::INPUT_MARK, []),
+        }
         Ok(())
     }
 
@@ -43,8 +55,13 @@ impl<'a> Lowering<'a> {
         validate: Option<&'a [Validation]>,
         target: &'a ast::Variable,
     ) -> Lowered<()> {
-        let again = self.new_label_here();
         self.screen_options(options)?;
+        let mut sign = Expr::int(1);
+        if let Some(size) = &options.size {
+            let size = self.number(size).map(|size| self.kept(size))?;
+            sign = Expr::unary(Unary::Sign, size.clone());
+            self.field_size(size);
+        }
         let mut allowed = None;
         for validation in validate.unwrap_or_default() {
             let keys = match validation {
@@ -61,11 +78,7 @@ impl<'a> Lowering<'a> {
             self.call(ops::VALIDATE, [keys]);
         }
         let bits = clauses.iter().rev().fold(0, |bits, &clause| bits * 2 + i16::from(clause));
-        self.emit(InstrKind::Branch {
-            condition: Expr::call(ops::ACCEPT, [Expr::int(bits)]),
-            when: true,
-            target: again,
-        });
-        self.read_into(std::slice::from_ref(target), ops::FIELD_NUMBER, ops::REST_OF_LINE)
+        self.call(ops::ACCEPT, [Expr::int(bits), sign]);
+        self.read_into(std::slice::from_ref(target), ops::ACCEPTED_NUMBER, ops::REST_OF_LINE)
     }
 }

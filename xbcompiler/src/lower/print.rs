@@ -2,7 +2,7 @@
 
 use super::{Lowered, Lowering, raise};
 use crate::builtins::ops;
-use crate::ir::Expr;
+use crate::ir::{Expr, Unary};
 use crate::syntax::ast::{self, FileRef, Format, PrintItem, ScreenOptions};
 
 impl<'a> Lowering<'a> {
@@ -36,18 +36,22 @@ impl<'a> Lowering<'a> {
         items: &'a [PrintItem],
     ) -> Lowered<()> {
         self.screen_options(options)?;
+        if let Some(size) = &options.size {
+            self.number(size).map(|size| self.field_size(size))?;
+        }
         if options.at.is_none() && options.size.is_none() {
-            let is_bare = items.is_empty() && using.is_none() && (options.erase_all || options.beep);
-            return if is_bare { Ok(()) } else { self.print(None, using, items) };
+            return self.print(None, using, items);
         }
         let is_open = self.items(using, items, false)?;
         match options.at {
-            Some(_) => self.call(if is_open { ops::PRINT_TO_SCREEN } else { ops::END_DISPLAY }, []),
+            Some(_) if is_open && options.size.is_none() => self.call(ops::PRINT_TO_SCREEN, []),
+            Some(_) => self.call(ops::END_DISPLAY, []),
             None => self.call(ops::END_FIELD, [Expr::int((!is_open).into())]),
         }
         Ok(())
     }
 
+    /// All but SIZE.
     pub(super) fn screen_options(&mut self, options: &'a ScreenOptions) -> Lowered<()> {
         if options.erase_all {
             self.call(ops::CLEAR, []);
@@ -59,11 +63,11 @@ impl<'a> Lowering<'a> {
             let place = self.operands([(row, Some(false)), (column, Some(false))])?;
             self.call(ops::DISPLAY_AT, place);
         }
-        if let Some(size) = &options.size {
-            let size = self.number(size)?;
-            self.call(ops::DISPLAY_SIZE, [size]);
-        }
         Ok(())
+    }
+
+    pub(super) fn field_size(&mut self, size: Expr) {
+        self.call(ops::DISPLAY_SIZE, [Expr::unary(Unary::Abs, size)]);
     }
 
     /// Returns whether the list ends in a separator.

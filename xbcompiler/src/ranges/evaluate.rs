@@ -171,7 +171,9 @@ impl Analysis<'_> {
             _ if op == ops::SQR => Range::fraction(0.0, first.high.max(0.0).sqrt() * 1.000_001),
             _ if op == ops::SETTLE => Range { low: first.low.floor(), high: first.high.ceil(), ..first },
             _ if op == ops::POWER => power(first, arguments[1].range),
-            _ if [ops::VALUE, ops::FIELD_NUMBER, ops::FILE_NUMBER_FIELD].contains(&op) => Range::ANY,
+            _ if [ops::VALUE, ops::FIELD_NUMBER, ops::ACCEPTED_NUMBER, ops::FILE_NUMBER_FIELD].contains(&op) => {
+                Range::ANY
+            }
             _ => Range::fraction(f64::NEG_INFINITY, f64::INFINITY),
         }
     }
