@@ -18,3 +18,4 @@ mod real_machines;
 mod scratch;
 mod speed;
 mod sweep;
+mod ti_basic;

@@ -6,13 +6,17 @@ use runtime9900::Real;
 use tms9900::link::Library;
 
 use crate::ir::Datum;
+use crate::syntax::ast::Dialect;
 
 pub static RUNTIME: LazyLock<Library<'static>> = LazyLock::new(|| Library::new(runtime9900::SOURCES.iter().copied()));
 
-/// XB's words for one of the runtime's errors.
-pub fn error_words(routine: &str) -> String {
+/// The interpreter's words for one of the runtime's errors.
+pub fn error_words(routine: &str, dialect: Dialect) -> String {
     let source = RUNTIME.unit(routine).and_then(|unit| unit.body()).unwrap_or_default();
-    source.split('\'').nth(1).unwrap_or(routine).into()
+    // Where there are two texts, TI BASIC's is the second.
+    let mut texts = source.lines().filter_map(|line| Some(line.split_once('\'')?.1.rsplit_once('\'')?.0));
+    let text = if dialect == Dialect::TiBasic { texts.next_back() } else { texts.next() };
+    text.unwrap_or(routine).replace("''", "'")
 }
 
 /// `None` if it is too large, or no number.

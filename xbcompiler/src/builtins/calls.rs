@@ -90,6 +90,9 @@ pub(super) const PATTERN: Param = text("pattern").extent();
 const HIT: Param = out("hit", -1, 0);
 const SQUARE: Param = out("square", 0, MAX);
 
+/// TI BASIC lacks set 0, which a program that may be either dialect has.
+pub const TI_BASIC_COLOUR: &Op = &op!(SET_COLOUR, &[int("set", 1, 16).target(), FOREGROUND, BACKGROUND], RESTYLES);
+
 /// TI BASIC has two more sets of characters, where Extended BASIC keeps its sprites' motion.
 pub const TI_BASIC_CALLS: &[Builtin] = &[
     Builtin::repeating(

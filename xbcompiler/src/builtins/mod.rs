@@ -8,7 +8,7 @@ mod reference;
 pub(crate) mod tml;
 pub(crate) mod xb256;
 
-pub use calls::{Builtin, CALLS, LAST_ERROR, TI_BASIC_CALLS};
+pub use calls::{Builtin, CALLS, LAST_ERROR, TI_BASIC_CALLS, TI_BASIC_COLOUR};
 pub use effects::Effects;
 pub(crate) use effects::effects;
 pub use package::Package;

@@ -2,7 +2,9 @@
 
 use super::links::{values, with_constant_patterns};
 use super::{Lowered, Lowering, raise};
-use crate::builtins::{Builtin, CALLS, Effects, INTEGER_CALLS, Kind, LAST_ERROR, Op, Param, TI_BASIC_CALLS, ops};
+use crate::builtins::{
+    Builtin, CALLS, Effects, INTEGER_CALLS, Kind, LAST_ERROR, Op, Param, TI_BASIC_CALLS, TI_BASIC_COLOUR, ops,
+};
 use crate::diagnostic::Span;
 use crate::ir::{Argument, Expr, ExprKind, InstrKind, Passed, Place, Shape};
 use crate::syntax::ast::{self, Dialect};
@@ -115,6 +117,9 @@ impl<'a> Lowering<'a> {
                 self.require_numbers(arguments, "ERR_MISMATCH")?;
                 self.call_form(LAST_ERROR, arguments, span)?;
                 if matches!(results.len(), 2 | 4) { Ok(()) } else { wrong_form(builtin, span) }
+            }
+            ("COLOR", Some([_, _, _])) if self.program.dialect == Dialect::TiBasic => {
+                self.call_form(TI_BASIC_COLOUR, arguments, span)
             }
             _ => {
                 let wider = TI_BASIC_CALLS.iter().find(|call| call.name == builtin.name && self.has_extra_characters());

@@ -364,7 +364,7 @@ impl<'a> Lowering<'a> {
 
     fn fail(&mut self, error: Raise) {
         if !error.why.is_empty() {
-            let words = crate::runtime::error_words(error.routine);
+            let words = crate::runtime::error_words(error.routine, self.program.dialect);
             let help = format!("if it runs, this stops the program with {words} IN {}", self.line);
             self.report.warn(error.span, error.why).help(help);
         }
