@@ -42,7 +42,13 @@ pub fn open_firmware() -> Firmware {
         host_card: roms_open::HOST_CARD.into(),
         disk_controller: None,
         speech: None,
+        is_open: true,
     }
+}
+
+pub fn firmware_of_0_1_0() -> Firmware {
+    let [rom, grom, host_card] = roms_open::RELEASE_0_1_0.map(Vec::from);
+    Firmware { rom, grom, host_card, ..open_firmware() }
 }
 
 /// The firmware in a folder. The disk controller's and the Speech Synthesizer's ROMs may be missing.
@@ -54,9 +60,12 @@ pub fn read_firmware(dir: &Path) -> Result<Firmware> {
         path.map(|path| disks::read_limited(path, LARGEST_ROM)).transpose()
     };
     let required = |name: &str| optional(name)?.with_context(|| format!("there is no {name} in {}", dir.display()));
+    let (rom, grom) = (required(CONSOLE_ROM)?, required(CONSOLE_GROM)?);
+    let is_open = [open_firmware(), firmware_of_0_1_0()].iter().any(|open| open.rom == rom && open.grom == grom);
     Ok(Firmware {
-        rom: required(CONSOLE_ROM)?,
-        grom: required(CONSOLE_GROM)?,
+        rom,
+        grom,
+        is_open,
         disk_controller: optional(DISK_ROM)?,
         speech: optional(SPEECH_ROM)?,
         ..open_firmware()

@@ -37,6 +37,8 @@ pub enum Error {
     NotText(usize),
     #[error("it is not a sector image of a TI disk")]
     NotAnImage,
+    #[error("another program has changed {0} meanwhile, so it is not written over")]
+    Changed(String),
     #[error(transparent)]
     Damaged(#[from] Damage),
     #[error("{}: {cause}", path.display())]

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
+use same_file::Handle;
 use tempfile::NamedTempFile;
 
 use crate::{Error, Result};
@@ -39,6 +40,25 @@ pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
         }
     };
     write().map_err(Error::host(path))
+}
+
+/// As [`replace`], if the file still holds `old` or is gone. Of two that do this at once, one is refused.
+pub fn replace_unchanged(path: &Path, old: &[u8], new: &[u8]) -> Result<()> {
+    let mut file = match File::open(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return create_new(path, new),
+        file => file.map_err(Error::host(path))?,
+    };
+    let mut is_unchanged = || {
+        file.lock()?;
+        let mut found = Vec::new();
+        (&mut file).take(old.len() as u64 + 1).read_to_end(&mut found)?;
+        // Whoever had the lock before may have put another file at the path.
+        Ok(found == old && Handle::from_file(file.try_clone()?)? == Handle::from_path(path)?)
+    };
+    match is_unchanged().map_err(Error::host(path))? {
+        true => replace(path, new),
+        false => Err(Error::Changed(path.display().to_string())),
+    }
 }
 
 /// As [`replace`], but fails if anything has that path already, a link included.

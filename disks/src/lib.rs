@@ -13,12 +13,12 @@ mod image;
 mod name;
 mod plain;
 
-pub use disk::{Disk, Entry, ImageFile, Volume, open};
+pub use disk::{Disk, Entry, ImageFile, ImageStore, Volume, open};
 pub use error::{Damage, Error, Result};
 pub use file::{FileKind, RecordFormat, TiFile};
 pub use folder::Folder;
 pub use header::Headed;
-pub use host::{LARGEST_FILE, create_new, read_limited, replace};
+pub use host::{LARGEST_FILE, create_new, read_limited, replace, replace_unchanged};
 pub use image::{Geometry, Image};
 pub use name::Name;
 

@@ -66,7 +66,7 @@ impl Board {
             chips,
             grom_space: grom::space(&config.firmware.grom, &config.cartridge.grom),
             speech_rom: config.firmware.speech.clone().unwrap_or_default(),
-            devices: Devices::default(),
+            devices: Devices { built_files: config.built_files.clone(), ..Devices::default() },
             deadline: 0,
             interrupt: false,
             picture: Picture::default(),
@@ -252,6 +252,10 @@ impl Board {
     fn write_card_bit(&mut self, card: Card, bit: u16, value: bool, now: Cycles) {
         let Chips { mapping, vdp, controller, host_card, .. } = &mut self.chips;
         match (card, bit, controller) {
+            (Card::DiskController, 0, _) if value => {
+                mapping.card = Some(card);
+                self.devices.refresh_images();
+            }
             (_, 0, _) if value => mapping.card = Some(card),
             (_, 0, _) if mapping.card == Some(card) => {
                 mapping.card = None;

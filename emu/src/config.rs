@@ -1,5 +1,8 @@
 //! What a console is built from.
 
+use std::collections::BTreeMap;
+
+use disks::{Name, TiFile};
 use serde::{Deserialize, Serialize};
 
 use crate::Cartridge;
@@ -35,6 +38,8 @@ pub struct Firmware {
     pub disk_controller: Option<Vec<u8>>,
     /// The Speech Synthesizer's vocabulary. With it, even if it is empty, the console has the synthesizer.
     pub speech: Option<Vec<u8>>,
+    /// Whether `rom` and `grom` are the open ones, which a saved state may hold.
+    pub is_open: bool,
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -66,6 +71,10 @@ impl Firmware {
 pub struct Config {
     pub firmware: Firmware,
     pub cartridge: Cartridge,
+    /// Whether the cartridge was compiled for this run, and so goes into a saved state.
+    pub is_cartridge_built: bool,
+    /// Files that were compiled for this run. Every drive loads and reads them ahead of its disk's, and lists none.
+    pub built_files: BTreeMap<Name, TiFile>,
     pub standard: Standard,
     pub expansion: Expansion,
     /// Keep 8 more bytes at the top of video RAM, as the CF7+ and nanoPEB do.
@@ -82,6 +91,7 @@ impl Config {
         [rom, grom, &self.cartridge.rom, &self.cartridge.grom, &options[..]]
             .iter()
             .for_each(|part| hasher.update(part));
+        self.built_files.iter().for_each(|(name, file)| hasher.update(&file.to_v9t9(name)));
         hasher.finalize()
     }
 }

@@ -11,6 +11,7 @@ use crate::{Board, Config, Drive, FirmwareError, Keyboard, Observer, Picture, Si
 pub struct Console {
     pub cpu: Cpu,
     pub board: Board,
+    pub(crate) config: Config,
     pub(crate) fingerprint: u32,
     pub(crate) paused_at: Option<Cycles>,
 }
@@ -31,7 +32,7 @@ impl Console {
     pub fn new(config: &Config) -> Result<Console, FirmwareError> {
         config.firmware.check()?;
         let (board, fingerprint) = (Board::new(config), config.fingerprint());
-        let mut console = Console { cpu: Cpu::default(), board, fingerprint, paused_at: None };
+        let mut console = Console { cpu: Cpu::default(), board, config: config.clone(), fingerprint, paused_at: None };
         console.reset();
         Ok(console)
     }

@@ -31,8 +31,7 @@ impl Card {
             bytes.clone_into(&mut saved.lock().unwrap());
             Ok(())
         };
-        card.console
-            .insert_disk(0, Drive::image(Image::format(&"WORK".parse().unwrap(), Geometry::SSSD), Box::new(save)));
+        card.console.insert_disk(0, Drive::image(Image::format(&"WORK".parse().unwrap(), Geometry::SSSD), save));
         [0, 1, 2, 4].into_iter().for_each(|bit| card.set(bit, true));
         card
     }

@@ -15,6 +15,10 @@ pub const CONSOLE_GROM: &[u8] = assembled!("grom");
 /// The DSR of the emulator's host card: DSK1 to DSK3, and PIO.
 pub const HOST_CARD: &[u8] = assembled!("host_card");
 
+/// The same three as release 0.1.0 had them. Its saved states have none of their own, and may be anywhere in these.
+pub const RELEASE_0_1_0: [&[u8]; 3] =
+    [include_bytes!("../0.1.0/console"), include_bytes!("../0.1.0/grom"), include_bytes!("../0.1.0/host_card")];
+
 /// Code that leaves the machine as Editor/Assembler's option 5 does, under this firmware or TI's.
 /// It runs from [`LAUNCHER_START`], and then loops at [`LAUNCHER_DONE`].
 pub const LAUNCHER: &[u8] = assembled!("launcher");

@@ -73,7 +73,8 @@ impl Machine {
             (_, true) => Expansion::Fast,
             _ => Expansion::Standard,
         };
-        Ok(Config { firmware, cartridge, standard, expansion, cf7: self.cf7 })
+        let is_cartridge_built = self.cart.is_none() && self.rom.is_some();
+        Ok(Config { firmware, cartridge, is_cartridge_built, standard, expansion, cf7: self.cf7, ..Config::default() })
     }
 
     /// The console, just switched on.
@@ -100,11 +101,7 @@ pub fn drive(path: &Path) -> Result<Drive> {
         return Ok(Drive::files(Box::new(Folder::open(path)?)));
     }
     let file = ImageFile::open(path).with_context(|| format!("cannot use {} as a disk", path.display()))?;
-    let path = path.to_owned();
-    Ok(Drive::image(
-        file.image().clone(),
-        Box::new(move |bytes| disks::replace(&path, bytes).map_err(|error| error.to_string())),
-    ))
+    Ok(Drive::image(file.image().clone(), file))
 }
 
 fn printer(path: PathBuf) -> Sink {

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result, bail};
-use emu::{Access, Board, CYCLES_PER_SECOND, Console, Cycles, Observer, Pause, Snapshot, Stops};
+use emu::{Access, Board, CYCLES_PER_SECOND, Console, Cycles, Observer, Pause, Stops};
 use serde_json::json;
 
 use super::idle::Idleness;
@@ -106,15 +106,12 @@ impl Session {
         self.limit = Cycles::MAX;
     }
 
-    pub fn save_state(&self, path: &Path) -> Result<()> {
-        Ok(disks::replace(path, &self.console.snapshot().to_bytes())?)
+    pub fn save_state(&mut self, path: &Path) -> Result<()> {
+        Ok(disks::replace(path, &self.console.save_state())?)
     }
 
     pub fn load_state(&mut self, path: &Path) -> Result<()> {
-        let snapshot = Snapshot::from_bytes(&disks::read_limited(path, LARGEST_STATE)?);
-        self.console.flush_disks();
-        snapshot
-            .and_then(|snapshot| self.console.restore(&snapshot))
+        (self.console.load_state(&disks::read_limited(path, LARGEST_STATE)?, &crate::roms::firmware_of_0_1_0()))
             .with_context(|| format!("cannot load {}", path.display()))?;
         self.console.draw_still();
         Ok(())

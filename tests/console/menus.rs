@@ -35,7 +35,7 @@ fn the_disk_menu_lists_and_starts_only_first_files() {
             emu::Firmware { disk_controller: config.firmware.disk_controller, ..xb99::roms::open_firmware() };
         let mut session = Session::new(emu::Console::new(&config).unwrap());
         let image = Image::from_bytes(std::fs::read(&disk).unwrap()).unwrap();
-        session.console.insert_disk(1, emu::Drive::image(image, Box::new(|_| Ok(()))));
+        session.console.insert_disk(1, emu::Drive::image(image, |_: &[u8]| Ok(())));
         session.set_limit(120.0);
         let steps = "boot:1 wait:programs type:2 wait:DSK2 sleep:1 type:b wait:Cannot screen type:x wait:DSK2 sleep:1 type:a wait:HELLO";
         session.steps(&steps.split(' ').map(|step| step.parse().unwrap()).collect::<Vec<Step>>()).unwrap();

@@ -1,15 +1,43 @@
 //! Changes to an image: finding room, and keeping the directory and the bitmap true.
 
-use super::{DIRECTORY, Image, MAX_FILES, RUNS};
+use std::ops::Range;
+
+use super::{BITMAP, DIRECTORY, Geometry, Image, MAX_FILES, RUNS};
 use crate::file::PROTECTED;
-use crate::{Error, Name, Result, SECTOR, TiFile};
+use crate::{Disk, Error, Name, Result, SECTOR, TiFile};
 
 /// TI's controller keeps the sectors below this for descriptors, while there is room elsewhere.
 const FIRST_DATA_SECTOR: usize = 34;
 const MAX_RUNS: usize = (SECTOR - RUNS) / 3;
 const MAX_FILE_SECTORS: usize = 0x1000;
+/// Where other controllers list a disk's subdirectories, and keep a descriptor's extra length and its dates.
+const VOLUME_EXTRAS: Range<usize> = 0x14..BITMAP;
+const DESCRIPTOR_EXTRAS: [Range<usize>; 2] = [10..12, 20..RUNS];
+const VOLUME_PROTECTION: usize = 0x10;
 
 impl Image {
+    /// Whether it holds anything but the files of its catalog, such as subdirectories.
+    pub fn has_other_contents(&self) -> bool {
+        let owned = self.owned_units();
+        self.bytes[VOLUME_EXTRAS].iter().any(|&byte| byte != 0)
+            || (0..self.units()).any(|unit| self.is_marked(unit) && !owned[unit])
+    }
+
+    /// A disk of another size with the same name, and the catalog's files with their dates.
+    pub fn resized(&self, geometry: Geometry) -> Result<Image> {
+        let mut image = Image::format(&Name::new(b"X")?, geometry);
+        image.bytes[..10].copy_from_slice(&self.bytes[..10]);
+        image.bytes[VOLUME_PROTECTION] = self.bytes[VOLUME_PROTECTION];
+        for (name, old) in self.files() {
+            image.add(&name, &self.read(&name)?)?;
+            let new = image.find(&name).ok_or(Error::NotFound(name))?;
+            for extras in DESCRIPTOR_EXTRAS {
+                image.sector_mut(new)[extras.clone()].copy_from_slice(&self.sector(old)[extras]);
+            }
+        }
+        Ok(image)
+    }
+
     pub fn rename(&mut self, old: &Name, new: &Name) -> Result<()> {
         let descriptor = self.unprotected(old)?;
         if self.find(new).is_some() {

@@ -34,6 +34,24 @@ pub struct OpenFile {
     /// The data sectors that it may grow to.
     room: usize,
     pub unsaved: bool,
+    /// What the disk had when this was last read from it or written to it.
+    #[serde(skip)]
+    base: Option<Base>,
+    /// The disk had more than a snapshot knew of.
+    #[serde(skip)]
+    is_resumed: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Base {
+    records: usize,
+    checksum: u32,
+}
+
+impl Base {
+    fn of(file: &TiFile) -> Base {
+        Base { records: file.records().map_or(0, |records| records.len()), checksum: crc32fast::hash(file.bytes()) }
+    }
 }
 
 impl OpenFile {
@@ -54,6 +72,7 @@ impl OpenFile {
             return Err(Fault::WriteProtected);
         }
         let room = existing.as_ref().map_or(free.saturating_sub(1), |file| free + file.sectors());
+        let base = existing.as_ref().map(Base::of);
         let kept = existing.filter(|_| mode != Mode::Output);
         let (format, records) = match kept.as_ref().map(|file| (file, file.kind())) {
             None if mode != Mode::Input => (asked, Vec::new()),
@@ -65,7 +84,30 @@ impl OpenFile {
         (pab.record_length, pab.record) = (format.length, 0);
         let next = if mode == Mode::Append { records.len() } else { 0 };
         let extent = extent_of(&records);
-        Ok(OpenFile { unit, name: name.to_vec(), format, mode, records, next, extent, room, unsaved: kept.is_none() })
+        let (name, unsaved) = (name.to_vec(), kept.is_none());
+        Ok(OpenFile { unit, name, format, mode, records, next, extent, room, unsaved, base, is_resumed: false })
+    }
+
+    pub fn is_for_writing(&self) -> bool {
+        self.mode != Mode::Input
+    }
+
+    /// For a file out of a snapshot: takes what its disk has now. `false` if that is a file of another kind.
+    pub fn resume(&mut self, stored: &TiFile) -> bool {
+        let Some(records) = self.records_of(stored) else { return false };
+        self.unsaved &= records.len() < self.records.len() && self.records.starts_with(&records);
+        if !self.unsaved && records != self.records {
+            (self.extent, self.is_resumed) = (extent_of(&records), true);
+            self.next = self.next.min(records.len());
+            self.records = records;
+        }
+        self.base = Some(Base::of(stored));
+        true
+    }
+
+    fn records_of(&self, stored: &TiFile) -> Option<Vec<Vec<u8>>> {
+        let records = stored.records().ok().filter(|_| stored.kind() == FileKind::Records(self.format))?;
+        Some(records.into_iter().map(Vec::from).collect())
     }
 
     pub fn read(&mut self, pab: &mut Pab) -> Result<&[u8], Fault> {
@@ -82,10 +124,15 @@ impl OpenFile {
     }
 
     pub fn write(&mut self, pab: &mut Pab, record: Vec<u8>) -> Result<(), Fault> {
-        let position = self.position(pab);
+        let mut position = self.position(pab);
         if self.mode == Mode::Input {
             return Err(Fault::IllegalOperation);
+        } else if self.is_resumed && self.format.variable && self.records.get(position) == Some(&record) {
+            // The program is doing again what it did after the snapshot.
         } else if self.format.variable {
+            if self.is_resumed {
+                position = self.records.len();
+            }
             // A VARIABLE file ends after the record last written.
             let extent = if position < self.records.len() { extent_of(&self.records[..position]) } else { self.extent };
             let extent = extended(extent, &record);
@@ -112,7 +159,7 @@ impl OpenFile {
             return Err(Fault::IllegalOperation);
         }
         if self.format.variable || !pab.is_relative() {
-            (self.next, pab.record) = (0, 0);
+            (self.next, pab.record, self.is_resumed) = (0, 0, false);
         }
         Ok(())
     }
@@ -129,8 +176,20 @@ impl OpenFile {
         if self.format.variable { self.next = position } else { pab.record = position as u16 }
     }
 
-    pub fn save(&self, disk: &mut dyn Disk) -> disks::Result<()> {
-        disk.write(&Name::new(&self.name)?, &TiFile::from_records(self.format, &self.records)?)
+    /// Records that are appended follow any that another writer has added. Any other change of theirs refuses ours.
+    pub fn save(&mut self, disk: &mut dyn Disk) -> disks::Result<()> {
+        let name = Name::new(&self.name)?;
+        if let Some(theirs) = disk.read(&name).ok().filter(|stored| Some(Base::of(stored)) != self.base) {
+            let records = self.records_of(&theirs).filter(|_| self.mode == Mode::Append);
+            let mut records = records.ok_or_else(|| disks::Error::Changed(name.to_string()))?;
+            records.extend(self.records.iter().skip(self.base.map_or(0, |base| base.records)).cloned());
+            (self.next, self.extent, self.base) = (records.len(), extent_of(&records), Some(Base::of(&theirs)));
+            self.records = records;
+        }
+        let file = TiFile::from_records(self.format, &self.records)?;
+        disk.write(&name, &file)?;
+        self.base = Some(Base::of(&file));
+        Ok(())
     }
 
     pub fn footprint(&self) -> usize {

@@ -6,6 +6,7 @@
 use disks::{Disk, FileKind, Name, TiFile};
 use serde::{Deserialize, Serialize};
 
+use super::buffers::{BUFFER_SIZE, BUFFERS_MARK, VRAM_TOP};
 use super::file::{self, OpenFile};
 use super::pab::{self, Fault, Operation, Pab, read_vram, write_vram};
 use super::{Devices, Drive};
@@ -18,7 +19,6 @@ const POWER_UP: u16 = 2;
 
 const DEVICE_NAME_LENGTH: u16 = 0x8354;
 const DEVICE_NAME_END: u16 = 0x8356;
-const VRAM_TOP: u16 = 0x8370;
 const CF7_BYTES: u16 = 8;
 const USUAL_BUFFERS: u8 = 3;
 const PRINTER_LINE: u8 = 80;
@@ -103,6 +103,14 @@ impl HostCard {
         }
     }
 
+    /// After a snapshot has been restored.
+    pub fn resume(&mut self, devices: &mut Devices) {
+        self.files.retain_mut(|file| {
+            let stored = file.is_for_writing().then(|| devices.file(file.unit, &file.name));
+            if let Some(Ok(Some(stored))) = stored { file.resume(&stored) } else { true }
+        });
+    }
+
     fn power_up(&mut self, machine: &mut Machine) -> bool {
         if self.cf7 {
             machine.memory.set_word(VRAM_TOP, machine.memory.word(VRAM_TOP).wrapping_sub(CF7_BYTES));
@@ -117,9 +125,9 @@ impl HostCard {
         self.buffers = count;
         if !self.beside_controller {
             let end = 0x3FFF - if self.cf7 { CF7_BYTES } else { 0 };
-            let top = end - 534 - 518 * u16::from(count);
+            let top = end - 534 - BUFFER_SIZE * u16::from(count);
             machine.memory.set_word(VRAM_TOP, top);
-            write_vram(machine.vdp, top + 1, &[0xAA, (end >> 8) as u8, end as u8, 0x11, count]);
+            write_vram(machine.vdp, top + 1, &[BUFFERS_MARK, (end >> 8) as u8, end as u8, 0x11, count]);
         }
         !self.beside_controller
     }
@@ -153,6 +161,10 @@ impl HostCard {
                 return true;
             }
         };
+        if let Some(outcome) = self.built_file_request(unit.unwrap_or(0), name, &mut pab, machine) {
+            pab.answer(machine.vdp, outcome);
+            return true;
+        }
         if !unit.map_or(!self.beside_controller, |unit| self.serves(unit, machine.devices)) {
             return false;
         }
@@ -162,6 +174,31 @@ impl HostCard {
             .and_then(|unit| self.disk_request(unit, name, &mut pab, machine));
         pab.answer(machine.vdp, outcome);
         true
+    }
+
+    /// `None` unless it is a request to load a built PROGRAM file or to read a built record file. Each takes a buffer,
+    /// as it would on a disk.
+    fn built_file_request(
+        &mut self,
+        unit: usize,
+        name: &[u8],
+        pab: &mut Pab,
+        machine: &mut Machine,
+    ) -> Option<Result<(), Fault>> {
+        let file = machine.devices.built_files.get(&Name::new(name).ok()?)?;
+        let is_open = self.files.iter().any(|file| file.unit == unit && file.name == name);
+        let has_buffer = self.files.len() < self.buffers.into();
+        Some(match (file.kind(), pab.operation()) {
+            (FileKind::Program, Operation::Load) | (FileKind::Records(_), Operation::Open) if !has_buffer => {
+                Err(Fault::NoRoom)
+            }
+            (FileKind::Program, Operation::Load) => load(file, pab, machine.vdp),
+            (FileKind::Records(_), Operation::Open) if !is_open && pab.mode() == pab::Mode::Input => {
+                OpenFile::open(unit, name, pab, Some(file.clone()), 0).map(|file| self.files.push(file))
+            }
+            (FileKind::Records(_), _) if is_open => self.disk_request(unit, name, pab, machine),
+            _ => return None,
+        })
     }
 
     /// The outcomes, odd ones included, are those measured on TI's controller.
@@ -204,7 +241,7 @@ impl HostCard {
     }
 
     fn close(&mut self, index: usize, devices: &mut Devices) -> Result<(), Fault> {
-        let file = self.files.remove(index);
+        let mut file = self.files.remove(index);
         if file.unsaved { devices.on_disk(file.unit, |disk| file.save(disk)) } else { Ok(()) }
     }
 }
@@ -231,14 +268,7 @@ fn on_whole_file(unit: usize, name: &[u8], pab: &mut Pab, machine: &mut Machine)
     let Machine { vdp, devices, .. } = machine;
     match pab.operation() {
         _ if name.is_empty() => Err(Fault::IllegalOperation),
-        Operation::Load => {
-            let fits = |file: &TiFile| file.kind() == FileKind::Program && file.bytes().len() <= pab.record.into();
-            devices
-                .file(unit, name)?
-                .filter(fits)
-                .map(|file| write_vram(vdp, pab.buffer, file.bytes()))
-                .ok_or(Fault::File)
-        }
+        Operation::Load => load(&devices.file(unit, name)?.ok_or(Fault::File)?, pab, vdp),
         Operation::Save => {
             let bytes = read_vram(vdp, pab.buffer, pab.record.into());
             devices.on_disk(unit, |disk| disk.write(&Name::new(name)?, &TiFile::program(&bytes)?))
@@ -253,6 +283,14 @@ fn on_whole_file(unit: usize, name: &[u8], pab: &mut Pab, machine: &mut Machine)
             Ok(())
         }
     }
+}
+
+fn load(file: &TiFile, pab: &Pab, vdp: &mut Vdp) -> Result<(), Fault> {
+    if file.kind() != FileKind::Program || file.bytes().len() > pab.record.into() {
+        return Err(Fault::File);
+    }
+    write_vram(vdp, pab.buffer, file.bytes());
+    Ok(())
 }
 
 fn split_at_period(path: &[u8]) -> (&[u8], &[u8]) {

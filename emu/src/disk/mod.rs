@@ -1,13 +1,17 @@
 //! The drives, and the two cards that reach them: TI's controller by the sector, and the host card by the file.
 
+mod buffers;
 mod controller;
 mod file;
 mod host_card;
 mod pab;
 mod subprograms;
 
-use disks::{Disk, Geometry, Image, SECTOR};
+use std::collections::BTreeMap;
 
+use disks::{Disk, Geometry, Image, ImageStore, Name, SECTOR, TiFile};
+
+pub use buffers::{BufferedFile, buffered_files, close_changed};
 pub use controller::Controller;
 pub use host_card::{HostCard, Machine};
 
@@ -18,17 +22,17 @@ pub type Sink = Box<dyn FnMut(&[u8]) -> Result<(), String> + Send>;
 pub struct Drive(Medium);
 
 enum Medium {
-    Image { bytes: Vec<u8>, save: Sink, unsaved: bool, single_density: bool },
+    Image { bytes: Vec<u8>, store: Box<dyn ImageStore + Send>, unsaved: bool, single_density: bool },
     Files(Box<dyn Disk + Send>),
 }
 
 impl Drive {
-    /// A sector image. `save` gets all of it after each DSR call that changed it.
-    pub fn image(image: Image, save: Sink) -> Drive {
+    /// A sector image. `store` gets all of it after each DSR call that changed it.
+    pub fn image(image: Image, store: impl ImageStore + Send + 'static) -> Drive {
         // Settled now, as formatting wipes the sector that says it.
         let Geometry { sectors_per_track, density, .. } = image.geometry();
         let single_density = image.sectors() <= Geometry::DSSD.sectors() && sectors_per_track <= 9 && density == 1;
-        Drive(Medium::Image { bytes: image.into_bytes(), save, unsaved: false, single_density })
+        Drive(Medium::Image { bytes: image.into_bytes(), store: Box::new(store), unsaved: false, single_density })
     }
 
     /// Files without sectors, such as a host folder's.
@@ -53,55 +57,62 @@ impl Drive {
         Some(bytes)
     }
 
+    /// Takes over what another has written to the image.
+    fn refresh(&mut self) {
+        if let Medium::Image { bytes, store, unsaved: false, .. } = &mut self.0
+            && let Some(image) = store.changed()
+        {
+            *bytes = image.into_bytes();
+        }
+    }
+
     /// Whether TI's controller can read it: single density, 40 tracks a side.
     fn is_single_density(&self) -> bool {
         matches!(self.0, Medium::Image { single_density: true, .. })
     }
 
     /// Works on the disk's files. A change has reached the host when this succeeds, and is undone when it fails.
-    fn with_files<T>(&mut self, work: impl FnOnce(&mut dyn Disk) -> disks::Result<T>) -> Result<T, DriveError> {
+    fn with_files<T>(&mut self, work: impl FnOnce(&mut dyn Disk) -> disks::Result<T>) -> disks::Result<T> {
         match &mut self.0 {
-            Medium::Files(disk) => Ok(work(disk.as_mut())?),
+            Medium::Files(disk) => work(disk.as_mut()),
             Medium::Image { .. } => self.with_image(|image| work(image)),
         }
     }
 
-    fn with_image<T>(&mut self, work: impl FnOnce(&mut Image) -> disks::Result<T>) -> Result<T, DriveError> {
-        let Medium::Image { bytes, save, .. } = &mut self.0 else { return Err(disks::Error::NotAnImage.into()) };
+    fn with_image<T>(&mut self, work: impl FnOnce(&mut Image) -> disks::Result<T>) -> disks::Result<T> {
+        self.refresh();
+        let Medium::Image { bytes, store, .. } = &mut self.0 else { return Err(disks::Error::NotAnImage) };
         let mut image = Image::from_bytes(bytes.clone())?;
         let result = work(&mut image)?;
         if image.as_bytes() != bytes {
-            save(image.as_bytes()).map_err(DriveError::Host)?;
+            store.save(image.as_bytes())?;
             *bytes = image.into_bytes();
         }
         Ok(result)
     }
 }
 
-#[derive(Debug, thiserror::Error)]
-enum DriveError {
-    #[error(transparent)]
-    Disk(#[from] disks::Error),
-    #[error("{0}")]
-    Host(String),
-}
-
 /// What is plugged in from the host. None of it is in a snapshot.
 #[derive(Default)]
 pub struct Devices {
     pub drives: [Option<Drive>; 3],
+    pub built_files: BTreeMap<Name, TiFile>,
     pub printer: Option<Sink>,
     pub host_errors: Vec<String>,
 }
 
 impl Devices {
+    pub fn refresh_images(&mut self) {
+        self.drives.iter_mut().flatten().for_each(Drive::refresh);
+    }
+
     /// Saves the images that were written by the sector. One that can't be saved is tried again next time.
     pub fn save_images(&mut self) {
         for unit in 0..self.drives.len() {
-            if let Some(Drive(Medium::Image { bytes, save, unsaved: unsaved @ true, .. })) = &mut self.drives[unit] {
-                match save(bytes) {
+            if let Some(Drive(Medium::Image { bytes, store, unsaved: unsaved @ true, .. })) = &mut self.drives[unit] {
+                match store.save(bytes) {
                     Ok(()) => *unsaved = false,
-                    Err(why) => self.report(why),
+                    Err(why) => self.report(why.to_string()),
                 }
             }
         }

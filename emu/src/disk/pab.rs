@@ -3,7 +3,7 @@
 use disks::RecordFormat;
 use serde::{Deserialize, Serialize};
 
-use super::{Devices, DriveError};
+use super::Devices;
 use crate::Vdp;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,17 +43,17 @@ pub enum Fault {
 
 impl Fault {
     /// The code for a drive's error. The host's own troubles also go to the user, who has to mend them.
-    pub(super) fn of(error: DriveError, devices: &mut Devices) -> Fault {
+    pub(super) fn of(error: disks::Error, devices: &mut Devices) -> Fault {
         use disks::Error::*;
         match error {
-            DriveError::Disk(Protected(_)) => Fault::WriteProtected,
-            DriveError::Disk(DiskFull { .. } | DirectoryFull | TooFragmented(_) | FileTooLarge) => Fault::NoRoom,
-            DriveError::Disk(NotAnImage | Damaged(_)) => Fault::Device,
-            DriveError::Disk(Host { .. }) | DriveError::Host(_) => {
+            Protected(_) => Fault::WriteProtected,
+            DiskFull { .. } | DirectoryFull | TooFragmented(_) | FileTooLarge => Fault::NoRoom,
+            NotAnImage | Damaged(_) => Fault::Device,
+            Host { .. } | Changed(_) => {
                 devices.report(error.to_string());
                 Fault::Device
             }
-            DriveError::Disk(_) => Fault::File,
+            _ => Fault::File,
         }
     }
 }

@@ -61,6 +61,7 @@ impl Machine<'_> {
     fn transfer_sector(&mut self, unit: usize) -> Result<(), Fault> {
         let (buffer, number) = (self.memory.word(POINTER), self.memory.word(EXTRA));
         let drive = self.devices.drives.get_mut(unit).and_then(Option::as_mut).ok_or(Fault::Device)?;
+        drive.refresh();
         let contents = drive.sector(number.into()).ok_or(Fault::Device)?;
         if self.memory.byte(CHOICE) != 0 {
             write_vram(self.vdp, buffer, contents);

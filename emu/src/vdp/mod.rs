@@ -93,6 +93,10 @@ impl Vdp {
         }
     }
 
+    pub(crate) fn standard(&self) -> Standard {
+        self.standard
+    }
+
     pub fn vram(&self) -> &[u8; VRAM] {
         &self.vram
     }
