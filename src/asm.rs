@@ -57,11 +57,6 @@ pub fn run(args: &Args) -> Result<()> {
         return args.output.write_bytes(inputs, &program.image().1);
     }
     let segments = load_order(&program)?;
-    let loader = usize::from(xbcompiler::output::loader_place());
-    let is_disk = args.output.ends_with(".dsk");
-    if is_disk && segments.iter().any(|segment| addresses(segment).end > loader) {
-        eprintln!("warning: the code reaches >{loader:04X}, where LOAD runs: start it from Editor/Assembler option 5");
-    }
     args.output.write(inputs, &[Member::new(args.output.name.unwrap_or_else(|| default_name(&args.file)), segments)])
 }
 

@@ -11,6 +11,7 @@ mod header;
 mod host;
 mod image;
 mod name;
+pub mod option5;
 mod plain;
 
 pub use disk::{Disk, Entry, ImageFile, ImageStore, Volume, open};

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
+use disks::option5::Part;
 use disks::{Disk, FileKind, Headed, Image, Name};
 use emu::Board;
 
@@ -11,7 +12,6 @@ use crate::compiler::CompilerArgs;
 use crate::suite::{Source, Suite};
 
 const LARGEST_FILE: u64 = 33 << 20;
-const HEADER: usize = 6;
 /// 32K can't take more, even in pieces far smaller than is customary.
 const MOST_PARTS: usize = 64;
 
@@ -42,7 +42,7 @@ impl Program {
     }
 
     pub fn parts(&self) -> impl Iterator<Item = Part<'_>> {
-        self.files.iter().filter_map(|file| Part::of(file))
+        self.files.iter().filter_map(|file| Part::read(file))
     }
 
     /// What reaching `address` means. After a RUN, that depends on whose code is there.
@@ -54,28 +54,6 @@ impl Program {
         };
         let ending = |program: &Program| program.endings.iter().find(|&&(at, _)| at == address).map(|&(_, it)| it);
         self.all().filter(|program| ending(program).is_some()).find(is_there).and_then(ending)
-    }
-}
-
-/// One option 5 file.
-pub struct Part<'a> {
-    continues: bool,
-    pub address: u16,
-    pub code: &'a [u8],
-}
-
-impl Part<'_> {
-    pub fn of(file: &[u8]) -> Option<Part<'_>> {
-        let (header, code) = file.split_at_checked(HEADER)?;
-        let [flag, length, address] = [0, 2, 4].map(|at| u16::from_be_bytes([header[at], header[at + 1]]));
-        // The length counts the header, yet Editor/Assembler copies that many bytes, and some files rely on it.
-        let fits = usize::from(length) > HEADER && usize::from(length) <= file.len();
-        let code = &code[..code.len().min(length.into())];
-        (matches!(flag, 0 | 0xFFFF) && fits && address >= 0x2000).then_some(Part {
-            continues: flag != 0,
-            address,
-            code,
-        })
     }
 }
 
@@ -99,7 +77,7 @@ impl Input {
         let input = if Image::is_image(&bytes) {
             machine.disks.insert(0, path.into());
             on_disk(&bytes, path, machine)
-        } else if Part::of(&contents(&bytes)).is_some() {
+        } else if Part::read(&contents(&bytes)).is_some() {
             from_host_files(path).map(Start::Program).map(Input::Code)
         } else if cartridge::is_cartridge(path, &bytes) {
             machine.cart = Some(path.into());
@@ -137,7 +115,7 @@ fn chain(read: impl Fn(usize) -> Result<Vec<u8>>) -> Result<Program> {
     let mut program = Program::default();
     for number in 0..MOST_PARTS {
         let file = read(number).context("the program goes on in another file")?;
-        let continues = Part::of(&file).with_context(|| format!("its file {} is damaged", number + 1))?.continues;
+        let continues = Part::read(&file).with_context(|| format!("its file {} is damaged", number + 1))?.continues;
         program.files.push(file);
         if !continues {
             return Ok(program);
@@ -163,7 +141,7 @@ fn on_disk(bytes: &[u8], path: &Path, machine: &Machine) -> Result<Input> {
     let (mut starts, mut followers) = (Vec::new(), Vec::new());
     for entry in image.catalog()?.iter().filter(|entry| entry.kind == FileKind::Program) {
         let name = entry.name.as_bytes().to_vec();
-        let Some(continues) = read(&name).ok().and_then(|file| Some(Part::of(&file)?.continues)) else { continue };
+        let Some(continues) = read(&name).ok().and_then(|file| Some(Part::read(&file)?.continues)) else { continue };
         followers.extend(continues.then(|| raised(&name, 1)));
         starts.extend((!followers.contains(&name)).then_some(name));
     }

@@ -4,11 +4,11 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result, bail};
+use disks::option5::Part;
 use emu::{Access, Board, CYCLES_PER_SECOND, Console, Cycles, Observer, Pause, Stops};
 use serde_json::json;
 
 use super::idle::Idleness;
-use super::program::Part;
 use super::progress::Progress;
 use super::record::{self, Recorder};
 use super::{Ending, Program, Step, keystrokes, screen};
@@ -120,7 +120,7 @@ impl Session {
     /// Resets the console and brings it to `program`'s first instruction, in the state that Editor/Assembler's
     /// option 5 leaves. The firmware runs up to its title screen, so that every card has had its power-up.
     pub fn start(&mut self, program: &Program) -> Result<()> {
-        let parts = program.files.iter().map(|file| Part::of(file).context("it is not an option 5 file"));
+        let parts = program.files.iter().map(|file| Part::read(file).context("it is not an option 5 file"));
         let parts = parts.collect::<Result<Vec<_>>>()?;
         let console = &mut self.console;
         console.reset();

@@ -1,8 +1,9 @@
 //! Finds the program on a disk image.
 
+use disks::option5::Part;
 use disks::{Disk, FileKind, Image, RecordFormat, TiFile};
 
-use super::{Refusal, machine_code, saved};
+use super::{Refusal, saved};
 
 /// The file that XB runs by itself.
 const AUTOSTART: &[u8] = b"LOAD";
@@ -25,7 +26,7 @@ pub fn program_on(image: &Image) -> Result<TiFile, Refusal> {
             Err(_) => continue,
             Ok(file) => file,
         };
-        has_machine_code |= file.kind() == FileKind::Program && machine_code::is_memory_image(file.bytes());
+        has_machine_code |= file.kind() == FileKind::Program && Part::read(file.bytes()).is_some();
         match likeness(&file) {
             Some(Likeness::Saved) if is_autostart => programs.push((Likeness::Autostart, entry.name, file)),
             Some(likeness) => programs.push((likeness, entry.name, file)),

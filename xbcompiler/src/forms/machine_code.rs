@@ -13,17 +13,6 @@ const PACKAGES: [(&str, &[u8]); 3] =
 const LINK_VECTOR: &[u8] = b"8192";
 /// The Missing Link's loader starts its code by this name instead.
 const TML_STARTER: &[u8] = b"HILOW";
-const EA5_HEADER: usize = 6;
-
-/// Whether the bytes are an Editor/Assembler option 5 file: a flag, a length and an address in expansion memory.
-pub fn is_memory_image(bytes: &[u8]) -> bool {
-    let [more @ (0 | 0xFF), more_low, high, low, page, _, ..] = *bytes else { return false };
-    let length = usize::from(u16::from_be_bytes([high, low]));
-    // Some tools leave the header out of the length.
-    more == more_low
-        && (1..=bytes.len() + EA5_HEADER).contains(&length)
-        && matches!(page, 0x20..=0x3F | 0x60..=0x7F | 0xA0..)
-}
 
 /// The program's own lines. Those that start a known package become remarks, and other hidden code is refused.
 pub fn set_aside(Memory { mut lines, hidden }: Memory, report: &mut Report) -> Result<Vec<StoredLine>, Refusal> {

@@ -9,9 +9,9 @@ mod text;
 mod writer;
 
 pub(crate) use bytecode::encode as line_bytes;
+use disks::option5::Part;
 use disks::{FileKind, Headed, Image, RecordFormat, TiFile};
 pub use listing::listing;
-pub(crate) use machine_code::is_memory_image;
 pub use writer::{SaveAs, SaveError, save};
 
 use self::bytecode::StoredLine;
@@ -131,7 +131,7 @@ fn contents(bytes: &[u8], report: &mut Report) -> Result<Contents, Refusal> {
         file_contents(&headed.file, report)
     } else if saved::is_program(bytes) {
         machine_code::set_aside(saved::program(bytes)?, report).map(Contents::Stored)
-    } else if machine_code::is_memory_image(bytes) {
+    } else if Part::read(bytes).is_some() {
         Err(Refusal::MemoryImage)
     } else {
         text::Text::from_host(bytes).map(Contents::Text).ok_or(Refusal::Binary)
@@ -141,7 +141,7 @@ fn contents(bytes: &[u8], report: &mut Report) -> Result<Contents, Refusal> {
 fn file_contents(file: &TiFile, report: &mut Report) -> Result<Contents, Refusal> {
     let image = match file.kind() {
         FileKind::Program if saved::is_program(file.bytes()) => saved::program(file.bytes())?,
-        FileKind::Program if machine_code::is_memory_image(file.bytes()) => return Err(Refusal::MemoryImage),
+        FileKind::Program if Part::read(file.bytes()).is_some() => return Err(Refusal::MemoryImage),
         FileKind::Records(RecordFormat::IV254) if saved::is_long(&file.records()?) => saved::long(&file.records()?)?,
         FileKind::Records(RecordFormat::DV163) => return saved::merge(&file.records()?).map(Contents::Stored),
         FileKind::Records(RecordFormat { internal: false, variable: true, .. }) => {

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::iter::repeat;
 
-use super::{Member, OutputError, autostart, distinct, first, option5, standalone};
+use super::{Member, OutputError, autostart, cut, distinct, first, standalone};
 use crate::image::OVERLAY_SIZE;
 use crate::thread::bytes_directive;
 
@@ -29,7 +29,7 @@ pub fn cartridge(members: &[Member]) -> Result<Vec<u8>, OutputError> {
             banks.push(bank);
         }
         first_banks.push(banks.len());
-        banks.extend(option5::cut(&member.segments_with(&source.to_be_bytes()), room));
+        banks.extend(cut(&member.segments_with(&source.to_be_bytes()), room));
     }
     if banks.len() > MOST_BANKS {
         return Err(OutputError::CartridgeFull);

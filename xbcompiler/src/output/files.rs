@@ -3,16 +3,15 @@
 use std::collections::BTreeSet;
 use std::iter::successors;
 
-use disks::{Disk, FileKind, Name, RecordFormat, TiFile};
+use disks::option5::next_name;
+use disks::{Name, RecordFormat, TiFile};
 
-use super::loader::{loader_place, started_by, starter, xb_loader, xb_program};
-use super::option5::{continues, next_name, option5};
-use super::{Member, OutputError, autostart, distinct, first};
-use crate::diagnostic::Report;
-use crate::forms;
+use super::loader::{starter_file, xb_loader, xb_program};
+use super::{Member, OutputError, autostart, distinct, first, marks, option5};
 use crate::image::OVERLAY_RECORD;
 
-const OVERLAY_FORMAT: RecordFormat = RecordFormat { internal: true, variable: false, length: OVERLAY_RECORD as u8 };
+pub(super) const OVERLAY_FORMAT: RecordFormat =
+    RecordFormat { internal: true, variable: false, length: OVERLAY_RECORD as u8 };
 
 /// What the file with a program's own name is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,19 +30,21 @@ pub fn files(members: &[Member], form: Form, others: &BTreeSet<Name>) -> Result<
     taken.extend(members.iter().flat_map(|member| &member.mentions).chain(others).copied().chain([autostart()]));
     let mut files = Vec::new();
     for (index, member) in members.iter().enumerate() {
-        let mut source = vec![0; 3];
+        let (mut source, mut overlay_name) = (vec![0; 3], None);
         if !member.overlays.is_empty() {
             let name = spare_chain(&member.name, 1, &taken).ok_or(OutputError::NoNames(member.name))?[0];
-            let records = member.overlays.iter().flat_map(|overlay| overlay.chunks(OVERLAY_RECORD));
-            files.push((name, TiFile::from_records(OVERLAY_FORMAT, records)?));
             taken.insert(name);
             source.extend(overlay_path(name));
+            overlay_name = Some(name);
         }
+        let overlay_file =
+            |owner| overlay_name.map(|name| overlays(member, owner).map(|file| (name, file))).transpose();
         let segments = member.segments_with(&source);
         // RUN can follow a loader, but can't read a whole program out of an XB file.
         let stands_alone = form == Form::Basic && members.len() == 1 && member.runs.is_empty();
         if let Some(whole) = stands_alone.then(|| xb_program(&segments)).flatten() {
             files.push((member.name, whole));
+            files.extend(overlay_file(member.name)?);
             continue;
         }
         let parts = option5(&segments);
@@ -53,15 +54,12 @@ pub fn files(members: &[Member], form: Form, others: &BTreeSet<Name>) -> Result<
         let names = own.or_else(|| spare_chain(&member.name, parts.len(), &taken));
         let names = names.ok_or(OutputError::NoNames(member.name))?;
         if names[0] != member.name {
-            if member.end() > loader_place().into() {
-                return Err(OutputError::CoversLoader(member.name));
-            }
-            let stub = || TiFile::program(&option5(&[starter(&names[0])])[0]);
-            files.push((member.name, if is_basic { xb_loader(&names[0]) } else { stub()? }));
+            files.push((member.name, if is_basic { xb_loader(&names[0]) } else { starter_file(&names[0]) }));
         }
         if has_load && member.name != autostart() {
             files.push((autostart(), xb_loader(&names[0])));
         }
+        files.extend(overlay_file(names[0])?);
         taken.extend(&names);
         for (name, part) in names.into_iter().zip(parts) {
             files.push((name, TiFile::program(&part)?));
@@ -70,8 +68,14 @@ pub fn files(members: &[Member], form: Form, others: &BTreeSet<Name>) -> Result<
     Ok(files)
 }
 
+fn overlays(member: &Member, owner: Name) -> disks::Result<TiFile> {
+    let last = marks::owner_record(&owner);
+    let records = member.overlays.iter().flat_map(|overlay| overlay.chunks(OVERLAY_RECORD));
+    TiFile::from_records(OVERLAY_FORMAT, records.chain([&last[..]]))
+}
+
 /// With its length, as a PAB has it.
-fn overlay_path(name: Name) -> Vec<u8> {
+pub(super) fn overlay_path(name: Name) -> Vec<u8> {
     [&[5 + name.as_bytes().len() as u8], &b"DSK1."[..], name.as_bytes()].concat()
 }
 
@@ -92,40 +96,4 @@ fn spare_chain(name: &Name, count: usize, taken: &BTreeSet<Name>) -> Option<Vec<
     let marks = [b'_'].into_iter().chain(b'0'..=b'9').chain(b'A'..=b'Z');
     let chains = marks.filter_map(|mark| chain(Name::new(&[stem, &[mark, b'A']].concat()).ok()?, count));
     chains.into_iter().find(|names| are_free(names, taken))
-}
-
-/// The files that an earlier build of `name` left on a disk. Only machine code counts, and as LOAD only our own.
-pub fn built_files(disk: &dyn Disk, name: Name) -> BTreeSet<Name> {
-    let mut found = BTreeSet::new();
-    let mut next = Some(name);
-    while let Some((name, file)) = next.take().and_then(|name| Some((name, disk.read(&name).ok()?))) {
-        let is_code = file.kind() == FileKind::Program && forms::is_memory_image(file.bytes());
-        let started = started_by(&file);
-        if !(is_code || started.is_some() || found.is_empty() && is_whole_program(&name, &file)) || !found.insert(name)
-        {
-            break;
-        }
-        next = started.or_else(|| next_name(&name).filter(|_| is_code && continues(file.bytes())));
-        let is_named = |overlays: &Name| {
-            let source = [&[0; 3][..], &overlay_path(*overlays)].concat();
-            file.bytes().windows(source.len()).any(|bytes| bytes == source)
-        };
-        let entries = disk.catalog().unwrap_or_default().into_iter();
-        found.extend(
-            entries
-                .filter(|entry| entry.kind == FileKind::Records(OVERLAY_FORMAT))
-                .map(|entry| entry.name)
-                .filter(is_named),
-        );
-    }
-    found
-}
-
-fn is_whole_program(name: &Name, file: &TiFile) -> bool {
-    let bytes = file.records().ok().filter(|_| file.kind() != FileKind::Program).map(|records| records.concat());
-    let bytes = bytes.as_deref().unwrap_or(file.bytes());
-    // The start of UNPACK, which is among the last bytes.
-    let is_unpack = |code: &[u8]| matches!(code, [3, 0, 0, 0, 2, 1, _, _, 2, 2, 0xFF, _]);
-    bytes.windows(12).rev().take(128).any(is_unpack)
-        && forms::read(&file.to_tifiles(name), &mut Report::default()).is_machine_code
 }

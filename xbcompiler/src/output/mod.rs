@@ -1,9 +1,10 @@
 //! The forms in which machine code goes to a console: option 5 files, XB programs, a disk, a cartridge.
 
 mod cartridge;
+mod earlier;
 mod files;
 mod loader;
-mod option5;
+mod marks;
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -11,10 +12,9 @@ use disks::Name;
 use tms9900::asm::{self, Segment};
 
 pub use cartridge::cartridge;
-pub use files::{Form, built_files, files};
+pub use earlier::built_files;
+pub use files::{Form, files};
 pub(crate) use loader::loader;
-pub use loader::loader_place;
-pub use option5::option5;
 
 use crate::Compiled;
 use crate::builtins::Effects;
@@ -23,6 +23,8 @@ use crate::runtime::RUNTIME;
 
 /// The file that XB runs by itself.
 pub const AUTOSTART: &str = "LOAD";
+/// A file of this length can be loaded above XB256's tables, and after CALL FILES(9) it still fits elsewhere.
+const LONGEST_FILE: usize = 0x1F40;
 
 #[derive(Debug, thiserror::Error)]
 pub enum OutputError {
@@ -30,8 +32,6 @@ pub enum OutputError {
     Disk(#[from] disks::Error),
     #[error("two files would have the name {0}")]
     SameName(Name),
-    #[error("{0} needs a loader, and its code reaches >{place:04X}, where that runs", place = loader_place())]
-    CoversLoader(Name),
     #[error("no names are free for the files of {0}")]
     NoNames(Name),
     #[error("the programs don't fit a cartridge's 512K")]
@@ -110,10 +110,15 @@ impl Member {
         }
         segments
     }
+}
 
-    fn end(&self) -> usize {
-        self.segments.iter().map(|segment| usize::from(segment.address) + segment.bytes.len()).max().unwrap_or(0)
-    }
+/// Option 5 files. The program starts at the first segment's address.
+pub fn option5(segments: &[Segment]) -> Vec<Vec<u8>> {
+    cut(segments, LONGEST_FILE)
+}
+
+fn cut(segments: &[Segment], longest: usize) -> Vec<Vec<u8>> {
+    disks::option5::write(segments.iter().map(|segment| (segment.address, &segment.bytes[..])), longest)
 }
 
 /// NAME, of a text such as `DSK1.NAME`.

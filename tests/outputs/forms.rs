@@ -1,60 +1,18 @@
 //! Every form of `xb99 build`'s output, programs that RUN each other, and building over what is there.
 
-mod scratch;
-
 use std::fs;
 
-use disks::{Disk, FileKind, Geometry, Headed, Image, RecordFormat, TiFile};
-use scratch::Scratch;
-use xb99::run::{Machine, Program, Session, Step};
+use disks::{Disk, FileKind, Geometry, Headed, RecordFormat};
+use xb99::run::{Machine, Step};
 
-const HELLO: &[u8] = b"10 PRINT \"HELLO\";1/4\n";
+use crate::harness::{HELLO, image, names, padded, shows, start_as_xb, words};
+use crate::scratch::Scratch;
+
 const PART1: &[u8] = b"10 CALL PEEK(-2,N):: CALL LOAD(-2,N+1):: PRINT \"ONE\";N :: IF N=0 THEN RUN \"DSK1.PART2\"\n";
 const PART2: &[u8] = b"10 PRINT \"TWO\" :: RUN \"DSK1.PART3\"\n";
 const PART3: &[u8] = b"10 PRINT \"THREE\";SQR(2):: RUN \"DSK1.LOAD\"\n";
 const WHOLE_ROUND: &str = "ONE 0 TWO THREE 1.414213562 ONE 1";
 const SAVER: &[u8] = b"10 OPEN #1:\"DSK1.GAMF\",OUTPUT :: PRINT #1:99 :: CLOSE #1\n";
-
-/// The program, made so much longer by DATA that it reads last.
-fn padded(program: &[u8], bytes: usize) -> Vec<u8> {
-    let data: String = (0..bytes / 100).map(|row| format!("{} DATA {}\n", 2000 + row, "X".repeat(99))).collect();
-    [b"1 READ P$\n", program, data.as_bytes()].concat()
-}
-
-fn words(screen: &str) -> String {
-    screen.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
-fn image(scratch: &Scratch, name: &str) -> Image {
-    let image = Image::from_bytes(scratch.read(name)).unwrap();
-    assert!(image.check().is_empty());
-    image
-}
-
-fn names(disk: &dyn Disk) -> String {
-    disk.catalog().unwrap().iter().map(|entry| entry.name.to_string()).collect::<Vec<_>>().join(" ")
-}
-
-fn shows(scratch: &Scratch, arguments: &str) -> String {
-    words(&scratch.run(&format!("run {arguments} --headless --limit 60")).unwrap())
-}
-
-/// Does what XB does with a program that hides code: loads it to end at >FFE7, and goes where it pokes >2000.
-fn start_as_xb(file: &TiFile, machine: &Machine) -> Session {
-    let memory = match file.kind() {
-        FileKind::Program => file.bytes()[8..].to_vec(),
-        _ => file.records().unwrap()[1..].concat(),
-    };
-    let line = memory.windows(4).position(|text| text == b"8192").unwrap();
-    let numbers = memory[line..].split(|byte| !byte.is_ascii_digit()).filter(|digits| !digits.is_empty());
-    let entry = numbers.skip(1).take(2).map(|digits| str::from_utf8(digits).unwrap().parse::<u8>().unwrap());
-    let jump = [0, 0, 0, 10, 0x3F, 0xFC, 0x04, 0x60].into_iter().chain(entry).collect();
-    let mut session = Session::new(machine.build().unwrap());
-    session.start(&Program { files: vec![jump], ..Program::default() }).unwrap();
-    session.console.board.poke((0xFFE8 - memory.len()) as u16, &memory);
-    session.set_limit(60.0);
-    session
-}
 
 #[test]
 fn every_form_runs_and_has_the_same_bytes_each_time() {
@@ -130,15 +88,6 @@ fn run_of_what_is_no_machine_code_is_an_error() {
 }
 
 #[test]
-fn a_loader_reads_from_the_drive_that_it_came_from() {
-    let files = [("a.bas", &b"10 RUN \"DSK3.PART9\"\n"[..]), ("hello.bas", &padded(HELLO, 9000))];
-    let scratch = Scratch::with(&files);
-    scratch.run("build hello.bas --name PART9 -o hello.dsk").unwrap();
-    assert_eq!(names(&image(&scratch, "hello.dsk")), "LOAD PART9 PART9_A PART9_B");
-    assert_eq!(shows(&scratch, "a.bas --disk . --disk . --disk hello.dsk"), "HELLO .25");
-}
-
-#[test]
 fn a_rebuild_keeps_what_the_program_saved() {
     let scratch = Scratch::with(&[("game.bas", &padded(SAVER, 9000)), ("small.bas", HELLO), ("LEVELS", b"1\n")]);
     scratch.run("build game.bas -o game.dsk --size dssd --add LEVELS").unwrap();
@@ -185,23 +134,4 @@ fn a_listing_with_overlays_is_not_assembled_into_something_else() {
     let scratch = Scratch::with(&[("long.bas", source.as_bytes())]);
     scratch.run("build long.bas -o long.a99").unwrap();
     scratch.assert_refuses("asm long.a99 -o long.dsk", "has overlays");
-}
-
-/// TI_ROMS names a folder with the console's ROMs, extended_basic.rpk and editor_assembler.rpk.
-#[test]
-#[ignore = "needs TI's ROMs"]
-fn ti_s_loaders_start_each_form_from_the_second_drive() {
-    let roms = std::env::var("TI_ROMS").unwrap();
-    for bytes in [100, 12_000, 19_000, 22_000] {
-        let scratch = Scratch::with(&[("part9.bas", &padded(HELLO, bytes))]);
-        for command in ["build part9.bas -o a.dsk", "build part9.bas --format xb -o xb", "disk new empty.dsk"] {
-            scratch.run(command).unwrap();
-        }
-        let xb = |name| ("extended_basic", format!("wait:READY --do type:RUN\"DSK2.{name}\"\\n"));
-        let ea5 = ("editor_assembler", "sleep:2 --do type:5 --do sleep:2 --do type:DSK2.PART9\\n".into());
-        for (disk, (cart, keys)) in [("a.dsk", xb("LOAD")), ("xb", xb("PART9")), ("a.dsk", ea5)] {
-            let machine = format!("--roms {roms} --cart {roms}/{cart}.rpk --disk empty.dsk --disk {disk}");
-            shows(&scratch, &format!("{machine} --do boot:2 --do {keys} --do wait:.25"));
-        }
-    }
 }
