@@ -1,5 +1,6 @@
 //! `xb99 asm`: Editor/Assembler source becomes a disk, a cartridge or bare bytes.
 
+use std::cell::RefCell;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -8,6 +9,7 @@ use tms9900::asm::{self, Options, Program, Segment};
 use xbcompiler::diagnostic::{Report, Span};
 use xbcompiler::output::Member;
 
+use crate::destination::Kind;
 use crate::output::OutputArgs;
 use crate::report;
 use crate::suite::default_name;
@@ -48,13 +50,14 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let program = assemble(&args.file)?;
+    let inputs = RefCell::new(vec![args.file.clone()]);
+    let program = assemble(&args.file, &inputs)?;
+    let inputs = &inputs.into_inner();
     ensure!(program.segments.iter().any(|segment| !segment.bytes.is_empty()), "{} has no code", args.file.display());
     let has_overlays = program.symbol("OVERLAY_END_1").is_some() && program.symbol("OVERLAY_WINDOW").is_some();
     ensure!(!has_overlays, "this listing has overlays, which share their addresses; use `xb99 build` on its source");
-    let inputs = std::slice::from_ref(&args.file);
     if args.raw {
-        return args.output.write_bytes(inputs, &program.image().1);
+        return args.output.write_bytes(inputs, Kind::Rom, &program.image().1);
     }
     let segments = load_order(&program)?;
     args.output.write(inputs, &[Member::new(args.output.name.unwrap_or_else(|| default_name(&args.file)), segments)])
@@ -65,9 +68,12 @@ pub(crate) fn read_source(path: &Path) -> Result<String> {
     Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{FEFF}').into())
 }
 
-fn assemble(path: &Path) -> Result<Program> {
+/// Adds what it COPYs to `inputs`.
+fn assemble(path: &Path, inputs: &RefCell<Vec<PathBuf>>) -> Result<Program> {
     let text = read_source(path)?;
-    let copy = |name: &str| read_source(&copied_path(path, name)).map_err(|error| error.to_string());
+    let copy = |name: &str| {
+        read_source(inputs.borrow_mut().push_mut(copied_path(path, name))).map_err(|error| error.to_string())
+    };
     let options = Options { relocation_base: HIGH_MEMORY.start as u16, externals: &PORTS, copy: Some(&copy) };
     let errors = match asm::assemble_with(&text, &options) {
         Ok(program) => return Ok(program),

@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use xbcompiler::MemoryUse;
 
 use crate::compiler::CompilerArgs;
+use crate::destination::{Kind, LISTING_HEADING};
 use crate::host_file;
 use crate::output::OutputArgs;
 use crate::suite::{Source, Suite};
@@ -31,8 +32,11 @@ pub fn run(args: &Args) -> Result<()> {
     if output.ends_with(".ir") || output.ends_with(".a99") {
         ensure!(args.files.len() == 1, "a listing is of one program");
         let compiled = args.compiler.compile_file(&args.files[0])?;
-        let text = if output.ends_with(".ir") { compiled.program.to_string() } else { compiled.listing };
-        output.write_bytes(&args.files, text.as_bytes())?;
+        let text = match output.ends_with(".ir") {
+            true => format!("; {LISTING_HEADING}\n{}", compiled.program),
+            false => format!("* {LISTING_HEADING}\n{}", compiled.listing),
+        };
+        output.write_bytes(&[&args.files[..], &args.compiler.link].concat(), Kind::Listing, text.as_bytes())?;
         return tell_memory(&label, &compiled.memory);
     }
 
@@ -42,7 +46,8 @@ pub fn run(args: &Args) -> Result<()> {
     for name in &suite.missing {
         eprintln!("warning: {name} is RUN and is not part of this build; it must be machine code on a disk");
     }
-    let inputs: Vec<_> = suite.parts.iter().map(|part| part.source.path.clone()).collect();
+    let inputs: Vec<_> =
+        suite.parts.iter().map(|part| part.source.path.clone()).chain(args.compiler.link.clone()).collect();
     output.write(&inputs, &suite.members())?;
     suite.parts.iter().try_for_each(|part| match suite.parts.len() {
         1 => tell_memory(&label, &part.compiled.memory),

@@ -61,7 +61,7 @@ pub fn run(args: &Args) -> Result<()> {
         true => from_picture(&source.bytes),
         false => from_run(source, args),
     };
-    args.lines.write(&lines.with_context(|| format!("cannot compress {}", args.file.display()))?)
+    args.lines.write(&args.file, &lines.with_context(|| format!("cannot compress {}", args.file.display()))?)
 }
 
 fn from_run(source: Source, args: &Args) -> Result<Vec<String>> {

@@ -7,6 +7,7 @@ use disks::Name;
 use xbcompiler::diagnostic::Report;
 use xbcompiler::forms::{self, SaveAs};
 
+use crate::destination::Destinations;
 use crate::host_file::{self, Wrapping};
 use crate::report;
 
@@ -51,6 +52,7 @@ pub fn run(args: &Args) -> Result<()> {
     let source = report::read_program(&args.file, &mut findings)?;
     report::show(&findings, &args.file, &source.text)?;
     let Some(output) = &args.output else { return host_file::print(&forms::listing(&source.tokens)) };
+    Destinations::sparing([&args.file]).refuse_input(output)?;
     let form = match args.format {
         Format::Text => return host_file::write(output, forms::listing(&source.tokens).as_bytes(), args.force),
         Format::Program => SaveAs::Program,

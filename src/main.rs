@@ -1,3 +1,4 @@
+use std::io::{Write, stderr};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -72,11 +73,10 @@ fn main() -> ExitCode {
         Command::Disk(command) => xb99::disk::run(&command),
         Command::Roms(command) => xb99::roms::run(&command),
     };
-    result.map_or_else(
-        |error| {
-            eprintln!("error: {error:#}");
-            ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    )
+    if let Err(error) = &result {
+        // After a hang-up there is no terminal to write to.
+        writeln!(stderr(), "error: {error:#}").ok();
+    }
+    xb99::interrupt::pass_on();
+    if result.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

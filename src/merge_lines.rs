@@ -1,11 +1,12 @@
 //! Numbered lines for a user to merge into a program, as `soundlist` and `compress` write them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use xbcompiler::diagnostic::Report;
 use xbcompiler::forms::{self, SaveAs};
 
+use crate::destination::Destinations;
 use crate::host_file::{self, Wrapping};
 
 const LAST_LINE: usize = 32767;
@@ -27,12 +28,13 @@ pub struct LinesArgs {
 }
 
 impl LinesArgs {
-    pub fn write(&self, statements: &[String]) -> Result<()> {
+    pub fn write(&self, input: &Path, statements: &[String]) -> Result<()> {
         let first = usize::from(self.line);
         ensure!(first + statements.len() <= LAST_LINE + 1, "the lines would run past {LAST_LINE}; give a lower --line");
         let text: String =
             (first..).zip(statements).map(|(number, statement)| format!("{number} {statement}\n")).collect();
         let Some(output) = &self.output else { return host_file::print(&text) };
+        Destinations::sparing([input]).refuse_input(output)?;
         if !self.merge {
             return host_file::write(output, text.as_bytes(), self.force);
         }

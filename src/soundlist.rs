@@ -38,5 +38,5 @@ pub fn run(args: &Args) -> Result<()> {
     );
     let assignments: Vec<_> = table.entries.iter().map(|(name, address)| format!("{name}={address}")).collect();
     let names = assignments.chunks(8).map(|line| line.join(" :: "));
-    args.lines.write(&names.chain(data_lines(&[table.area], 0)).collect::<Vec<_>>())
+    args.lines.write(&args.file, &names.chain(data_lines(&[table.area], 0)).collect::<Vec<_>>())
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tms9900::{Bus, Cycles};
 
-use crate::disk::{Controller, Devices, HostCard, Machine};
+use crate::disk::{Controller, Devices, HostCard, Machine, buffers};
 use crate::grom::{self, GromPort, GromSpace};
 use crate::memory::{Card, Mapping, Memory};
 use crate::sound::{Mixer, Oscillators, Sn76489};
@@ -66,7 +66,7 @@ impl Board {
             chips,
             grom_space: grom::space(&config.firmware.grom, &config.cartridge.grom),
             speech_rom: config.firmware.speech.clone().unwrap_or_default(),
-            devices: Devices { built_files: config.built_files.clone(), ..Devices::default() },
+            devices: Devices { has_controller, built_files: config.built_files.clone(), ..Devices::default() },
             deadline: 0,
             interrupt: false,
             picture: Picture::default(),
@@ -254,7 +254,7 @@ impl Board {
         match (card, bit, controller) {
             (Card::DiskController, 0, _) if value => {
                 mapping.card = Some(card);
-                self.devices.refresh_images();
+                buffers::refresh(vdp, &mut self.devices);
             }
             (_, 0, _) if value => mapping.card = Some(card),
             (_, 0, _) if mapping.card == Some(card) => {

@@ -6,7 +6,8 @@
 use disks::Headed;
 use serde::{Deserialize, Serialize};
 
-use crate::disk::{BufferedFile, Devices};
+use crate::disk::Devices;
+use crate::disk::buffers::BufferedFile;
 use crate::{Banking, Cartridge, Config, Console, Firmware, OtherMachine, Snapshot};
 
 const MAGIC: &[u8] = b"xb99 state\n";

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use tms9900::{Cpu, Cycles, Status};
 
 use crate::board::Chips;
-use crate::disk::{self, BufferedFile};
+use crate::disk::buffers::{self, BufferedFile};
 use crate::{Board, Console};
 
 /// A change to what this serialises needs a new version of the saved state, and a migration.
@@ -43,7 +43,7 @@ impl Console {
         let Cpu { pc, wp, status, clock, idle, switched_at } = self.cpu;
         let (ram, chips) = (self.board.memory.ram().to_vec(), self.board.chips.clone());
         let buffered_files = match chips.controller {
-            Some(_) => disk::buffered_files(&self.board.memory, &chips.vdp, &self.board.devices),
+            Some(_) => buffers::buffered_files(&self.board.memory, &chips.vdp, &self.board.devices),
             None => Vec::new(),
         };
         let (fingerprint, status) = (self.fingerprint, status.word());
@@ -68,9 +68,11 @@ impl Console {
         self.board.memory.ram_mut().copy_from_slice(ram);
         self.board.memory.map(&chips.mapping);
         self.board.chips.clone_from(chips);
-        let Board { chips, devices, .. } = &mut self.board;
+        let Board { chips, devices, memory, .. } = &mut self.board;
         chips.host_card.resume(devices);
-        disk::close_changed(&snapshot.buffered_files, &mut chips.vdp, devices);
+        if chips.controller.is_some() {
+            buffers::resume(&snapshot.buffered_files, memory, &mut chips.vdp, devices);
+        }
         let was_audible = self.board.audio.take().is_some();
         self.set_audible(was_audible);
         Ok(())

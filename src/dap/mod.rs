@@ -36,6 +36,7 @@ struct Adapter {
 }
 
 pub fn run() -> Result<()> {
+    crate::interrupt::catch(None)?;
     let mut adapter = Adapter::default();
     let outcome = adapter.serve();
     let finished = adapter.program.map_or(Ok(()), |(_, mut debugger)| debugger.session.finish());
@@ -60,6 +61,7 @@ impl Adapter {
     fn serve(&mut self) -> Result<()> {
         let requests = wire::requests();
         loop {
+            crate::interrupt::check()?;
             match requests.recv_timeout(if self.motion.is_some() { Duration::ZERO } else { IDLE_TICK }) {
                 Ok(request) => {
                     let request = request?;

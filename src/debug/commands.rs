@@ -8,6 +8,7 @@ use xbcompiler::syntax::ast::LineNumber;
 use super::engine::{Debugger, Stride};
 use super::points::{Breakpoint, Watchpoint};
 use super::{evaluate, hardware};
+use crate::destination::{Destinations, Kind};
 use crate::run::seconds;
 
 const HELP: &str = include_str!("help.txt");
@@ -172,7 +173,7 @@ fn machine(debugger: &mut Debugger, verb: &str, rest: &str) -> Result<String> {
         }
         "picture" => {
             ensure!(second.to_ascii_lowercase().ends_with(".png"), "the form is picture SUBJECT FILE.png");
-            disks::replace(Path::new(second), &debugger.picture(first)?)?;
+            Destinations::default().write(Path::new(second), Kind::Png, &debugger.picture(first)?)?;
             format!("Wrote {second}\n")
         }
         _ => bail!("there is no command `{}`; `help` lists them", verb.escape_debug()),

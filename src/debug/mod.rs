@@ -14,6 +14,7 @@ mod tracker;
 mod view;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::RecvTimeoutError;
 use std::time::Duration;
@@ -30,12 +31,11 @@ pub use view::Value;
 
 use crate::compiler::CompilerArgs;
 use crate::host_file::print;
+use crate::interrupt;
 use crate::run::{Machine, Monitor, seconds};
 
 /// How often the window is seen to while the program is stopped.
 pub(crate) const IDLE_TICK: Duration = Duration::from_millis(30);
-
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 #[derive(Clone, clap::Args)]
 #[command(after_help = "Examples:
@@ -63,6 +63,7 @@ pub struct Args {
 
 impl Args {
     pub fn start(&self) -> Result<Debugger> {
+        self.machine.destinations(Some(&self.file), &[])?;
         let mut debugger = Debugger::start(&self.file, &self.compiler, &self.machine)?;
         debugger.monitor = (!self.headless).then(Monitor::open).transpose()?;
         Ok(debugger)
@@ -87,13 +88,16 @@ struct Conversation<'a> {
     frame: usize,
     /// What an empty line repeats.
     last_step: String,
+    /// Set by Ctrl-C at a terminal.
+    pause: Arc<AtomicBool>,
 }
 
 pub fn run(args: &Args) -> Result<()> {
     let script =
         |path: &PathBuf| std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()));
     let script = args.script.as_ref().map(script).transpose()?;
-    let mut conversation = Conversation { args, debugger: args.start()?, frame: 0, last_step: String::new() };
+    let mut conversation =
+        Conversation { args, debugger: args.start()?, frame: 0, last_step: String::new(), pause: Arc::default() };
     conversation.show(&Stop::Step, Stride::Into)?;
     let outcome = match script {
         Some(script) => conversation.follow(&script),
@@ -105,6 +109,7 @@ pub fn run(args: &Args) -> Result<()> {
 
 impl Conversation<'_> {
     fn follow(&mut self, script: &str) -> Result<()> {
+        interrupt::catch(None)?;
         for (command, row) in script.lines().zip(1..).filter(|(command, _)| !command.trim().is_empty()) {
             print(&format!("> {command}\n"))?;
             if !self.obey(command).with_context(|| format!("in row {row} of the script"))? {
@@ -116,11 +121,10 @@ impl Conversation<'_> {
 
     fn listen(&mut self) -> Result<()> {
         let terminal = Terminal::open()?;
-        if terminal.is_interactive {
-            ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed))?;
-        }
+        interrupt::catch(terminal.is_interactive.then(|| self.pause.clone()))?;
         terminal.ask();
         loop {
+            interrupt::check()?;
             let command = match terminal.lines.recv_timeout(IDLE_TICK) {
                 Ok(command) if command.trim().is_empty() => self.last_step.clone(),
                 Ok(command) => command,
@@ -136,6 +140,7 @@ impl Conversation<'_> {
             match self.obey(&command) {
                 Ok(false) => return Ok(()),
                 Ok(true) => {}
+                Err(error) if interrupt::check().is_err() => return Err(error),
                 Err(error) => eprintln!("error: {error:#}"),
             }
             terminal.ask();
@@ -163,9 +168,9 @@ impl Conversation<'_> {
     fn go_forward(&mut self, stride: Stride, seconds: Option<f64>) -> Result<Stop> {
         let limit = self.debugger.monitor.is_none().then_some(self.args.limit);
         let mut motion = self.debugger.motion(stride, seconds.or(limit))?;
-        INTERRUPTED.store(false, Ordering::Relaxed);
+        self.pause.store(false, Ordering::Relaxed);
         loop {
-            if INTERRUPTED.load(Ordering::Relaxed) {
+            if self.pause.load(Ordering::Relaxed) {
                 self.debugger.pause(&mut motion, Stop::Paused);
             }
             if let Some(stop) = self.debugger.advance(&mut motion)? {

@@ -3,14 +3,14 @@
 mod volume;
 
 use std::io::{Cursor, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use disks::{Geometry, Name};
 use xbcompiler::output::{self, Form, Member};
 use zip::write::SimpleFileOptions;
 
-use crate::host_file;
+use crate::destination::{Destinations, Kind};
 
 const RPK_LAYOUT: &str = r#"<?xml version="1.0" encoding="utf-8"?>
 <romset version="1.0">
@@ -36,7 +36,7 @@ pub struct OutputArgs {
     /// Put a data file beside the program, or all the other files of a disk image
     #[arg(long, value_name = "FILE")]
     pub add: Vec<PathBuf>,
-    /// Replace files on OUT that are in the way and are not from an earlier build
+    /// Replace OUT, or the files on it that are in the way, even if they are not from an earlier build
     #[arg(long)]
     pub force: bool,
 }
@@ -61,15 +61,16 @@ impl OutputArgs {
 
     /// `inputs` are never written over.
     pub fn write(&self, inputs: &[PathBuf], members: &[Member]) -> Result<()> {
-        self.refuse_inputs(inputs)?;
+        let inputs_spared = Destinations::sparing(inputs);
+        inputs_spared.refuse_input(&self.output)?;
         let names_a_file = [".dsk", ".bin", ".rpk", ".a99"].iter().any(|ending| self.ends_with(ending));
         match self.format {
             Some(_) if names_a_file => bail!("--format writes loose files, so OUT must be a folder"),
-            Some(Format::Ea5) => volume::write_folder(self, inputs, members, Form::Option5),
-            Some(Format::Xb) => volume::write_folder(self, inputs, members, Form::Basic),
+            Some(Format::Ea5) => volume::write_folder(self, &inputs_spared, members, Form::Option5),
+            Some(Format::Xb) => volume::write_folder(self, &inputs_spared, members, Form::Basic),
             None if self.ends_with(".dsk") => volume::write_disk(self, members),
-            None if self.ends_with("8.bin") => self.write_bytes(inputs, &output::cartridge(members)?),
-            None if self.ends_with(".rpk") => self.write_bytes(inputs, &rpk(&output::cartridge(members)?)?),
+            None if self.ends_with("8.bin") => self.write_bytes(inputs, Kind::Rom, &output::cartridge(members)?),
+            None if self.ends_with(".rpk") => self.write_bytes(inputs, Kind::Rpk, &rpk(&output::cartridge(members)?)?),
             None => {
                 bail!("{} must end in .dsk, 8.bin, .rpk or .a99, or be a folder for --format", self.output.display())
             }
@@ -77,29 +78,20 @@ impl OutputArgs {
     }
 
     /// For the outputs that hold no files.
-    pub fn write_bytes(&self, inputs: &[PathBuf], bytes: &[u8]) -> Result<()> {
+    pub fn write_bytes(&self, inputs: &[PathBuf], kind: Kind, bytes: &[u8]) -> Result<()> {
         let has_disk_options = self.format.is_some() || self.size.is_some() || !self.add.is_empty();
         ensure!(
             !has_disk_options,
             "{} holds no files, so --add, --size and --format don't apply",
             self.output.display()
         );
-        self.refuse_inputs(inputs)?;
-        host_file::write(&self.output, bytes, true)
+        let mut destinations = Destinations::sparing(inputs);
+        if self.force {
+            destinations.refuse_input(&self.output)?;
+            return Ok(disks::replace(&self.output, bytes)?);
+        }
+        destinations.write(&self.output, kind, bytes)
     }
-
-    fn refuse_inputs(&self, inputs: &[PathBuf]) -> Result<()> {
-        ensure!(
-            !is_among(&self.output, inputs),
-            "{} is the input; give the output another name",
-            self.output.display()
-        );
-        Ok(())
-    }
-}
-
-fn is_among(path: &Path, others: &[PathBuf]) -> bool {
-    path.canonicalize().is_ok_and(|path| others.iter().any(|other| other.canonicalize().is_ok_and(|it| it == path)))
 }
 
 /// MAME's form of a cartridge. Its dates are fixed, so that the same ROM gives the same bytes.

@@ -5,10 +5,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use disks::{Disk, Folder, Geometry, Image, Name, TiFile};
+use disks::{Damage, Disk, Folder, Geometry, Image, Name, TiFile};
 use xbcompiler::output::{self, AUTOSTART, Form, Member, OutputError};
 
-use super::{OutputArgs, is_among};
+use super::OutputArgs;
+use crate::destination::Destinations;
 use crate::host_file;
 
 type Files = BTreeMap<Name, TiFile>;
@@ -93,38 +94,53 @@ fn tell(output: &Path, verb: &str, names: impl IntoIterator<Item = Name>) -> Res
     }
 }
 
-/// The image that is there already, with every file readable.
-fn old_image(path: &Path) -> Result<Option<(Image, Files)>> {
-    if !fs::metadata(path).is_ok_and(|it| it.is_file() && it.len() > 0) {
-        return Ok(None);
-    }
-    let image = Image::from_bytes(disks::read_limited(path, disks::LARGEST_FILE)?)?;
-    let files = all_files(&image)?;
-    Ok(Some((image, files)))
+/// The image that is there already, if every file on it can be told from the others and read.
+fn old_image(bytes: &[u8]) -> disks::Result<Image> {
+    let image = Image::from_bytes(bytes.into())?;
+    let is_grave =
+        |it: &Damage| matches!(it, Damage::BadDescriptor(_) | Damage::BrokenChain(_) | Damage::Shared { .. });
+    image.check().into_iter().find(is_grave).map_or(Ok(image), |damage| Err(damage.into()))
 }
 
 pub fn write_disk(args: &OutputArgs, members: &[Member]) -> Result<()> {
     let path = args.output.display();
-    let blank = Image::format(&members[0].name, Geometry::SSSD);
-    let old = old_image(&args.output).or_else(|error| if args.force { Ok(None) } else { Err(error) });
-    let old = old.with_context(|| format!("{path} exists and can't be read; --force replaces it"))?;
-    let (old, mut old_files) = old.unwrap_or((blank.clone(), Files::new()));
-    let plan = Plan::new(args, members, Form::Autostart, &old, &old_files.keys().copied().collect())?;
+    let is_file = args.output.is_file();
+    let stored = if is_file { disks::read_limited(&args.output, disks::LARGEST_FILE)? } else { Vec::new() };
+    let blank = Image::format(&members[0].name, args.size.unwrap_or(Geometry::SSSD));
+    let old = match old_image(&stored) {
+        Err(_) if stored.is_empty() || args.force => blank.clone(),
+        old => old.with_context(|| format!("{path} exists and can't be read; --force replaces it"))?,
+    };
+    let present: BTreeSet<Name> = old.catalog()?.iter().map(|entry| entry.name).collect();
+    let plan = Plan::new(args, members, Form::Autostart, &old, &present)?;
 
-    // A disk with the user's files is theirs, name and size too. Any other is made anew, for the same bytes each time.
-    let base = if plan.kept.is_empty() { &blank } else { &old };
-    let size = args.size.or(Some(base.geometry()).filter(|size| size.sectors() == base.sectors()));
-    let mut image = Image::format(&base.volume()?.name.unwrap_or(members[0].name), size.unwrap_or(Geometry::SSSD));
-    old_files.retain(|name, _| plan.kept.contains(name));
-    for (name, file) in plan.new.iter().chain(&old_files) {
-        image.write(name, file).with_context(|| format!("the files don't fit {path}; --size gives a larger disk"))?;
+    // A disk with anything of the user's is changed where it must be. Any other is made anew, for the same bytes each time.
+    let mut image = blank;
+    if !plan.kept.is_empty() || old.has_other_contents() {
+        image = old;
+        for name in present.difference(&plan.kept) {
+            image.set_protected(name, false)?;
+            image.delete(name)?;
+        }
     }
-    host_file::write(&args.output, image.as_bytes(), true)?;
+    let too_small = || format!("the files don't fit {path}; --size gives a larger disk");
+    if let Some(size) = args.size.filter(|&size| size != image.geometry()) {
+        ensure!(
+            args.force || !image.has_other_contents(),
+            "{path} holds more than its catalog shows, such as subdirectories, which another --size would lose"
+        );
+        image = image.resized(size).with_context(too_small)?;
+    }
+    plan.new.iter().try_for_each(|(name, file)| image.write(name, file)).with_context(too_small)?;
+    match args.output.exists() && !is_file {
+        true => disks::replace(&args.output, image.as_bytes())?,
+        false => disks::replace_unchanged(&args.output, &stored, image.as_bytes())?,
+    }
     tell(&args.output, "replaced", plan.changed)?;
     tell(&args.output, "kept", plan.kept)
 }
 
-pub fn write_folder(args: &OutputArgs, inputs: &[PathBuf], members: &[Member], form: Form) -> Result<()> {
+pub fn write_folder(args: &OutputArgs, inputs: &Destinations, members: &[Member], form: Form) -> Result<()> {
     fs::create_dir_all(&args.output).with_context(|| format!("cannot create the folder {}", args.output.display()))?;
     let folder = Folder::open(&args.output)?;
     let path_of = |name: &Name| args.output.join(name.to_host());
@@ -134,13 +150,15 @@ pub fn write_folder(args: &OutputArgs, inputs: &[PathBuf], members: &[Member], f
     let plan = Plan::new(args, members, form, &folder, &present)?;
 
     for path in plan.new.keys().map(path_of) {
-        ensure!(!is_among(&path, inputs), "{} is the input; give the output another folder", path.display());
+        ensure!(!inputs.is_input(&path), "{} is the input; give the output another folder", path.display());
         ensure!(!path.is_symlink() && !path.is_dir(), "{} is a link or a folder, and is not replaced", path.display());
     }
-    for (name, file) in plan.new.iter().filter(|(name, _)| !is_among(&path_of(name), &args.add)) {
-        host_file::write(&path_of(name), &file.to_tifiles(name), true)?;
+    let added = Destinations::sparing(&args.add);
+    for (name, file) in plan.new.iter().filter(|(name, _)| !added.is_input(&path_of(name))) {
+        host_file::write(&path_of(name), &file.to_tifiles(name), present.contains(name))?;
     }
-    for path in plan.stale.intersection(&present).filter(|name| !plan.new.contains_key(name)).map(path_of) {
+    let stale = plan.stale.intersection(&present).filter(|name| !plan.new.contains_key(name));
+    for path in stale.map(path_of).filter(|path| !inputs.is_input(path)) {
         fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?;
     }
     tell(&args.output, "replaced", plan.changed)?;

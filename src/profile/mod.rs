@@ -8,7 +8,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use counter::Counter;
 use emu::{CYCLES_PER_SECOND, Pause};
 use serde::{Deserialize, Serialize};
@@ -17,6 +17,7 @@ use xbcompiler::syntax::ast::LineNumber;
 
 use crate::compiler::CompilerArgs;
 use crate::debug::Map;
+use crate::destination::Kind;
 use crate::host_file;
 use crate::run::{Ending, Machine, Monitor, OutOfTime, Session, Step, seconds};
 
@@ -66,10 +67,9 @@ impl Profile {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    if let Some(output) = &args.output {
-        let is_free = !output.is_file() || Profile::read(&output.to_string_lossy()).is_ok();
-        ensure!(is_free, "{} exists and is no profile; give the output another name", output.display());
-    }
+    let mut destinations = args.machine.destinations(Some(&args.file), &args.steps)?;
+    args.output.iter().try_for_each(|output| destinations.claim(output, Kind::Profile))?;
+    crate::interrupt::catch(None)?;
     let map = Arc::new(Map::compile(&args.file, &args.compiler)?);
     let monitor = args.window.then(Monitor::open).transpose()?;
     let counter = Arc::new(Mutex::new(Counter::new(map.clone())));
@@ -77,15 +77,15 @@ pub fn run(args: &Args) -> Result<()> {
     session.observer = Some(counter.clone());
     let outcome = play(args, &mut session, monitor);
     session.show_progress(false);
-    host_file::print(&session.output)?;
     session.finish()?;
+    host_file::print(&session.output)?;
     outcome?;
 
     let counter = counter.lock().unwrap_or_else(PoisonError::into_inner);
     host_file::print(&(tables(&map, &counter, args.top) + &floats(&map, &counter, args.top)))?;
     let line_runs = counter.lines().into_iter().map(|(line, count)| (line, count.runs)).collect();
     let text = serde_json::to_string_pretty(&Profile { line_runs })? + "\n";
-    args.output.iter().try_for_each(|output| host_file::write(output, text.as_bytes(), true))
+    args.output.iter().try_for_each(|output| destinations.write(output, Kind::Profile, text.as_bytes()))
 }
 
 fn play(args: &Args, session: &mut Session, monitor: Option<Monitor>) -> Result<()> {

@@ -8,7 +8,8 @@ use anyhow::{Context, Result, bail};
 use disks::{Folder, ImageFile};
 use emu::{Banking, Cartridge, Config, Console, Drive, Expansion, Sink, Standard};
 
-use super::cartridge;
+use super::{Step, cartridge};
+use crate::destination::{Destinations, Kind};
 use crate::roms;
 
 const DRIVES: usize = 3;
@@ -75,6 +76,21 @@ impl Machine {
         };
         let is_cartridge_built = self.cart.is_none() && self.rom.is_some();
         Ok(Config { firmware, cartridge, is_cartridge_built, standard, expansion, cf7: self.cf7, ..Config::default() })
+    }
+
+    /// Checks the printer's file and those of `steps`, for a run of `file`.
+    pub(crate) fn destinations(&self, file: Option<&Path>, steps: &[Step]) -> Result<Destinations> {
+        let inputs = self.disks.iter().chain(&self.cart).map(PathBuf::as_path).chain(file);
+        let mut destinations = Destinations::sparing(inputs);
+        self.pio.iter().try_for_each(|path| destinations.claim(path, Kind::Printout))?;
+        for step in steps {
+            match step {
+                Step::Png(path) => destinations.claim(path, Kind::Png)?,
+                Step::Save(path) => destinations.claim(path, Kind::SavedState)?,
+                _ => {}
+            }
+        }
+        Ok(destinations)
     }
 
     /// The console, just switched on.

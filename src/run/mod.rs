@@ -29,6 +29,8 @@ pub use session::{OutOfTime, START_MARK, STOP_MARK, Session, cycles_in};
 pub use steps::{Step, keystrokes, seconds};
 pub use window::Monitor;
 
+use crate::destination::Kind;
+use crate::interrupt;
 use watch::Watch;
 
 #[derive(Clone, clap::Args)]
@@ -70,13 +72,22 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
+    let mut destinations = args.machine.destinations(args.file.as_deref(), &args.steps)?;
+    for (path, kind) in [(&args.wav, Kind::Wav), (&args.gif, Kind::Gif), (&args.state, Kind::StateJson)] {
+        path.iter().try_for_each(|path| destinations.claim(path, kind))?;
+    }
+    interrupt::catch(None)?;
     let watch = args.file.as_deref().filter(|_| args.watch).map(Watch::new).transpose()?;
     let Some(watch) = watch.as_ref().filter(|_| args.headless) else { return run_once(args, watch) };
     loop {
-        if let Err(error) = run_once(args, None) {
+        let outcome = run_once(args, None);
+        interrupt::check()?;
+        if let Err(error) = outcome {
             eprintln!("error: {error:#}");
         }
-        while !watch.is_saved(Duration::from_secs(3600)) {}
+        while !watch.is_saved(Duration::from_millis(100)) {
+            interrupt::check()?;
+        }
     }
 }
 

@@ -12,6 +12,7 @@ use super::idle::Idleness;
 use super::progress::Progress;
 use super::record::{self, Recorder};
 use super::{Ending, Program, Step, keystrokes, screen};
+use crate::destination::{Destinations, Kind};
 
 /// A program marks its start and its stop with these near-silent bytes for the sound chip.
 pub const START_MARK: u8 = 222;
@@ -107,7 +108,7 @@ impl Session {
     }
 
     pub fn save_state(&mut self, path: &Path) -> Result<()> {
-        Ok(disks::replace(path, &self.console.save_state())?)
+        Destinations::default().write(path, Kind::SavedState, &self.console.save_state())
     }
 
     pub fn load_state(&mut self, path: &Path) -> Result<()> {
@@ -189,6 +190,7 @@ impl Session {
         self.samples.clear();
         self.console.take_samples(&mut self.samples);
         self.recorder.add(&self.samples, (pause == Pause::Frame).then(|| self.console.picture()))?;
+        crate::interrupt::check()?;
         self.report_host_errors();
         Ok(pause)
     }
@@ -240,7 +242,7 @@ impl Session {
             }
             Step::Save(path) => self.save_state(path)?,
             Step::Screen => self.output += &self.screen(),
-            Step::Png(path) => disks::replace(path, &record::png(self.console.picture())?)?,
+            Step::Png(path) => Destinations::default().write(path, Kind::Png, &record::png(self.console.picture())?)?,
         }
         Ok(())
     }

@@ -29,6 +29,7 @@ use self::runs::{Run, Setup};
 use self::screens::{Film, Follower};
 use self::watchers::{Interpreted, Native};
 use crate::compiler::CompilerArgs;
+use crate::destination::{Destinations, Kind};
 use crate::host_file::print;
 use crate::run::{self, Input, Machine, Program, Start, Step};
 use crate::suite::{Source, Suite};
@@ -200,7 +201,7 @@ fn show(difference: &Difference, suite: &Suite, pictures: Option<&Path>) -> Resu
     let temporary = || tempfile::Builder::new().prefix("xb99-verify").tempdir().map(tempfile::TempDir::keep);
     let folder = pictures.map_or_else(temporary, |folder| fs::create_dir_all(folder).map(|()| folder.into()))?;
     for (name, vdp) in ["interpreted.png", "compiled.png"].iter().zip(&difference.video) {
-        disks::replace(&folder.join(name), &run::png(&vdp.still())?)?;
+        Destinations::default().write(&folder.join(name), Kind::Png, &run::png(&vdp.still())?)?;
         text += &format!("{}\n", folder.join(name).display());
     }
     print(&text)

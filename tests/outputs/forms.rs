@@ -135,3 +135,9 @@ fn a_listing_with_overlays_is_not_assembled_into_something_else() {
     scratch.run("build long.bas -o long.a99").unwrap();
     scratch.assert_refuses("asm long.a99 -o long.dsk", "has overlays");
 }
+
+#[test]
+fn the_screen_step_shows_screen2_s_text_among_a_picture() {
+    let source = b"10 CALL LINK(\"SCRN2\"):: CALL HCHAR(1,1,199,768):: CALL LINK(\"DISPLY\",5,5,\"HELLO\")\n";
+    assert!(shows(&Scratch::with(&[("a.bas", source)]), "a.bas").contains("~HELLO~"));
+}

@@ -3,6 +3,7 @@
 mod forms;
 mod harness;
 mod loaders;
+mod overwriting;
 mod release_0_1_0;
 #[path = "../scratch/mod.rs"]
 mod scratch;

@@ -56,6 +56,9 @@ impl Devices {
         work: impl FnOnce(&mut dyn Disk) -> disks::Result<T>,
     ) -> Result<T, Fault> {
         let drive = self.drives.get_mut(unit).and_then(Option::as_mut).ok_or(Fault::Device)?;
+        if !(self.has_controller && drive.is_single_density()) {
+            drive.refresh();
+        }
         drive.with_files(work).map_err(|error| Fault::of(error, self))
     }
 

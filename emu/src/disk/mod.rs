@@ -1,6 +1,6 @@
 //! The drives, and the two cards that reach them: TI's controller by the sector, and the host card by the file.
 
-mod buffers;
+pub mod buffers;
 mod controller;
 mod file;
 mod host_card;
@@ -11,7 +11,6 @@ use std::collections::BTreeMap;
 
 use disks::{Disk, Geometry, Image, ImageStore, Name, SECTOR, TiFile};
 
-pub use buffers::{BufferedFile, buffered_files, close_changed};
 pub use controller::Controller;
 pub use host_card::{HostCard, Machine};
 
@@ -80,7 +79,6 @@ impl Drive {
     }
 
     fn with_image<T>(&mut self, work: impl FnOnce(&mut Image) -> disks::Result<T>) -> disks::Result<T> {
-        self.refresh();
         let Medium::Image { bytes, store, .. } = &mut self.0 else { return Err(disks::Error::NotAnImage) };
         let mut image = Image::from_bytes(bytes.clone())?;
         let result = work(&mut image)?;
@@ -96,16 +94,14 @@ impl Drive {
 #[derive(Default)]
 pub struct Devices {
     pub drives: [Option<Drive>; 3],
+    /// Whether TI's controller is there, to serve the images that it can read.
+    pub has_controller: bool,
     pub built_files: BTreeMap<Name, TiFile>,
     pub printer: Option<Sink>,
     pub host_errors: Vec<String>,
 }
 
 impl Devices {
-    pub fn refresh_images(&mut self) {
-        self.drives.iter_mut().flatten().for_each(Drive::refresh);
-    }
-
     /// Saves the images that were written by the sector. One that can't be saved is tried again next time.
     pub fn save_images(&mut self) {
         for unit in 0..self.drives.len() {

@@ -77,6 +77,7 @@ impl Machine<'_> {
         if let Some(Some(drive)) = self.devices.drives.get_mut(unit)
             && drive.sectors().is_some()
         {
+            drive.refresh();
             return drive
                 .with_image(|image| image.set_protected(&name, protected))
                 .map_err(|error| Fault::of(error, self.devices));

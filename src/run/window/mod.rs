@@ -124,6 +124,7 @@ impl Window<'_> {
                 }
                 self.handle(&event);
             }
+            crate::interrupt::check()?;
             if self.watch.as_ref().is_some_and(|watch| watch.is_saved(Duration::ZERO)) {
                 self.restart();
             }
