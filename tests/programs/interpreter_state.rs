@@ -92,3 +92,11 @@ fn any_other_peek_at_the_interpreter_is_warned_of() {
         assert_eq!(messages(&format!("1 CALL PEEK({peek})")), [""; 0], "{peek}");
     }
 }
+
+#[test]
+fn a_sub_called_load_or_link_is_only_a_sub() {
+    let source = b"1 CALL LOAD(\"DSK1.CODE\"):: CALL LINK(\"SCRN2\")
+                   2 SUB LOAD(A$):: PRINT A$; :: SUBEND
+                   3 SUB LINK(A$):: PRINT A$ :: SUBEND";
+    assert!(Scratch::with(&[("p.bas", source)]).run("run --headless p.bas").unwrap().contains("DSK1.CODESCRN2"));
+}

@@ -24,16 +24,17 @@ pub(crate) fn link_name(arguments: &[ast::Argument]) -> Option<(String, Span)> {
     }
 }
 
-/// The arguments of each CALL of `name`.
+/// The arguments of each call of a built-in subprogram: none, if a SUB has taken its name.
 pub(crate) fn calls_of<'a>(source: &'a ast::Program, name: &str) -> Vec<&'a [ast::Argument]> {
-    let mut found = Vec::new();
+    let (mut found, mut is_users) = (Vec::new(), false);
     for line in &source.lines {
         each_statement(&line.statements, &mut |statement| match &statement.kind {
+            StatementKind::Sub { name: defined, .. } => is_users |= defined.text == name,
             StatementKind::Call { name: called, arguments } if called.text == name => found.push(&arguments[..]),
             _ => {}
         });
     }
-    found
+    if is_users { Vec::new() } else { found }
 }
 
 pub(super) fn values(arguments: &[ast::Argument]) -> Option<Vec<&ast::Expr>> {
