@@ -73,7 +73,8 @@ impl<'a> Lowering<'a> {
             allowed =
                 Some(allowed.into_iter().fold(keys, |keys, earlier| Expr::call(ops::CONCATENATE, [earlier, keys])));
         }
-        let clauses = [options.at.is_some(), options.size.is_some(), allowed.is_some(), !target.name.is_string()];
+        let (is_number, is_long_line) = (!target.name.is_string(), self.line >= 1000);
+        let clauses = [options.at.is_some(), options.size.is_some(), allowed.is_some(), is_number, is_long_line];
         if let Some(keys) = allowed {
             self.call(ops::VALIDATE, [keys]);
         }
