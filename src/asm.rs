@@ -6,15 +6,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use tms9900::asm::{self, Options, Program, Segment};
+use workbench::default_name;
+use workbench::link::{copied_path, read_assembly};
 use xbcompiler::diagnostic::{Report, Span};
 use xbcompiler::output::Member;
 
 use crate::destination::Kind;
+use crate::host::Host;
 use crate::output::OutputArgs;
 use crate::report;
-use crate::suite::default_name;
 
-const LONGEST_SOURCE: u64 = 8 << 20;
 const LOW_MEMORY: Range<usize> = 0x2000..0x4000;
 const HIGH_MEMORY: Range<usize> = 0xA000..0x1_0000;
 /// The addresses that Editor/Assembler's loader gives to a REF. Its utilities are no part of an option 5 file.
@@ -63,16 +64,11 @@ pub fn run(args: &Args) -> Result<()> {
     args.output.write(inputs, &[Member::new(args.output.name.unwrap_or_else(|| default_name(&args.file)), segments)])
 }
 
-pub(crate) fn read_source(path: &Path) -> Result<String> {
-    let bytes = disks::read_limited(path, LONGEST_SOURCE)?;
-    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{FEFF}').into())
-}
-
 /// Adds what it COPYs to `inputs`.
 fn assemble(path: &Path, inputs: &RefCell<Vec<PathBuf>>) -> Result<Program> {
-    let text = read_source(path)?;
+    let text = read_assembly(&Host, path)?;
     let copy = |name: &str| {
-        read_source(inputs.borrow_mut().push_mut(copied_path(path, name))).map_err(|error| error.to_string())
+        read_assembly(&Host, inputs.borrow_mut().push_mut(copied_path(path, name))).map_err(|error| error.to_string())
     };
     let options = Options { relocation_base: HIGH_MEMORY.start as u16, externals: &PORTS, copy: Some(&copy) };
     let errors = match asm::assemble_with(&text, &options) {
@@ -94,12 +90,6 @@ fn assemble(path: &Path, inputs: &RefCell<Vec<PathBuf>>) -> Result<Program> {
     }
     report::show(&findings, path, &text)?;
     Err(errors.into())
-}
-
-/// What a COPY names is beside the main source, and `DSK1.NAME` is `NAME`.
-pub(crate) fn copied_path(source: &Path, name: &str) -> PathBuf {
-    let on_disk = name.split_once('.').filter(|(device, _)| device.len() == 4 && device.starts_with("DSK"));
-    source.with_file_name(on_disk.map_or(name, |(_, file)| file))
 }
 
 fn addresses(segment: &Segment) -> Range<usize> {

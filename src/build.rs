@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use workbench::{Part, Project, Source};
 use xbcompiler::MemoryUse;
 
 use crate::compiler::CompilerArgs;
 use crate::destination::{Kind, LISTING_HEADING};
-use crate::host_file;
+use crate::host::Host;
 use crate::output::OutputArgs;
-use crate::suite::{Source, Suite};
+use crate::{host_file, report};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -31,25 +32,24 @@ pub fn run(args: &Args) -> Result<()> {
     let label = output.output.display().to_string();
     if output.ends_with(".ir") || output.ends_with(".a99") {
         ensure!(args.files.len() == 1, "a listing is of one program");
-        let compiled = args.compiler.compile_file(&args.files[0])?;
+        let Part { compiled, inputs, .. } = args.compiler.compile_file(&args.files[0])?;
         let text = match output.ends_with(".ir") {
             true => format!("; {LISTING_HEADING}\n{}", compiled.program),
             false => format!("* {LISTING_HEADING}\n{}", compiled.listing),
         };
-        output.write_bytes(&[&args.files[..], &args.compiler.link].concat(), Kind::Listing, text.as_bytes())?;
+        output.write_bytes(&inputs, Kind::Listing, text.as_bytes())?;
         return tell_memory(&label, &compiled.memory);
     }
 
     let names = [output.name].into_iter().chain(std::iter::repeat(None));
-    let sources = args.files.iter().zip(names).map(|(path, name)| Source::read(path, name)).collect::<Result<_>>()?;
-    let suite = Suite::compile(sources, &[], &args.compiler)?;
-    for name in &suite.missing {
+    let sources =
+        args.files.iter().zip(names).map(|(path, name)| Source::read(&Host, path, name)).collect::<Result<_>>()?;
+    let project = report::telling(|messages| Project::load(&Host, sources, &[], &args.compiler.settings(), messages))?;
+    for name in &project.missing {
         eprintln!("warning: {name} is RUN and is not part of this build; it must be machine code on a disk");
     }
-    let inputs: Vec<_> =
-        suite.parts.iter().map(|part| part.source.path.clone()).chain(args.compiler.link.clone()).collect();
-    output.write(&inputs, &suite.members())?;
-    suite.parts.iter().try_for_each(|part| match suite.parts.len() {
+    output.write(&project.inputs(), &project.members())?;
+    project.parts.iter().try_for_each(|part| match project.parts.len() {
         1 => tell_memory(&label, &part.compiled.memory),
         _ => tell_memory(&format!("{} from {}", part.source.name, part.source.path.display()), &part.compiled.memory),
     })

@@ -5,12 +5,13 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use emu::{HEIGHT, PALETTE, WIDTH};
+use workbench::{Ending, Launch, Project, Setup, Source};
 use xbcompiler::video_data::{Area, data_lines, tiles};
 
 use crate::compiler::CompilerArgs;
+use crate::host::Host;
 use crate::merge_lines::LinesArgs;
-use crate::run::{Ending, Machine, Session};
-use crate::suite::{Source, Suite};
+use crate::report;
 
 const MOVING_SPRITES: u16 = 0x837A;
 const VIDEO_MEMORY: usize = 16384;
@@ -56,7 +57,7 @@ fn area(text: &str) -> Result<Range<usize>, String> {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let source = Source::read(&args.file, None)?;
+    let source = Source::read(&Host, &args.file, None)?;
     let lines = match source.bytes.starts_with(b"\x89PNG") {
         true => from_picture(&source.bytes),
         false => from_run(source, args),
@@ -65,10 +66,9 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 fn from_run(source: Source, args: &Args) -> Result<Vec<String>> {
-    let mut machine = Machine::default();
-    let program = Suite::compile(vec![source], &[], &args.compiler)?.plug_into(&mut machine)?;
-    let mut session = Session::new(machine.build()?);
-    session.start(&program)?;
+    let project =
+        report::telling(|messages| Project::load(&Host, vec![source], &[], &args.compiler.settings(), messages))?;
+    let mut session = Launch::of(&Host, project, Setup::default())?.start(&Host)?;
     session.set_limit(LONGEST_RUN_SECONDS);
     ensure!(session.run_to_end()? != Ending::Error, "it ended in an error\n{}", session.screen().trim());
     let board = &mut session.console.board;

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use disks::{FileKind, Headed, Name, TiFile};
+use workbench::name_of;
 
 /// How a TI file is kept on the host.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -26,12 +27,6 @@ impl Wrapping {
             Wrapping::Plain => file.to_plain().with_context(|| format!("{name} needs a header")),
         }
     }
-}
-
-/// The TI name that a host file stands for: `maze.bas` is MAZE.
-pub fn name_of(path: &Path) -> Result<Name> {
-    Name::from_host(&path.file_name().unwrap_or_default().to_string_lossy())
-        .with_context(|| format!("{} needs a name: give one with --name", path.display()))
 }
 
 /// The TI file that a host file holds or stands for. `given_name` and `kind` overrule what would be guessed.

@@ -2,7 +2,6 @@
 
 pub mod asm;
 pub mod build;
-mod chain;
 pub mod check;
 pub mod compiler;
 pub mod completions;
@@ -11,9 +10,9 @@ pub mod dap;
 pub mod debug;
 mod destination;
 pub mod disk;
+pub mod host;
 mod host_file;
 pub mod interrupt;
-mod link;
 pub mod list;
 pub mod lsp;
 mod merge_lines;
@@ -23,5 +22,4 @@ pub mod report;
 pub mod roms;
 pub mod run;
 pub mod soundlist;
-pub mod suite;
 pub mod verify;

@@ -61,6 +61,6 @@ pub fn run(args: &Args) -> Result<()> {
     };
     let file =
         forms::save(&source.tokens, &[], form).with_context(|| format!("cannot save {}", args.file.display()))?;
-    let name = args.name.map_or_else(|| host_file::name_of(output), Ok)?;
+    let name = args.name.map_or_else(|| workbench::name_of(output), Ok)?;
     host_file::write(output, &args.wrapping.wrap(&name, &file)?, args.force)
 }

@@ -39,6 +39,6 @@ impl LinesArgs {
             return host_file::write(output, text.as_bytes(), self.force);
         }
         let file = forms::save(&forms::read(text.as_bytes(), &mut Report::default()).tokens, &[], SaveAs::Merge)?;
-        host_file::write(output, &Wrapping::default().wrap(&host_file::name_of(output)?, &file)?, self.force)
+        host_file::write(output, &Wrapping::default().wrap(&workbench::name_of(output)?, &file)?, self.force)
     }
 }

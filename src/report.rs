@@ -5,6 +5,7 @@ use std::path::Path;
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use anyhow::Result;
+use workbench::Message;
 use xbcompiler::diagnostic::{Diagnostic, Report, Severity, Span};
 use xbcompiler::forms::{self, Source};
 
@@ -13,36 +14,31 @@ const MOST_SHOWN: usize = 200;
 
 /// Reads a program in any form. What is wrong with its contents goes to the report.
 pub fn read_program(path: &Path, report: &mut Report) -> Result<Source> {
-    Ok(forms::read(&crate::compiler::read(path)?, report))
+    Ok(forms::read(&disks::read_limited(path, forms::MAX_SOURCE_BYTES as u64)?, report))
 }
 
 /// Prints the report on standard error, and fails if it has an error. `text` is what its spans point into.
 pub fn show(report: &Report, path: &Path, text: &str) -> Result<()> {
+    print(report, path, text);
+    workbench::refuse_errors(report, path, text)
+}
+
+/// Does work that has things to tell, and prints those whether or not it succeeds.
+pub fn telling<T>(work: impl FnOnce(&mut Vec<Message>) -> Result<T>) -> Result<T> {
+    let mut messages = Vec::new();
+    let outcome = work(&mut messages);
+    for message in messages {
+        match message {
+            Message::Report { path, text, report } => print(&report, &path, &text),
+            Message::Warning(text) => eprintln!("warning: {text}"),
+        }
+    }
+    outcome
+}
+
+fn print(report: &Report, path: &Path, text: &str) {
     let in_colour = stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|set| set.is_empty());
     eprint!("{}", render(report, path, text, &if in_colour { Renderer::styled() } else { Renderer::plain() }));
-    let Some(first) = report.diagnostics().into_iter().find(|it| it.severity == Severity::Error) else { return Ok(()) };
-    let summary = match report.count(Severity::Error) {
-        1 => format!("{} has an error", path.display()),
-        errors => format!("{} has {errors} errors", path.display()),
-    };
-    let row = first.span.map(|span| text[..span.start].matches('\n').count());
-    let row = row.map(|row| format!("\nRow {}: {}", row + 1, text.lines().nth(row).unwrap_or_default()));
-    Err(Refused { summary, first: first.message.clone() + &row.unwrap_or_default() }.into())
-}
-
-/// A program has errors, which have been printed.
-#[derive(Debug, thiserror::Error)]
-#[error("{summary}")]
-struct Refused {
-    summary: String,
-    first: String,
-}
-
-/// An error in words for someone who can't see standard error.
-pub fn explain(error: &anyhow::Error) -> String {
-    error
-        .downcast_ref()
-        .map_or_else(|| format!("{error:#}"), |Refused { summary, first }| format!("{summary}:\n{first}"))
 }
 
 pub fn render(report: &Report, path: &Path, text: &str, renderer: &Renderer) -> String {

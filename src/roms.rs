@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use emu::Firmware;
+use workbench::firmware;
 
 const CONSOLE_ROM: &str = "994AROM.BIN";
 const CONSOLE_GROM: &str = "994AGROM.BIN";
@@ -35,22 +36,6 @@ pub fn run(Command::Export { dir, force }: &Command) -> Result<()> {
     files.iter().try_for_each(|(path, bytes)| Ok(disks::replace(path, bytes)?))
 }
 
-pub fn open_firmware() -> Firmware {
-    Firmware {
-        rom: roms_open::CONSOLE_ROM.into(),
-        grom: roms_open::CONSOLE_GROM.into(),
-        host_card: roms_open::HOST_CARD.into(),
-        disk_controller: None,
-        speech: None,
-        is_open: true,
-    }
-}
-
-pub fn firmware_of_0_1_0() -> Firmware {
-    let [rom, grom, host_card] = roms_open::RELEASE_0_1_0.map(Vec::from);
-    Firmware { rom, grom, host_card, ..open_firmware() }
-}
-
 /// The firmware in a folder. The disk controller's and the Speech Synthesizer's ROMs may be missing.
 pub fn read_firmware(dir: &Path) -> Result<Firmware> {
     let entries = fs::read_dir(dir).with_context(|| format!("cannot read the folder {}", dir.display()))?;
@@ -61,13 +46,13 @@ pub fn read_firmware(dir: &Path) -> Result<Firmware> {
     };
     let required = |name: &str| optional(name)?.with_context(|| format!("there is no {name} in {}", dir.display()));
     let (rom, grom) = (required(CONSOLE_ROM)?, required(CONSOLE_GROM)?);
-    let is_open = [open_firmware(), firmware_of_0_1_0()].iter().any(|open| open.rom == rom && open.grom == grom);
+    let is_open = [firmware::open(), firmware::of_0_1_0()].iter().any(|open| open.rom == rom && open.grom == grom);
     Ok(Firmware {
         rom,
         grom,
         is_open,
         disk_controller: optional(DISK_ROM)?,
         speech: optional(SPEECH_ROM)?,
-        ..open_firmware()
+        ..firmware::open()
     })
 }

@@ -77,7 +77,7 @@ fn a_label_source_is_saved_and_listed_from_a_disk() {
         scratch.run("disk add d.dsk HELLO").unwrap();
         assert_eq!(scratch.run("list d.dsk").unwrap(), "100 PRINT \"Hi\" :: GOTO 100\n");
     }
-    scratch.assert_refuses("list hello.bas -o hello.bas", "hello.bas exists");
+    scratch.assert_refuses("list hello.bas -o HELLO", "HELLO exists");
     scratch.assert_refuses("list hello.bas --format program", "--output");
 }
 

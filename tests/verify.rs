@@ -107,3 +107,22 @@ fn the_first_difference_is_named_with_its_line() {
         assert!(!is_good && said.starts_with(&format!("{words}\n --> a.bas, line 20\n")), "{said}");
     }
 }
+
+#[test]
+#[ignore = "needs TI's ROMs"]
+fn randomize_is_no_difference() {
+    let source =
+        "10 RANDOMIZE :: IF RND<2 THEN RANDOMIZE ELSE STOP\n20 CALL PEEK(-31880,A):: PRINT RND;A\n30 RANDOMIZE ! NEW\n";
+    let (said, is_good) = against_interpreter(source, "");
+    assert!(is_good && said.starts_with("the same: 1 screens"), "{said}");
+}
+
+#[test]
+#[ignore = "needs TI's ROMs"]
+fn ti_basic_is_compared_with_ti_basic() {
+    let source = "10 CALL CLEAR\n20 MAX=7/2\n30 CALL CHAR(65,\"FF\")\n40 CALL COLOR(16,7,3)\n50 CALL HCHAR(3,3,62+MAX)\n60 CALL CLEAR\n";
+    let (said, is_good) = against_interpreter(source, "");
+    assert!(is_good && said.starts_with("the same"), "{said}");
+    let (said, is_good) = against_interpreter(source, " --integer");
+    assert!(!is_good && said.starts_with("the screen differs in row 3, column 3\n --> a.bas, line 50\n"), "{said}");
+}

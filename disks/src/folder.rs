@@ -8,10 +8,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::host::{self, LARGEST_FILE};
-use crate::{Disk, Entry, Error, FileKind, Headed, Name, Result, TiFile, Volume};
-
-/// A folder has no size, so its catalog shows an empty double-sided, double-density disk's.
-const NOMINAL_SECTORS: usize = 1440;
+use crate::{Disk, Entry, Error, Headed, Name, Result, TiFile, Volume};
 
 #[derive(Clone, Debug)]
 pub struct Folder {
@@ -50,25 +47,18 @@ impl Folder {
     }
 }
 
-/// A file without a header is DISPLAY/VARIABLE 80 if it is text that fits, and otherwise a PROGRAM.
 fn read_file(path: &Path) -> Result<TiFile> {
-    let bytes = host::read_limited(path, LARGEST_FILE)?;
-    if let Some(headed) = Headed::read(&bytes)? {
-        return Ok(headed.file);
-    }
-    TiFile::from_plain(FileKind::of_plain(&bytes), &bytes).or_else(|_| TiFile::program(&bytes))
+    TiFile::from_host(&host::read_limited(path, LARGEST_FILE)?)
 }
 
 impl Disk for Folder {
     fn volume(&self) -> Result<Volume> {
-        let upper = self.path.file_name().map(|name| name.to_string_lossy().to_ascii_uppercase());
-        let name = upper.and_then(|name| Name::from_host(&name).ok());
-        Ok(Volume { name, sectors: NOMINAL_SECTORS, free_sectors: NOMINAL_SECTORS - 2 })
+        Ok(Volume::of_folder(&self.path))
     }
 
     /// Files that can't be read are left out.
     fn catalog(&self) -> Result<Vec<Entry>> {
-        let entry = |(name, path): (Name, PathBuf)| Some(Entry::new(name, read_file(&path).ok()?.attributes));
+        let entry = |(name, path): (Name, PathBuf)| Some(Entry::of(name, &read_file(&path).ok()?));
         Ok(self.paths()?.into_iter().filter_map(entry).collect())
     }
 

@@ -87,3 +87,13 @@ fn is_v9t9(bytes: &[u8]) -> bool {
     let longest = HEADER + (usize::from(attributes.sectors) + 1) * SECTOR;
     attributes.flags & !KNOWN_FLAGS == 0 && has_a_type && bytes.len() <= longest
 }
+
+impl TiFile {
+    /// A file in a folder. Without a header it is DISPLAY/VARIABLE 80 if it is text that fits, and otherwise a PROGRAM.
+    pub fn from_host(bytes: &[u8]) -> Result<TiFile> {
+        match Headed::read(bytes)? {
+            Some(headed) => Ok(headed.file),
+            None => TiFile::from_plain(crate::FileKind::of_plain(bytes), bytes).or_else(|_| TiFile::program(bytes)),
+        }
+    }
+}

@@ -254,6 +254,7 @@ impl Board {
         match (card, bit, controller) {
             (Card::DiskController, 0, _) if value => {
                 mapping.card = Some(card);
+                self.devices.uses += 1;
                 buffers::refresh(vdp, &mut self.devices);
             }
             (_, 0, _) if value => mapping.card = Some(card),

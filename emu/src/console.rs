@@ -154,6 +154,11 @@ impl Console {
         self.board.devices.save_images();
     }
 
+    /// Rises whenever a disk or the printer may have been used, which no snapshot undoes. Built files don't count.
+    pub fn device_uses(&self) -> u64 {
+        self.board.devices.uses
+    }
+
     /// What the host could not do for the disks and the printer since the last call.
     pub fn take_host_errors(&mut self) -> Vec<String> {
         std::mem::take(&mut self.board.devices.host_errors)

@@ -2,9 +2,10 @@
 
 use anyhow::{Context, Result, bail};
 use serde_json::{Value as Json, json};
+use workbench::debug::{self, Debugger, Map, Request, Value};
 use xbcompiler::syntax::ast::LineNumber;
 
-use crate::debug::{self, Debugger, Map, Request, Value};
+use crate::debug::save_picture;
 
 /// For a program that is not text, the editor asks for its listing by this number.
 const LISTING: u64 = 1;
@@ -43,9 +44,9 @@ fn verified(outcome: Result<Json>) -> Json {
 }
 
 fn source(map: &Map) -> Json {
-    let name = map.path.file_name().unwrap_or_default().to_string_lossy();
-    let is_text = std::fs::read(&map.path).is_ok_and(|bytes| !bytes.contains(&0));
-    match std::path::absolute(&map.path) {
+    let name = map.part.source.path.file_name().unwrap_or_default().to_string_lossy();
+    let is_text = std::fs::read(&map.part.source.path).is_ok_and(|bytes| !bytes.contains(&0));
+    match std::path::absolute(&map.part.source.path) {
         Ok(path) if is_text => json!({"name": name, "path": path.to_string_lossy()}),
         _ => json!({"name": name, "sourceReference": LISTING}),
     }
@@ -77,13 +78,13 @@ impl Inspector {
 
     fn row_of(&self, map: &Map, line: LineNumber) -> usize {
         let start = map.line(line).map_or(0, |line| line.span.start);
-        map.source.text[..start].matches('\n').count() + usize::from(!self.counts_from_zero)
+        map.part.parsed.text[..start].matches('\n').count() + usize::from(!self.counts_from_zero)
     }
 
     /// The line that a row belongs to, or else the next in the text.
     fn line_in(&self, map: &Map, row: u64) -> Option<LineNumber> {
         let rows_before = (row as usize).saturating_sub(usize::from(!self.counts_from_zero));
-        let offset: usize = map.source.text.split_inclusive('\n').take(rows_before).map(str::len).sum();
+        let offset: usize = map.part.parsed.text.split_inclusive('\n').take(rows_before).map(str::len).sum();
         map.lines()
             .iter()
             .filter(|line| line.span.end > offset)
@@ -92,9 +93,9 @@ impl Inspector {
     }
 
     pub fn answer(&mut self, debugger: &mut Debugger, command: &str, arguments: &Json) -> Result<Json> {
-        let (line, map) = (self.line(debugger, arguments), &debugger.map);
+        let (line, map) = (self.line(debugger, arguments), debugger.map());
         Ok(match command {
-            "source" => json!({"content": map.source.text}),
+            "source" => json!({"content": map.part.parsed.text}),
             "stackTrace" => self.stack(debugger, arguments),
             "scopes" => json!({"scopes": [
                 {"name": "Variables", "variablesReference": self.reference(Container::Scope(line)), "expensive": false},
@@ -129,9 +130,9 @@ impl Inspector {
     }
 
     fn stack(&self, debugger: &Debugger, arguments: &Json) -> Json {
-        let (map, frames, source) = (&debugger.map, debugger.view().frames(), source(&debugger.map));
+        let (map, frames, source) = (debugger.map(), debugger.view().frames(), source(debugger.map()));
         let frame = |(id, &line): (usize, &LineNumber)| {
-            let sub = map.sub_at(line).map(|sub| format!(" in {}", map.compiled.program.subs[sub].name));
+            let sub = map.sub_at(line).map(|sub| format!(" in {}", map.part.compiled.program.subs[sub].name));
             let name = format!("{line}{}", sub.unwrap_or_default());
             json!({"id": id, "name": name, "source": source, "line": self.row_of(map, line), "column": 1})
         };
@@ -180,8 +181,10 @@ impl Inspector {
             typed.strip_prefix('.').filter(|it| arguments["context"] == "repl" && it.starts_with(char::is_alphabetic));
         if let Some(command) = command {
             let mut frame = arguments["frameId"].as_u64().unwrap_or(0) as usize;
-            let Request::Show(result) = debug::interpret(debugger, &mut frame, command)? else {
-                bail!("the editor's own buttons do that")
+            let result = match debug::interpret(debugger, &mut frame, command)? {
+                Request::Show(text) => text,
+                Request::Picture(path, png) => save_picture(debugger, &path, &png)?,
+                _ => bail!("the editor's own buttons do that"),
             };
             return Ok(json!({"result": result, "variablesReference": 0}));
         }
@@ -195,7 +198,8 @@ impl Inspector {
     fn set_breakpoints(&self, debugger: &mut Debugger, arguments: &Json) -> Vec<Json> {
         let (points, view) = debugger.points();
         let path = arguments["source"]["path"].as_str();
-        let is_ours = path.is_none_or(|path| std::fs::canonicalize(path).ok() == view.map.path.canonicalize().ok());
+        let is_ours =
+            path.is_none_or(|path| std::fs::canonicalize(path).ok() == view.map.part.source.path.canonicalize().ok());
         if is_ours {
             points.breakpoints.clear();
         }

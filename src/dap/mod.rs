@@ -10,8 +10,9 @@ use anyhow::{Context, Result, anyhow};
 use clap::Parser;
 use inspect::Inspector;
 use serde_json::{Value, json};
+use workbench::debug::{Debugger, Motion, Stop, Stride};
 
-use crate::debug::{self, Debugger, IDLE_TICK, Motion, Stop, Stride};
+use crate::debug::{self, IDLE_TICK};
 
 /// The protocol wants threads, and there is one.
 const THREAD: u64 = 1;

@@ -61,7 +61,7 @@ impl Output {
     pub fn respond(&mut self, request: &Value, outcome: Result<Value>) -> Result<()> {
         let mut response = match outcome {
             Ok(body) => json!({"success": true, "body": body}),
-            Err(error) => json!({"success": false, "message": crate::report::explain(&error)}),
+            Err(error) => json!({"success": false, "message": workbench::explain(&error)}),
         };
         response["type"] = "response".into();
         (response["request_seq"], response["command"]) = (request["seq"].clone(), request["command"].clone());

@@ -1,38 +1,24 @@
 //! `xb99 debug`: a debugger for the lines and variables of a compiled program, forwards and backwards.
 
-mod commands;
-mod edit;
-mod engine;
-mod evaluate;
-mod hardware;
-mod history;
-mod lookout;
-mod map;
-mod points;
-mod terminal;
-mod tracker;
-mod view;
+mod prompt;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::RecvTimeoutError;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-pub(crate) use commands::{Request, interpret};
-pub use engine::{Debugger, Motion, Stride};
-pub(crate) use evaluate::parse;
-pub use map::Map;
-pub use points::Stop;
-use terminal::Terminal;
-pub(crate) use tracker::{Event, Tracker};
-pub use view::Value;
+use disks::Name;
+use prompt::Prompt;
+use workbench::debug::{Debugger, Request, Stop, Stride, interpret};
+use workbench::seconds;
 
 use crate::compiler::CompilerArgs;
+use crate::host::Host;
 use crate::host_file::print;
 use crate::interrupt;
-use crate::run::{Machine, Monitor, seconds};
+use crate::run::{Machine, Terminal, open_monitor};
 
 /// How often the window is seen to while the program is stopped.
 pub(crate) const IDLE_TICK: Duration = Duration::from_millis(30);
@@ -62,17 +48,25 @@ pub struct Args {
 }
 
 impl Args {
+    fn debugger(&self) -> Result<Debugger> {
+        let mut settings = self.compiler.settings();
+        settings.options.is_for_debugging = true;
+        let mut debugger = Debugger::start(&Host, &self.machine.launch(Some(&self.file), &settings, !self.headless)?)?;
+        debugger.session.front_end = Box::new(Terminal::default());
+        Ok(debugger)
+    }
+
     pub fn start(&self) -> Result<Debugger> {
         self.machine.destinations(Some(&self.file), &[])?;
-        let mut debugger = Debugger::start(&self.file, &self.compiler, &self.machine)?;
-        debugger.monitor = (!self.headless).then(Monitor::open).transpose()?;
+        let mut debugger = self.debugger()?;
+        debugger.monitor = (!self.headless).then(open_monitor).transpose()?;
         Ok(debugger)
     }
 
     /// Starts the file as it is now, with the same window and points.
     pub fn restart(&self, debugger: &mut Debugger) -> Result<()> {
         debugger.session.finish()?;
-        let old = std::mem::replace(debugger, Debugger::start(&self.file, &self.compiler, &self.machine)?);
+        let old = std::mem::replace(debugger, self.debugger()?);
         (debugger.points, debugger.monitor) = (old.points, old.monitor);
         Ok(())
     }
@@ -86,6 +80,8 @@ struct Conversation<'a> {
     args: &'a Args,
     debugger: Debugger,
     frame: usize,
+    /// The program that the last stop was in.
+    program: Name,
     /// What an empty line repeats.
     last_step: String,
     /// Set by Ctrl-C at a terminal.
@@ -96,8 +92,9 @@ pub fn run(args: &Args) -> Result<()> {
     let script =
         |path: &PathBuf| std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()));
     let script = args.script.as_ref().map(script).transpose()?;
-    let mut conversation =
-        Conversation { args, debugger: args.start()?, frame: 0, last_step: String::new(), pause: Arc::default() };
+    let debugger = args.start()?;
+    let (program, last_step, pause) = (debugger.view().program(), String::new(), Arc::default());
+    let mut conversation = Conversation { args, debugger, frame: 0, program, last_step, pause };
     conversation.show(&Stop::Step, Stride::Into)?;
     let outcome = match script {
         Some(script) => conversation.follow(&script),
@@ -105,6 +102,12 @@ pub fn run(args: &Args) -> Result<()> {
     };
     let finished = conversation.debugger.session.finish();
     outcome.and(finished)
+}
+
+/// Gives what to tell the user.
+pub(crate) fn save_picture(debugger: &mut Debugger, path: &Path, png: &[u8]) -> Result<String> {
+    debugger.session.front_end.save_picture(path, png)?;
+    Ok(format!("Wrote {}\n", path.display()))
 }
 
 impl Conversation<'_> {
@@ -120,12 +123,12 @@ impl Conversation<'_> {
     }
 
     fn listen(&mut self) -> Result<()> {
-        let terminal = Terminal::open()?;
-        interrupt::catch(terminal.is_interactive.then(|| self.pause.clone()))?;
-        terminal.ask();
+        let prompt = Prompt::open()?;
+        interrupt::catch(prompt.is_interactive.then(|| self.pause.clone()))?;
+        prompt.ask();
         loop {
             interrupt::check()?;
-            let command = match terminal.lines.recv_timeout(IDLE_TICK) {
+            let command = match prompt.lines.recv_timeout(IDLE_TICK) {
                 Ok(command) if command.trim().is_empty() => self.last_step.clone(),
                 Ok(command) => command,
                 Err(RecvTimeoutError::Disconnected) => return Ok(()),
@@ -143,7 +146,7 @@ impl Conversation<'_> {
                 Err(error) if interrupt::check().is_err() => return Err(error),
                 Err(error) => eprintln!("error: {error:#}"),
             }
-            terminal.ask();
+            prompt.ask();
         }
     }
 
@@ -154,6 +157,9 @@ impl Conversation<'_> {
         }
         let (stop, stride) = match interpret(&mut self.debugger, &mut self.frame, command)? {
             Request::Show(text) => return print(&text).map(|()| true),
+            Request::Picture(path, png) => {
+                return print(&save_picture(&mut self.debugger, &path, &png)?).map(|()| true);
+            }
             Request::Quit => return Ok(false),
             Request::Restart => {
                 return self.args.restart(&mut self.debugger).and_then(|()| self.show(&Stop::Step, Stride::Into));
@@ -184,12 +190,12 @@ impl Conversation<'_> {
         self.frame = 0;
         let (debugger, mut text) = (&self.debugger, format!("{stop}\n").trim_start().to_string());
         if !matches!(stop, Stop::Gone | Stop::WindowClosed) {
-            let is_before = debugger.tracker.event == Some(Event::LineStart);
-            text += &format!(
-                "{} {}\n",
-                if is_before { "=>" } else { "in" },
-                debugger.map.line_text(debugger.view().line())
-            );
+            let view = debugger.view();
+            if std::mem::replace(&mut self.program, view.program()) != view.program() {
+                text += &format!("In {}, from {}\n", view.program(), view.map.part.source.path.display());
+            }
+            text +=
+                &format!("{} {}\n", if view.is_before_line() { "=>" } else { "in" }, view.map.line_text(view.line()));
         }
         if stride == Stride::Instruction {
             text += &debugger.disassembly(debugger.session.console.cpu.pc, 1);

@@ -43,8 +43,12 @@ impl Document {
     pub fn read(path: &Path, text: &str, compiler: &CompilerArgs) -> Document {
         let mut report = Report::default();
         let source = forms::read(text.as_bytes(), &mut report);
-        match compiler.options_for(path, text.as_bytes(), &source) {
-            Ok(options) => xbcompiler::check(&source, &options, &mut report),
+        match compiler.settings().options_for(
+            &crate::host::Host,
+            &workbench::Source::new(path, text.into(), None),
+            &source,
+        ) {
+            Ok((options, _)) => xbcompiler::check(&source, &options, &mut report),
             Err(error) => drop(report.error(None, format!("{error:#}"))),
         }
         let report = if text.trim().is_empty() { Report::default() } else { report };

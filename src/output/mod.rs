@@ -1,12 +1,13 @@
 //! Writing machine code in the form that the output's name, or `--format`, asks for.
 
+mod args;
 mod volume;
 
 use std::io::{Cursor, Write};
 use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
-use disks::{Geometry, Name};
+pub use args::{Format, OutputArgs};
 use xbcompiler::output::{self, Form, Member};
 use zip::write::SimpleFileOptions;
 
@@ -19,46 +20,7 @@ const RPK_LAYOUT: &str = r#"<?xml version="1.0" encoding="utf-8"?>
 </romset>
 "#;
 
-#[derive(Clone, Default, clap::Args)]
-pub struct OutputArgs {
-    /// NAME.dsk, a disk; NAME8.bin or NAME.rpk, a cartridge; NAME.a99, the listing; with --format, a folder
-    #[arg(short, long, value_name = "OUT")]
-    pub output: PathBuf,
-    /// The program's name on the disk and in the menu [default: from FILE's]
-    #[arg(long, value_parser = capitals)]
-    pub name: Option<Name>,
-    /// Write loose TIFILES files into the folder OUT
-    #[arg(long, value_enum)]
-    pub format: Option<Format>,
-    /// The disk's: sssd (90K), dssd or ssdd (180K), dsdd or dssd80 (360K), cf7 (400K), dsdd80 (720K) [default: sssd]
-    #[arg(long, conflicts_with = "format")]
-    pub size: Option<Geometry>,
-    /// Put a data file beside the program, or all the other files of a disk image
-    #[arg(long, value_name = "FILE")]
-    pub add: Vec<PathBuf>,
-    /// Replace OUT, or the files on it that are in the way, even if they are not from an earlier build
-    #[arg(long)]
-    pub force: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Format {
-    /// For Editor/Assembler's option 5
-    Ea5,
-    /// For Extended BASIC's OLD and RUN
-    Xb,
-}
-
-fn capitals(name: &str) -> disks::Result<Name> {
-    name.to_ascii_uppercase().parse()
-}
-
 impl OutputArgs {
-    /// Whether the output's name ends so, in either case.
-    pub fn ends_with(&self, ending: &str) -> bool {
-        self.output.to_string_lossy().to_ascii_lowercase().ends_with(ending)
-    }
-
     /// `inputs` are never written over.
     pub fn write(&self, inputs: &[PathBuf], members: &[Member]) -> Result<()> {
         let inputs_spared = Destinations::sparing(inputs);

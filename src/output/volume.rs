@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use disks::{Damage, Disk, Folder, Geometry, Image, Name, TiFile};
 use xbcompiler::output::{self, AUTOSTART, Form, Member, OutputError};
 
-use super::OutputArgs;
+use super::args::OutputArgs;
 use crate::destination::Destinations;
 use crate::host_file;
 

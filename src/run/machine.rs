@@ -1,18 +1,14 @@
 //! The options that say what the console is made of and what is plugged into it.
 
-use std::fs::OpenOptions;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
-use disks::{Folder, ImageFile};
-use emu::{Banking, Cartridge, Config, Console, Drive, Expansion, Sink, Standard};
+use anyhow::{Result, ensure};
+use emu::{Banking, Cartridge, Config, Console, Expansion, Standard};
+use workbench::{Launch, Medium, Settings, Setup, Step, firmware};
 
-use super::{Step, cartridge};
 use crate::destination::{Destinations, Kind};
-use crate::roms;
-
-const DRIVES: usize = 3;
+use crate::host::Host;
+use crate::{report, roms};
 
 /// The default is a stock console with 32K, the open firmware and empty drives.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -48,34 +44,59 @@ pub struct Machine {
     /// Whether the Speech Synthesizer is plugged in [default: if --roms has its vocabulary]
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     pub speech: Option<bool>,
+    /// Run BASIC as it is built for a cartridge, not for a disk
+    #[arg(long)]
+    pub cartridge: bool,
+    /// What RANDOMIZE starts from, 0 to 65535 [default: another each time in a window, and otherwise always the same]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u16>,
 }
 
 impl Machine {
-    pub fn config(&self) -> Result<Config> {
-        let mut firmware = self.roms.as_deref().map_or_else(|| Ok(roms::open_firmware()), roms::read_firmware)?;
+    pub fn setup(&self) -> Result<Setup> {
+        let mut firmware = self.roms.as_deref().map_or_else(|| Ok(firmware::open()), roms::read_firmware)?;
         firmware.speech = self.speech.unwrap_or(firmware.speech.is_some()).then(|| firmware.speech.unwrap_or_default());
-        let cartridge = match (&self.cart, &self.rom) {
-            (Some(path), _) => cartridge::read(path)?,
-            (None, Some(rom)) => Cartridge::new(rom.clone(), Banking::Forward, Vec::new())?,
-            (None, None) => Cartridge::default(),
-        };
-        if let (Some(path), None, true) =
-            (&self.cart, &self.roms, cartridge.has_grom_program() && !cartridge.has_rom_program())
-        {
-            bail!(
-                "{} is a GROM cartridge, and the open firmware has no GPL interpreter to run it. \
-                 Give --roms DIR, a folder with TI's 994AROM.BIN and 994AGROM.BIN",
-                path.display()
-            );
-        }
         let standard = if self.pal { Standard::Pal } else { Standard::Ntsc };
         let expansion = match (self.sams, self.fast_ram) {
             (true, _) => Expansion::Sams,
             (_, true) => Expansion::Fast,
             _ => Expansion::Standard,
         };
-        let is_cartridge_built = self.cart.is_none() && self.rom.is_some();
-        Ok(Config { firmware, cartridge, is_cartridge_built, standard, expansion, cf7: self.cf7, ..Config::default() })
+        let mut setup = Setup {
+            config: Config { firmware, standard, expansion, cf7: self.cf7, ..Config::default() },
+            disks: self.disks.clone(),
+            printout: self.pio.clone(),
+            seed: self.seed,
+            medium: if self.cartridge { Medium::Cartridge } else { Medium::Disk },
+        };
+        match (&self.cart, &self.rom) {
+            (Some(path), _) => setup.plug_in(&Host, path)?,
+            (None, Some(rom)) => setup.config.cartridge = Cartridge::new(rom.clone(), Banking::Forward, Vec::new())?,
+            (None, None) => {}
+        }
+        Ok(setup)
+    }
+
+    /// Reads and compiles `file`, and shows what there is to say about it.
+    pub fn launch(&self, file: Option<&Path>, settings: &Settings, is_in_window: bool) -> Result<Launch> {
+        let mut setup = self.setup()?;
+        if is_in_window {
+            setup.seed.get_or_insert_with(|| fastrand::u16(..));
+        }
+        let launch = match file {
+            Some(path) => report::telling(|messages| Launch::open(&Host, path, settings, setup, messages))?,
+            None => Launch::title(setup),
+        };
+        let disks = &launch.setup.disks;
+        for (unit, path) in disks.iter().enumerate().filter(|(_, path)| path.is_file()) {
+            // TI's controller would keep two tables of free sectors for it.
+            ensure!(
+                !Destinations::sparing(&disks[..unit]).is_input(path),
+                "{} can be in only one drive",
+                path.display()
+            );
+        }
+        Ok(launch)
     }
 
     /// Checks the printer's file and those of `steps`, for a run of `file`.
@@ -95,38 +116,6 @@ impl Machine {
 
     /// The console, just switched on.
     pub fn build(&self) -> Result<Console> {
-        let mut console = Console::new(&self.config()?).context("this is not a TI-99/4A's firmware")?;
-        if self.disks.len() > DRIVES {
-            bail!("there are {DRIVES} drives, and {} disks", self.disks.len());
-        }
-        let places: Vec<_> = self.disks.iter().map(|path| path.canonicalize().ok()).collect();
-        for (unit, path) in self.disks.iter().enumerate() {
-            // Each drive has its own copy of an image, so one would undo the other's changes.
-            if path.is_file() && places[..unit].contains(&places[unit]) {
-                bail!("{} can be in only one drive", path.display());
-            }
-            console.insert_disk(unit, drive(path)?);
-        }
-        console.attach_printer(self.pio.clone().map_or_else(no_printer, printer));
-        Ok(console)
+        self.setup()?.console(&Host)
     }
-}
-
-pub fn drive(path: &Path) -> Result<Drive> {
-    if path.is_dir() {
-        return Ok(Drive::files(Box::new(Folder::open(path)?)));
-    }
-    let file = ImageFile::open(path).with_context(|| format!("cannot use {} as a disk", path.display()))?;
-    Ok(Drive::image(file.image().clone(), file))
-}
-
-fn printer(path: PathBuf) -> Sink {
-    Box::new(move |bytes| {
-        let file = OpenOptions::new().append(true).create(true).open(&path);
-        file.and_then(|mut file| file.write_all(bytes)).map_err(|error| format!("{}: {error}", path.display()))
-    })
-}
-
-fn no_printer() -> Sink {
-    Box::new(|_| Err("the program prints to PIO; --pio FILE gives it a file to print to".into()))
 }

@@ -1,9 +1,11 @@
 //! Stands in for the window where it is left out of the build.
 
 use anyhow::{Error, Result, bail};
-use emu::{Console, Keyboard};
+use workbench::Session;
+use workbench::debug::Monitor;
 
-use super::{Args, Session, Watch};
+use super::args::Args;
+use super::watch::Watch;
 
 pub enum Display {}
 
@@ -11,28 +13,12 @@ impl Display {
     pub fn find() -> Result<Display> {
         bail!("this xb99 was built without its window; --headless runs without one")
     }
-
-    pub fn play(self, _: &Args, _: &mut Session, _: Option<Watch>, _: Option<Error>) -> Result<()> {
-        match self {}
-    }
 }
 
-pub enum Monitor {}
+pub fn play(display: Display, _: &Args, _: &mut Session, _: Option<Watch>, _: Option<Error>) -> Result<()> {
+    match display {}
+}
 
-impl Monitor {
-    pub fn open() -> Result<Monitor> {
-        match Display::find()? {}
-    }
-
-    pub fn keys(&mut self, _: &mut Console) -> Option<Keyboard> {
-        match *self {}
-    }
-
-    pub fn play(&mut self, _: &Session, _: bool) -> Result<()> {
-        match *self {}
-    }
-
-    pub fn rest(&mut self, _: &mut Console, _: &str) -> Result<bool> {
-        match *self {}
-    }
+pub fn open_monitor() -> Result<Box<dyn Monitor>> {
+    match Display::find()? {}
 }

@@ -10,21 +10,6 @@ use emu::{Console, HEIGHT, PALETTE, Picture, SAMPLE_RATE, WIDTH};
 /// Browsers slow a GIF down whose frames are shorter than this many hundredths of a second.
 const SHORTEST_DELAY: u64 = 2;
 
-/// Red, green and blue for each dot.
-pub fn rgb(picture: &Picture) -> Vec<u8> {
-    picture.rows.as_flattened().iter().flat_map(|&colour| PALETTE[usize::from(colour)]).collect()
-}
-
-pub fn png(picture: &Picture) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, WIDTH as u32, HEIGHT as u32);
-    encoder.set_color(png::ColorType::Rgb);
-    let mut writer = encoder.write_header()?;
-    writer.write_image_data(&rgb(picture))?;
-    writer.finish()?;
-    Ok(bytes)
-}
-
 #[derive(Default)]
 pub struct Recorder {
     wav: Option<hound::WavWriter<BufWriter<File>>>,

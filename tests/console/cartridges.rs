@@ -71,7 +71,7 @@ fn a_cartridge_that_cannot_run_says_why() {
     for (name, bytes, expected) in cases {
         let cart = folder.path().join(name);
         std::fs::write(&cart, bytes).unwrap();
-        let error = format!("{:#}", Machine { cart: Some(cart), ..Machine::default() }.config().unwrap_err());
+        let error = format!("{:#}", Machine { cart: Some(cart), ..Machine::default() }.setup().unwrap_err());
         assert!(error.contains(name) && error.contains(expected), "{error}");
     }
 }

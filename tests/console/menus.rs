@@ -30,9 +30,9 @@ fn the_disk_menu_lists_and_starts_only_first_files() {
     std::fs::write(&disk, disk_of(&files)).unwrap();
     // With TI's ROMs at hand, the open console also runs TI's disk DSR.
     let seen = on_each_firmware(|machine| {
-        let mut config = machine.config().unwrap();
+        let mut config = machine.setup().unwrap().config;
         config.firmware =
-            emu::Firmware { disk_controller: config.firmware.disk_controller, ..xb99::roms::open_firmware() };
+            emu::Firmware { disk_controller: config.firmware.disk_controller, ..workbench::firmware::open() };
         let mut session = Session::new(emu::Console::new(&config).unwrap());
         let image = Image::from_bytes(std::fs::read(&disk).unwrap()).unwrap();
         session.console.insert_disk(1, emu::Drive::image(image, |_: &[u8]| Ok(())));

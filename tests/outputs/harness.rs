@@ -1,5 +1,6 @@
 use disks::{Disk, FileKind, Image, TiFile};
-use xb99::run::{Input, Machine, Program, Session, Start};
+use xb99::host::Host;
+use xb99::run::{Machine, Program, Session};
 
 use crate::scratch::Scratch;
 
@@ -48,11 +49,8 @@ pub fn start_as_xb(file: &TiFile, machine: &Machine) -> Session {
 
 /// As `xb99 run` starts it.
 pub fn started(scratch: &Scratch, file: &str, machine: &Machine) -> Session {
-    let mut machine = machine.clone();
-    let input = Input::read(&scratch.0.path().join(file), &mut machine).unwrap();
-    let Ok(Start::Program(program)) = input.compiled(&Default::default(), &mut machine) else { panic!() };
-    let mut session = Session::new(machine.build().unwrap());
-    session.start(&program).unwrap();
+    let launch = machine.launch(Some(&scratch.0.path().join(file)), &Default::default(), false).unwrap();
+    let mut session = launch.start(&Host).unwrap();
     session.set_limit(60.0);
     session
 }

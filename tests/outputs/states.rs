@@ -5,7 +5,6 @@ use std::io::Cursor;
 
 use disks::{Disk, Folder};
 use emu::{Config, Console};
-use xb99::roms::firmware_of_0_1_0;
 use xb99::run::{Machine, Session, Step};
 
 use crate::harness::{image, shows, started, words};
@@ -30,7 +29,7 @@ fn records(disk: &dyn Disk, name: &str) -> String {
 
 /// A console whose firmware has nothing in common with today's.
 fn later_release() -> Session {
-    let mut config: Config = Machine::default().config().unwrap();
+    let mut config: Config = Machine::default().setup().unwrap().config;
     for part in [&mut config.firmware.rom, &mut config.firmware.grom, &mut config.firmware.host_card] {
         part.fill(0x5A);
     }
@@ -44,7 +43,7 @@ fn a_state_of_either_version_loads_after_the_firmware_has_changed() {
     shows(&scratch, "--resume ask.state --do save:migrated.state");
     for state in ["ask.state", "new.state", "migrated.state"] {
         let mut session = later_release();
-        session.console.load_state(&scratch.read(state), &firmware_of_0_1_0()).unwrap();
+        session.load_state(&scratch.read(state)).unwrap();
         session.steps(&[Step::Type("1\n".into()), Step::Sleep(1.0)]).unwrap();
         assert_eq!(words(&session.screen()), "ADD?1 SUM 42", "{state}");
     }

@@ -4,6 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use workbench::Launch;
+use xb99::host::Host;
 use xb99::run::{Machine, Program, Session, Step};
 use xb99::verify::kit;
 use xb99::verify::lint::Lint;
@@ -63,10 +65,8 @@ fn files_and_bitmap_graphics_work_on_pal_and_with_a_cf7() {
 fn kit_shows(machine: &Machine, broken: Option<&str>) -> String {
     const GO_ON: [u8; 2] = [0x04, 0x5D];
     let (suite, disk) = (kit::compile().unwrap(), tempfile::tempdir().unwrap());
-    let mut machine = Machine { disks: vec![disk.path().into()], ..machine.clone() };
-    let program = suite.plug_into(&mut machine).unwrap();
-    let mut session = Session::new(machine.build().unwrap());
-    session.start(&program).unwrap();
+    let setup = Machine { disks: vec![disk.path().into()], ..machine.clone() }.setup().unwrap();
+    let mut session = Launch::of(&Host, suite.clone(), setup).unwrap().start(&Host).unwrap();
     if let Some(routine) = broken {
         session.console.board.poke(suite.parts[0].compiled.symbols[routine], &GO_ON);
     }

@@ -66,10 +66,10 @@ fn going_back_never_repeats_what_a_device_did() {
 #[test]
 fn another_program_is_not_taken_for_this_one() {
     let folder = Folder::with("100 X=5 :: RUN \"DSK1.OTHER\"");
-    folder.write("other.bas", "100 PRINT 1");
-    folder.run(&["build", "other.bas", "-o", "other.dsk"]);
+    folder.write("elsewhere.bas", "100 PRINT 1");
+    folder.run(&["build", "elsewhere.bas", "--name", "OTHER", "-o", "other.dsk"]);
     let (printed, errors) = piped(&folder, "c; p X; c", &["--disk", "other.dsk"]);
-    assert!(printed.ends_with("has started another\n"), "{printed}");
+    assert!(printed.ends_with("machine code that is no part of it\n"), "{printed}");
     assert!(errors.contains("no longer in memory") && errors.contains("the program is over"), "{errors}");
 }
 

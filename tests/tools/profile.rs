@@ -60,7 +60,9 @@ fn a_profile_moves_native_code_to_the_loop_that_runs() {
 fn a_wrong_file_is_neither_read_nor_replaced() {
     let folder = Folder::with(PROGRAM);
     assert!(folder.refusal(&["check", "game.bas", "--profile", "game.bas"]).contains("not a profile"));
-    assert!(folder.refusal(&["profile", "game.bas", "-o", "game.bas"]).contains("is no profile"));
+    assert!(folder.refusal(&["profile", "game.bas", "-o", "game.bas"]).contains("is the input"));
+    folder.write("notes.json", "{}");
+    assert!(folder.refusal(&["profile", "game.bas", "-o", "notes.json"]).contains("is no profile"));
     folder.write("old.json", r#"{"line_runs": {"999": 1}}"#);
     let warned = folder.output(&["check", "game.bas", "--profile", "old.json"]);
     assert!(String::from_utf8_lossy(&warned.stderr).contains("counts line 999"));

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use workbench::debug::{Debugger, Stop, Stride};
 use xb99::compiler::{CompilerArgs, Opt};
-use xb99::debug::{Debugger, Stop, Stride};
+use xb99::host::Host;
 use xb99::run::Machine;
 
 use crate::harness::Folder;
@@ -31,7 +32,9 @@ const LOOPS: &str = "100 DIM A(20)
 ";
 
 fn start(path: &Path, opt: Opt) -> Debugger {
-    Debugger::start(path, &CompilerArgs { opt, ..CompilerArgs::default() }, &Machine::default()).unwrap()
+    let mut settings = CompilerArgs { opt, ..CompilerArgs::default() }.settings();
+    settings.options.is_for_debugging = true;
+    Debugger::start(&Host, &Machine::default().launch(Some(path), &settings, false).unwrap()).unwrap()
 }
 
 fn step(debugger: &mut Debugger) -> Stop {
@@ -41,7 +44,7 @@ fn step(debugger: &mut Debugger) -> Stop {
 
 fn state(debugger: &Debugger) -> String {
     let view = debugger.view();
-    let homes = debugger.map.homes(view.line());
+    let homes = debugger.map().homes(view.line());
     let known = homes.iter().filter_map(|home| Some(format!("{}={}", home.name, view.value_of(home).ok()?)));
     format!("{:?} {}", view.frames(), known.collect::<Vec<_>>().join(" "))
 }
@@ -115,7 +118,7 @@ fn overlays_show_what_resident_code_does() {
             let (seen, marker) = (state(&debugger), " K=");
             states.push(format!("{:?}{}", debugger.view().frames(), seen.split_once(marker).unwrap().1));
         }
-        (states, debugger.map.compiled.overlays.len(), debugger.map.symbol("FAR_HEAP").is_some())
+        (states, debugger.map().part.compiled.overlays.len(), debugger.map().symbol("FAR_HEAP").is_some())
     };
     let (resident, cut) = (states(program(1, 0)), states(program(1500, 25)));
     assert!(resident.1 == 0 && cut.1 > 2 && cut.2, "{cut:?}");
@@ -145,6 +148,13 @@ fn the_debugger_works_expressions_out_as_the_program_does() {
         "ASC(CHR$(65.5))",
         "SQR(A*A)",
         "PI*1E20",
+        "SIN(PI)",
+        "COS(A)+TAN(A)",
+        "ATN(A)",
+        "EXP(LOG(A+2))",
+        "SQR(A)",
+        "A^(1/3)",
+        "1.1^A",
         "F(F(A))",
     ];
     let lines = expressions.iter().zip(3..).map(|(expression, line)| format!("{line} X={expression}\n"));
@@ -154,7 +164,7 @@ fn the_debugger_works_expressions_out_as_the_program_does() {
     for expression in expressions {
         let mut motion = debugger.motion(Stride::Over, None).unwrap();
         while debugger.advance(&mut motion).unwrap().is_none() {}
-        let computed = debugger.view().value_of(debugger.map.home("X", 2).unwrap()).unwrap();
+        let computed = debugger.view().value_of(debugger.map().home("X", 2).unwrap()).unwrap();
         assert_eq!(debugger.set("X", expression, 2).unwrap(), computed, "{expression}");
     }
 }

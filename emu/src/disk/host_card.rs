@@ -93,6 +93,7 @@ impl HostCard {
     }
 
     pub fn serve(&mut self, bit: u16, machine: &mut Machine) {
+        machine.devices.uses += u64::from(bit != DEVICE_REQUEST);
         self.took_request = match bit {
             DEVICE_REQUEST => self.device_request(machine),
             POWER_UP => self.power_up(machine),
@@ -159,6 +160,7 @@ impl HostCard {
                 ((0..3).find(|&unit| is_named(unit)), name)
             }
             _ => {
+                machine.devices.uses += 1;
                 let outcome = print(&mut pab, rest, machine);
                 pab.answer(machine.vdp, outcome);
                 return true;
@@ -168,6 +170,7 @@ impl HostCard {
             pab.answer(machine.vdp, outcome);
             return true;
         }
+        machine.devices.uses += 1;
         if !unit.map_or(!self.beside_controller, |unit| self.serves(unit, machine.devices)) {
             return false;
         }

@@ -99,6 +99,7 @@ pub struct Devices {
     pub built_files: BTreeMap<Name, TiFile>,
     pub printer: Option<Sink>,
     pub host_errors: Vec<String>,
+    pub uses: u64,
 }
 
 impl Devices {

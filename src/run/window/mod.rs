@@ -1,5 +1,6 @@
 //! The SDL window: its events, and the loop that runs the console in real time.
 
+mod display;
 mod input;
 mod monitor;
 mod player;
@@ -10,92 +11,52 @@ mod view;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::{Error, Result, anyhow};
+use anyhow::{Error, Result};
 use sdl2::event::Event;
 use sdl2::keyboard::{Keycode, Mod, Scancode};
-use sdl2::pixels::PixelFormatEnum;
 use sdl2::render::WindowCanvas;
 use sdl2::video::FullscreenType;
-use sdl2::{EventPump, Sdl, VideoSubsystem};
+use sdl2::{EventPump, VideoSubsystem};
+use workbench::Session;
 
-use super::{Args, Session, Watch};
+use super::args::Args;
+use super::watch::Watch;
+pub use display::Display;
+use display::{MOST_LAG, present};
 use input::Input;
-pub use monitor::Monitor;
+pub use monitor::open_monitor;
 use player::Player;
 use speaker::Speaker;
-use view::{VIEW_HEIGHT, VIEW_WIDTH, View};
+use view::View;
 
 const HELP: &str = include_str!("help.txt");
-const FIRST_SCALE: u32 = 3;
 const NOTICE_TIME: Duration = Duration::from_secs(3);
 /// How many frames are run for each one shown, when fast-forwarding or pasting.
 const FAST: usize = 12;
-/// When the host falls further behind than this, the lost time is not made up.
-const MOST_LAG: Duration = Duration::from_millis(100);
 
-/// A display that a window can be opened on.
-pub struct Display {
-    sdl: Sdl,
-    video: VideoSubsystem,
-}
-
-impl Display {
-    pub fn find() -> Result<Display> {
-        let missing = |why| anyhow!("there is no display to open a window on ({why}); --headless runs without one");
-        let sdl = sdl2::init().map_err(missing)?;
-        let video = sdl.video().map_err(missing)?;
-        // SDL falls back on drivers that show nothing.
-        if matches!(video.current_video_driver(), "offscreen" | "dummy")
-            && std::env::var_os("SDL_VIDEODRIVER").is_none()
-        {
-            return Err(missing("SDL found none".into()));
-        }
-        Ok(Display { sdl, video })
-    }
-
-    fn canvas(&self) -> Result<WindowCanvas> {
-        let (width, height) = (VIEW_WIDTH as u32, VIEW_HEIGHT as u32);
-        let mut window =
-            self.video.window("xb99", FIRST_SCALE * width, FIRST_SCALE * height).resizable().allow_highdpi().build()?;
-        window.set_minimum_size(width, height)?;
-        let mut canvas = window.into_canvas().build()?;
-        canvas.set_logical_size(width, height)?;
-        canvas.set_integer_scale(true).map_err(Error::msg)?;
-        Ok(canvas)
-    }
-
-    fn speaker(&self) -> Option<Speaker> {
-        Speaker::open(&self.sdl).inspect_err(|why| eprintln!("warning: there will be no sound: {why}")).ok()
-    }
-
-    /// Runs the console in a window until that is closed. `failure` is why a watched file has not started.
-    pub fn play(self, args: &Args, session: &mut Session, watch: Option<Watch>, failure: Option<Error>) -> Result<()> {
-        let mut window = Window {
-            canvas: self.canvas()?,
-            events: self.sdl.event_pump().map_err(Error::msg)?,
-            speaker: self.speaker(),
-            input: Input::new(self.sdl.game_controller().ok()),
-            player: Player::new(args, session),
-            video: self.video,
-            paused: false,
-            helping: false,
-            notice: (String::new(), Instant::now()),
-            watch,
-            complaint: None,
-        };
-        window.announce_start(failure.map_or(Ok("F1 for help".into()), Err));
-        window.run()
-    }
-}
-
-fn present(canvas: &mut WindowCanvas, view: &View) -> Result<()> {
-    let textures = canvas.texture_creator();
-    let mut texture = textures.create_texture_static(PixelFormatEnum::RGB24, VIEW_WIDTH as u32, VIEW_HEIGHT as u32)?;
-    texture.update(None, view.bytes(), 3 * VIEW_WIDTH)?;
-    canvas.clear();
-    canvas.copy(&texture, None, None).map_err(Error::msg)?;
-    canvas.present();
-    Ok(())
+/// Runs the console in a window until that is closed. `failure` is why a watched file has not started.
+pub fn play(
+    display: Display,
+    args: &Args,
+    session: &mut Session,
+    watch: Option<Watch>,
+    failure: Option<Error>,
+) -> Result<()> {
+    let mut window = Window {
+        canvas: display.canvas()?,
+        events: display.sdl.event_pump().map_err(Error::msg)?,
+        speaker: display.speaker(),
+        input: Input::new(display.sdl.game_controller().ok()),
+        player: Player::new(args, session),
+        video: display.video,
+        paused: false,
+        helping: false,
+        notice: (String::new(), Instant::now()),
+        watch,
+        complaint: None,
+    };
+    window.announce_start(failure.map_or(Ok("F1 for help".into()), Err));
+    window.run()
 }
 
 struct Window<'a> {
@@ -173,7 +134,7 @@ impl Window<'_> {
     }
 
     fn announce_start(&mut self, outcome: Result<String>) {
-        self.complaint = outcome.as_ref().err().map(crate::report::explain);
+        self.complaint = outcome.as_ref().err().map(workbench::explain);
         self.announce(outcome);
     }
 

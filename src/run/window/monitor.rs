@@ -7,14 +7,15 @@ use emu::{Console, Keyboard};
 use sdl2::EventPump;
 use sdl2::event::Event;
 use sdl2::render::WindowCanvas;
+use workbench::Session;
+use workbench::debug::Monitor;
 
+use super::display::{Display, MOST_LAG, present};
 use super::input::Input;
 use super::speaker::Speaker;
 use super::view::View;
-use super::{Display, MOST_LAG, present};
-use crate::run::Session;
 
-pub struct Monitor {
+struct Window {
     canvas: WindowCanvas,
     events: EventPump,
     speaker: Option<Speaker>,
@@ -23,14 +24,14 @@ pub struct Monitor {
     due: Instant,
 }
 
-impl Monitor {
-    pub fn open() -> Result<Monitor> {
-        let display = Display::find()?;
-        let (canvas, events) = (display.canvas()?, display.sdl.event_pump().map_err(Error::msg)?);
-        let input = Input::new(display.sdl.game_controller().ok());
-        Ok(Monitor { canvas, events, speaker: display.speaker(), input, due: Instant::now() })
-    }
+pub fn open_monitor() -> Result<Box<dyn Monitor>> {
+    let display = Display::find()?;
+    let (canvas, events) = (display.canvas()?, display.sdl.event_pump().map_err(Error::msg)?);
+    let input = Input::new(display.sdl.game_controller().ok());
+    Ok(Box::new(Window { canvas, events, speaker: display.speaker(), input, due: Instant::now() }))
+}
 
+impl Window {
     /// Whether the window is still open. Keys that go down while the program is stopped are not for it.
     fn take_events(&mut self, is_running: bool) -> bool {
         let mut is_open = true;
@@ -43,17 +44,17 @@ impl Monitor {
         }
         is_open
     }
+}
 
-    /// The keys for the next frame, or `None` once the window is closed.
-    pub fn keys(&mut self, console: &mut Console) -> Option<Keyboard> {
+impl Monitor for Window {
+    fn keys(&mut self, console: &mut Console) -> Option<Keyboard> {
         self.take_events(true).then(|| {
             self.input.typist.next_frame(console.take_keyboard_scan());
             self.input.keyboard(&self.events.keyboard_state())
         })
     }
 
-    /// Plays the session's last sound. At the end of a frame, also shows it and waits for real time to catch up.
-    pub fn play(&mut self, session: &Session, is_frame_over: bool) -> Result<()> {
+    fn play(&mut self, session: &Session, is_frame_over: bool) -> Result<()> {
         let stretch = self.speaker.as_mut().map_or(Ok(1.0), |it| it.play(&session.samples)).map_err(Error::msg)?;
         if is_frame_over {
             let now = Instant::now();
@@ -68,8 +69,7 @@ impl Monitor {
         Ok(())
     }
 
-    /// Shows a stopped console, and gives whether the window is still open.
-    pub fn rest(&mut self, console: &mut Console, title: &str) -> Result<bool> {
+    fn rest(&mut self, console: &mut Console, title: &str) -> Result<bool> {
         console.draw_still();
         present(&mut self.canvas, &View::of(console.picture()))?;
         if self.canvas.window().title() != title {

@@ -3,8 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use workbench::{Rewind, Session};
 
-use crate::run::{Args, Rewind, Session, machine, record, start};
+use crate::host::Host;
+use crate::run::args::Args;
+use crate::run::terminal::load_state;
 
 const REWIND_BYTES: usize = 48 << 20;
 const STATE_EXTENSION: &str = "state";
@@ -46,7 +49,8 @@ impl Player<'_> {
     }
 
     pub fn save_state(&mut self) -> Result<String> {
-        self.session.save_state(&self.state_path())?;
+        let (path, state) = (self.state_path(), self.session.console.save_state());
+        self.session.front_end.save_state(&path, &state)?;
         Ok(format!("Saved {}", self.state_path().display()))
     }
 
@@ -57,7 +61,7 @@ impl Player<'_> {
     pub fn screenshot(&mut self) -> Result<String> {
         let mut paths = (1..).map(|number| PathBuf::from(format!("{}-{number}.png", self.name())));
         let path = paths.find(|path| !path.exists()).context("no name is free")?;
-        disks::create_new(&path, &record::png(self.session.console.picture())?)?;
+        disks::create_new(&path, &workbench::png(self.session.console.picture())?)?;
         Ok(format!("Saved {}", path.display()))
     }
 
@@ -70,10 +74,10 @@ impl Player<'_> {
     /// A state is loaded. A folder, or a disk while a cartridge is in, goes into DSK1. Anything else is run.
     pub fn open(&mut self, path: &Path) -> Result<String> {
         if path.extension().is_some_and(|extension| extension == STATE_EXTENSION) {
-            self.session.load_state(path)?;
+            load_state(self.session, path)?;
             return Ok(format!("Loaded {}", path.display()));
         }
-        match machine::drive(path) {
+        match workbench::drive(&Host, path) {
             Ok(drive) if path.is_dir() || self.args.machine.cart.is_some() => {
                 self.session.console.insert_disk(0, drive);
                 self.args.machine.disks.splice(..self.args.machine.disks.len().min(1), [path.into()]);
@@ -89,9 +93,9 @@ impl Player<'_> {
     fn replace(&mut self, args: Args) -> Result<()> {
         self.session.console.flush_disks();
         let args = Args { resume: None, ..args };
-        let mut session = start(&args)?;
+        let mut session = args.start()?;
         session.lift_limit();
-        session.recorder = std::mem::take(&mut self.session.recorder);
+        std::mem::swap(&mut session.front_end, &mut self.session.front_end);
         (*self.session, self.args, self.rewind) = (session, args, Rewind::within(REWIND_BYTES));
         Ok(())
     }

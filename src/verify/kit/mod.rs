@@ -4,20 +4,19 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use workbench::{MemoryFiles, Project, Settings, Source};
 
-use crate::compiler::CompilerArgs;
 use crate::host_file;
 use crate::output::{Format, OutputArgs};
-use crate::suite::{Source, Suite};
 
 /// Each RUNs the next.
 const PROGRAMS: [(&str, &str); 2] = [("KIT", include_str!("kit.bas")), ("KITEND", include_str!("kitend.bas"))];
 const OUTPUTS: [(&str, Option<Format>); 5] =
     [("kit.dsk", None), ("kit8.bin", None), ("kit.rpk", None), ("ea5", Some(Format::Ea5)), ("xb", Some(Format::Xb))];
 
-pub fn compile() -> Result<Suite> {
+pub fn compile() -> Result<Project> {
     let sources = PROGRAMS.map(|(name, text)| Source::new(Path::new(name), text.into(), None));
-    Suite::compile(sources.into(), &[], &CompilerArgs::default())
+    Project::load(&MemoryFiles::default(), sources.into(), &[], &Settings::default(), &mut Vec::new())
 }
 
 pub fn write(folder: &Path) -> Result<()> {

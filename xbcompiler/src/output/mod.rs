@@ -15,6 +15,7 @@ pub use cartridge::cartridge;
 pub use earlier::built_files;
 pub use files::{Form, files};
 pub(crate) use loader::loader;
+pub use marks::signposted;
 
 use crate::Compiled;
 use crate::builtins::Effects;

@@ -1,0 +1,61 @@
+//! The host's screen and sound, for the player's window and the debugger's.
+
+use std::time::Duration;
+
+use anyhow::{Error, Result, anyhow};
+use sdl2::pixels::PixelFormatEnum;
+use sdl2::render::WindowCanvas;
+use sdl2::{Sdl, VideoSubsystem};
+
+use super::speaker::Speaker;
+use super::view::{VIEW_HEIGHT, VIEW_WIDTH, View};
+
+const FIRST_SCALE: u32 = 3;
+/// When the host falls further behind than this, the lost time is not made up.
+pub const MOST_LAG: Duration = Duration::from_millis(100);
+
+/// A display that a window can be opened on.
+pub struct Display {
+    pub sdl: Sdl,
+    pub video: VideoSubsystem,
+}
+
+impl Display {
+    pub fn find() -> Result<Display> {
+        let missing = |why| anyhow!("there is no display to open a window on ({why}); --headless runs without one");
+        let sdl = sdl2::init().map_err(missing)?;
+        let video = sdl.video().map_err(missing)?;
+        // SDL falls back on drivers that show nothing.
+        if matches!(video.current_video_driver(), "offscreen" | "dummy")
+            && std::env::var_os("SDL_VIDEODRIVER").is_none()
+        {
+            return Err(missing("SDL found none".into()));
+        }
+        Ok(Display { sdl, video })
+    }
+
+    pub fn canvas(&self) -> Result<WindowCanvas> {
+        let (width, height) = (VIEW_WIDTH as u32, VIEW_HEIGHT as u32);
+        let mut window =
+            self.video.window("xb99", FIRST_SCALE * width, FIRST_SCALE * height).resizable().allow_highdpi().build()?;
+        window.set_minimum_size(width, height)?;
+        let mut canvas = window.into_canvas().build()?;
+        canvas.set_logical_size(width, height)?;
+        canvas.set_integer_scale(true).map_err(Error::msg)?;
+        Ok(canvas)
+    }
+
+    pub fn speaker(&self) -> Option<Speaker> {
+        Speaker::open(&self.sdl).inspect_err(|why| eprintln!("warning: there will be no sound: {why}")).ok()
+    }
+}
+
+pub fn present(canvas: &mut WindowCanvas, view: &View) -> Result<()> {
+    let textures = canvas.texture_creator();
+    let mut texture = textures.create_texture_static(PixelFormatEnum::RGB24, VIEW_WIDTH as u32, VIEW_HEIGHT as u32)?;
+    texture.update(None, view.bytes(), 3 * VIEW_WIDTH)?;
+    canvas.clear();
+    canvas.copy(&texture, None, None).map_err(Error::msg)?;
+    canvas.present();
+    Ok(())
+}

@@ -1,0 +1,63 @@
+//! Telling, without debug information, that a program has nothing more to show.
+
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hasher};
+use std::ops::Range;
+
+use emu::{Board, Console};
+
+use crate::program::Ending;
+
+const JUMP_TO_ITSELF: u16 = 0x10FF;
+const SOUND_FRAMES: u16 = 0x83CE;
+/// All RAM but the cells that the interrupt routine changes.
+const PROGRAMS_RAM: [(u16, u16); 4] = [(0x2000, 0x3FFE), (0x8300, 0x836E), (0x8380, 0x83BE), (0xA000, 0xFFFE)];
+/// The tables in video RAM that the interrupt routine changes.
+const MOVING_SPRITES: [Range<usize>; 2] = [0x0300..0x0380, 0x0780..0x0800];
+/// About five seconds, and about one.
+const PATIENCE_FRAMES: u32 = 300;
+const FRAMES_BETWEEN_LOOKS: u32 = 61;
+/// A program is looping when its memory has been the same at this many looks.
+const REPEATS: u32 = 6;
+
+/// What has happened since the screen last changed.
+#[derive(Default)]
+pub struct Idleness {
+    /// Video RAM as it is, and as it was before. Going back and forth between two is only a blinking cursor.
+    screens: [Vec<u8>; 2],
+    frames: u32,
+    frames_with_scans: u32,
+    memories: HashMap<u64, u32>,
+}
+
+impl Idleness {
+    /// To be called after every frame.
+    pub fn ending(&mut self, console: &mut Console) -> Option<Ending> {
+        let scanned = console.take_keyboard_scan();
+        let board = &console.board;
+        if board.peek_word(console.cpu.pc) == JUMP_TO_ITSELF {
+            return Some(Ending::Loop);
+        }
+        let mut screen = board.vdp().vram().to_vec();
+        MOVING_SPRITES.into_iter().for_each(|table| screen[table].fill(0));
+        if !self.screens.contains(&screen) {
+            *self = Idleness { screens: [screen, std::mem::take(&mut self.screens[0])], ..Idleness::default() };
+        }
+        self.frames += 1;
+        self.frames_with_scans += u32::from(scanned);
+        if self.frames > PATIENCE_FRAMES && self.frames_with_scans > self.frames / 6 {
+            return Some(Ending::KeyWait);
+        }
+        let may_loop = self.frames.is_multiple_of(FRAMES_BETWEEN_LOOKS) && board.peek(SOUND_FRAMES) == 0;
+        let seen = may_loop.then(|| self.memories.entry(digest(board)).or_default())?;
+        *seen += 1;
+        (*seen >= REPEATS).then_some(Ending::Loop)
+    }
+}
+
+fn digest(board: &Board) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    let addresses = PROGRAMS_RAM.into_iter().flat_map(|(first, last)| (first..=last).step_by(2));
+    addresses.for_each(|address| hasher.write_u16(board.peek_word(address)));
+    hasher.finish()
+}

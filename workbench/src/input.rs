@@ -1,0 +1,91 @@
+//! What a file that is to be run holds.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use disks::option5::{Part, next_name};
+use disks::{Disk, FileKind, Headed, Image, Name};
+
+use crate::cartridge;
+use crate::files::Files;
+use crate::program::Program;
+use crate::setup::Setup;
+use crate::source::Source;
+
+const LARGEST_FILE: u64 = 33 << 20;
+
+pub enum Input {
+    /// A BASIC program in any form, or a disk of them.
+    Basic(Source),
+    Code(Program),
+    /// It starts from this entry of the firmware's menu.
+    Menu(&'static str),
+}
+
+impl Input {
+    /// A disk or a cartridge is also put into `setup`.
+    pub fn read(files: &dyn Files, path: &Path, setup: &mut Setup) -> Result<Input> {
+        let bytes = files.read(path, LARGEST_FILE)?;
+        let input = if Image::is_image(&bytes) {
+            setup.disks.insert(0, path.into());
+            on_disk(bytes, path, setup)
+        } else if Part::read(&contents(&bytes)).is_some() {
+            from_loose_files(files, path).map(Input::Code)
+        } else if cartridge::is_cartridge(path, &bytes) {
+            return setup.plug_in(files, path).map(|()| Input::Menu("2"));
+        } else {
+            Ok(Input::Basic(Source::new(path, bytes, None)))
+        };
+        input.with_context(|| format!("cannot run {}", path.display()))
+    }
+}
+
+/// A file's bytes without any TIFILES or V9T9 header.
+fn contents(bytes: &[u8]) -> Vec<u8> {
+    Headed::read(bytes).ok().flatten().map_or_else(|| bytes.to_vec(), |headed| headed.file.bytes().to_vec())
+}
+
+fn from_loose_files(files: &dyn Files, first: &Path) -> Result<Program> {
+    let name = first.file_name().unwrap_or_default().to_string_lossy();
+    let (stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
+    Program::from_chain(|number| {
+        let mut stem = stem.as_bytes().to_vec();
+        if let Some(last) = stem.last_mut() {
+            *last = last.wrapping_add(number as u8);
+        }
+        let path = first.with_file_name(String::from_utf8_lossy(&stem).into_owned() + extension);
+        Ok(contents(&files.read(&path, LARGEST_FILE)?))
+    })
+}
+
+/// The option 5 files that start with the one of that name.
+pub fn from_named_files(first: Name, read: impl Fn(&Name) -> Result<Vec<u8>>) -> Result<Program> {
+    let mut names = std::iter::successors(Some(first), next_name);
+    Program::from_chain(|_| read(&names.next().context("no name follows")?))
+}
+
+/// The machine code that the disk's LOAD names, or without a LOAD its only machine code; otherwise its BASIC.
+fn on_disk(bytes: Vec<u8>, path: &Path, setup: &Setup) -> Result<Input> {
+    let image = Image::from_bytes(bytes)?;
+    let read = |name: &Name| Ok(image.read(name)?.bytes().to_vec());
+    let (mut starts, mut followers) = (Vec::new(), Vec::new());
+    for name in image.catalog()?.iter().filter(|entry| entry.kind == FileKind::Program).map(|entry| entry.name) {
+        let Some(continues) = read(&name).ok().and_then(|file| Some(Part::read(&file)?.continues)) else { continue };
+        followers.extend(next_name(&name).filter(|_| continues));
+        if !followers.contains(&name) {
+            starts.push(name);
+        }
+    }
+    if let Ok(load) = read(&xbcompiler::output::AUTOSTART.parse()?) {
+        let is_named = |name: &[u8]| load.windows(name.len() + 1).any(|text| text[0] == b'.' && text[1..] == *name);
+        starts.retain(|name| is_named(name.as_bytes()));
+        starts.sort_by_key(|name| std::cmp::Reverse(name.as_bytes().len()));
+        starts.truncate(1);
+    }
+    match starts[..] {
+        [] => Ok(Input::Basic(Source::new(path, image.into_bytes(), None))),
+        [name] => from_named_files(name, read).map(Input::Code),
+        _ if setup.config.firmware.is_open => Ok(Input::Menu("1")),
+        _ => bail!("it holds several programs; without --roms, the open firmware has a menu of them"),
+    }
+}

@@ -1,0 +1,79 @@
+//! Finds and loads the user's machine code: what `--link` names, or else what the program's CALL LOADs do.
+
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use disks::{Disk, Headed, Image, Name, TiFile};
+use xbcompiler::forms::{self, MAX_SOURCE_BYTES};
+use xbcompiler::linked::{LinkedCode, object_files};
+
+use crate::files::Files;
+use crate::source::Source;
+
+const LONGEST_ASSEMBLY: u64 = 8 << 20;
+
+pub fn read_assembly(files: &dyn Files, path: &Path) -> Result<String> {
+    Ok(String::from_utf8_lossy(&files.read(path, LONGEST_ASSEMBLY)?).trim_start_matches('\u{FEFF}').into())
+}
+
+/// What a COPY names is beside the main source, and `DSK1.NAME` is `NAME`.
+pub fn copied_path(source: &Path, name: &str) -> PathBuf {
+    let on_disk = name.split_once('.').filter(|(device, _)| device.len() == 4 && device.starts_with("DSK"));
+    source.with_file_name(on_disk.map_or(name, |(_, file)| file))
+}
+
+/// The code, and the files that it came from. `program` may be a disk image that has the object files too.
+pub(crate) fn load(
+    files: &dyn Files,
+    named: &[PathBuf],
+    program: &Source,
+    source: &forms::Source,
+) -> Result<(LinkedCode, Vec<PathBuf>)> {
+    let (Source { path, bytes, .. }, inputs) = (program, RefCell::new(Vec::new()));
+    let mut code = LinkedCode::default();
+    let mut add = |path: &Path, records: Vec<Vec<u8>>| {
+        inputs.borrow_mut().push(path.to_owned());
+        let copy = |name: &str| {
+            read_assembly(files, inputs.borrow_mut().push_mut(copied_path(path, name))).map_err(|it| it.to_string())
+        };
+        code.add(&records, &copy).with_context(|| format!("can't link {}", path.display()))
+    };
+    for file in named {
+        add(file, records(files, file)?)?;
+    }
+    for device_name in object_files(&source.program).iter().filter(|_| named.is_empty()) {
+        let name = device_name.rsplit('.').next().unwrap_or_default();
+        let missing = || format!("the program loads {device_name}, which is not beside it; name the file with --link");
+        if Image::is_image(bytes) {
+            let file = Image::from_bytes(bytes.clone())?.read(&name.parse::<Name>()?).with_context(missing)?;
+            add(&path.join(name), owned(&file)?)?;
+        } else {
+            let file = beside(files, path, name).with_context(missing)?;
+            add(&file, records(files, &file)?)?;
+        }
+    }
+    Ok((code, inputs.into_inner()))
+}
+
+fn beside(files: &dyn Files, program: &Path, name: &str) -> Option<PathBuf> {
+    let stems = [name.to_string(), name.to_lowercase()];
+    let names =
+        ["", ".obj", ".tfi", ".a99"].iter().flat_map(|end| stems.iter().map(move |stem| format!("{stem}{end}")));
+    names
+        .filter(|name| !name.contains(['/', '\\']))
+        .map(|name| program.with_file_name(name))
+        .find(|file| files.is_file(file))
+}
+
+fn records(files: &dyn Files, path: &Path) -> Result<Vec<Vec<u8>>> {
+    let bytes = files.read(path, MAX_SOURCE_BYTES as u64)?;
+    match Headed::read(&bytes)? {
+        Some(headed) => owned(&headed.file).with_context(|| format!("can't link {}", path.display())),
+        None => Ok(LinkedCode::records_of(&bytes)),
+    }
+}
+
+fn owned(file: &TiFile) -> Result<Vec<Vec<u8>>> {
+    Ok(file.records()?.into_iter().map(Vec::from).collect())
+}

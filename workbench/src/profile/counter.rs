@@ -1,0 +1,114 @@
+//! Counting where a run's cycles go. Every cycle is counted: nothing is sampled.
+
+use std::collections::{BTreeMap, HashMap};
+
+use emu::{Board, Cycles, Observer};
+use xbcompiler::syntax::ast::LineNumber;
+
+use crate::debug::map::{Map, Maps};
+use crate::debug::tracker::{Event, Tracker};
+use crate::program::Ending;
+
+const WORDS: usize = 0x8000;
+
+pub struct Counter {
+    pub maps: Maps,
+    /// For each of the maps.
+    pub counts: Vec<Counts>,
+    tracker: Tracker,
+    /// The last instruction's address, and when it began.
+    last: (u16, Cycles),
+    is_over: bool,
+}
+
+/// One program's. Loading the next counts for the line that RUNs it.
+pub struct Counts {
+    cycles_by_site: Vec<Cycles>,
+    cycles_by_word: Vec<Cycles>,
+    /// How often each word of the program's own code was reached.
+    visits: Vec<u64>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct LineCount {
+    /// With those of the routines that it uses and the interrupts that fall in it, but not the lines that it calls.
+    pub cycles: Cycles,
+    pub native_cycles: Cycles,
+    /// How often its busiest part ran.
+    pub runs: u64,
+}
+
+impl Observer for Counter {
+    fn before_instruction(&mut self, pc: u16, wp: u16, now: Cycles, board: &Board) -> bool {
+        let (last_pc, began) = std::mem::replace(&mut self.last, (pc, now));
+        if self.is_over {
+            return false;
+        }
+        if let Some(site) = self.tracker.site {
+            let counts = &mut self.counts[self.tracker.program];
+            counts.cycles_by_site[site] += now - began;
+            counts.cycles_by_word[usize::from(last_pc / 2)] += now - began;
+        }
+        match self.tracker.see(&self.maps, pc, wp, now, board) {
+            Some(Event::LineStart | Event::Arrival | Event::Operation) if self.is_in_line() => {
+                self.counts[self.tracker.program].visits[self.tracker.slot] += 1;
+            }
+            Some(Event::Gone | Event::Ending(Ending::End | Ending::Error)) => self.is_over = true,
+            _ => {}
+        }
+        false
+    }
+}
+
+impl Counter {
+    /// A jump into an overlay lies among the resident lines, and is none of theirs.
+    fn is_in_line(&self) -> bool {
+        self.maps.all[self.tracker.program]
+            .marks()
+            .get(self.tracker.slot)
+            .is_some_and(|mark| mark.map(|mark| mark.site) == self.tracker.site)
+    }
+
+    pub fn new(maps: Maps) -> Counter {
+        let empty = |map: &Map| Counts {
+            cycles_by_site: vec![0; map.part.compiled.debug.sites.len()],
+            cycles_by_word: vec![0; WORDS],
+            visits: vec![0; map.marks().len()],
+        };
+        let counts = maps.all.iter().map(empty).collect();
+        Counter { maps, counts, tracker: Tracker::default(), last: (0, 0), is_over: false }
+    }
+}
+
+impl Counts {
+    pub fn lines(&self, map: &Map) -> BTreeMap<LineNumber, LineCount> {
+        let sites = &map.part.compiled.debug.sites;
+        let mut busiest: Vec<u64> =
+            sites.iter().map(|(address, site)| self.visits[map.slot(*address, site.overlay)]).collect();
+        for (mark, &visits) in map.marks().iter().zip(&self.visits) {
+            if let Some(mark) = mark {
+                busiest[mark.site] = busiest[mark.site].max(visits);
+            }
+        }
+        // A line has a copy in the thread, and one for each place where it is inlined.
+        let mut copies: HashMap<_, u64> = HashMap::new();
+        let mut lines: BTreeMap<LineNumber, LineCount> = BTreeMap::new();
+        for (((_, site), &cycles), visits) in sites.iter().zip(&self.cycles_by_site).zip(busiest) {
+            let line = lines.entry(site.line).or_default();
+            let copy = copies.entry((site.line, site.native.as_ref())).or_default();
+            line.runs += visits.saturating_sub(std::mem::replace(copy, visits.max(*copy)));
+            line.cycles += cycles;
+            line.native_cycles += if site.native.is_some() { cycles } else { 0 };
+        }
+        lines.retain(|_, line| line.runs > 0);
+        lines
+    }
+
+    pub fn routines<'a>(&self, map: &'a Map) -> BTreeMap<&'a str, Cycles> {
+        let mut routines = BTreeMap::new();
+        for (address, &cycles) in (0..=u16::MAX).step_by(2).zip(&self.cycles_by_word).filter(|(_, it)| **it > 0) {
+            *routines.entry(map.routine_at(address)).or_default() += cycles;
+        }
+        routines
+    }
+}

@@ -1,0 +1,66 @@
+//! A program's counts as text.
+
+use std::cmp::Reverse;
+use std::fmt::Write;
+
+use emu::CYCLES_PER_SECOND;
+use xbcompiler::ranges::Cause;
+
+use super::counter::Counts;
+use crate::debug::map::Map;
+
+const WIDEST_TEXT: usize = 60;
+
+fn shortened(text: String) -> String {
+    text.char_indices().nth(WIDEST_TEXT).map_or_else(|| text.clone(), |(cut, _)| format!("{}...", &text[..cut]))
+}
+
+pub fn tables(map: &Map, counts: &Counts, top: usize) -> String {
+    let mut routines: Vec<_> = counts.routines(map).into_iter().collect();
+    let mut lines: Vec<_> = counts.lines(map).into_iter().collect();
+    routines.sort_by_key(|&(_, cycles)| Reverse(cycles));
+    lines.sort_by_key(|(_, count)| Reverse(count.cycles));
+    let total: u64 = routines.iter().map(|(_, cycles)| cycles).sum();
+    let share = |cycles| format!("{:5.1}%", 100.0 * cycles as f64 / total.max(1) as f64);
+
+    let mut text = format!("{total} cycles, {:.2} s\n\n", total as f64 / CYCLES_PER_SECOND as f64);
+    text += "      cycles  share       runs  code    line\n";
+    for (line, count) in lines.into_iter().take(top) {
+        let code = if 2 * count.native_cycles > count.cycles { "native" } else { "thread" };
+        let line = shortened(map.line_text(line));
+        let _ = writeln!(text, "{:12} {} {:10}  {code}  {line}", count.cycles, share(count.cycles), count.runs);
+    }
+    text += "\n      cycles  share  routine\n";
+    for (routine, cycles) in routines.into_iter().take(top) {
+        let _ = writeln!(text, "{cycles:12} {}  {routine}", share(cycles));
+    }
+    text
+}
+
+/// Those whose lines took the most cycles come first.
+pub fn floats(map: &Map, counts: &Counts, top: usize) -> String {
+    let (program, ranges, lines) = (&map.part.compiled.program, &map.part.compiled.ranges, counts.lines(map));
+    let causes = ranges.floats(program);
+    let homes = map.part.compiled.debug.variables.iter().filter(|home| home.address.is_some());
+    let mut floats: Vec<_> = homes.filter_map(|home| Some((home.var, causes.get(&ranges.class(home.var))?))).collect();
+    floats.sort_by_key(|&(var, (_, line))| (Reverse(lines.get(line).map(|count| count.cycles)), var));
+    floats.dedup();
+    if floats.is_empty() {
+        return "\nNo variable is a float.\n".into();
+    }
+    let mut text = String::from("\nNot proved to be 16-bit integers:\n");
+    for (var, (cause, line)) in floats.iter().take(top) {
+        let why = match cause {
+            Cause::Constant(number) => format!("the constant {number}"),
+            Cause::Division => "a division".into(),
+            Cause::Routine(routine) => format!("the result of {routine}"),
+            Cause::Copy(other) if other != var => format!("the value of {}", program.name_of(*other)),
+            Cause::Growth | Cause::Copy(_) => "nothing bounds it".into(),
+        };
+        let _ = writeln!(text, "  {:10} {why:28} {}", program.name_of(*var), shortened(map.line_text(*line)));
+    }
+    if floats.len() > top {
+        let _ = writeln!(text, "  and {} more", floats.len() - top);
+    }
+    text
+}

@@ -1,0 +1,92 @@
+//! Machine code that is ready to start, and where a run of it is over.
+
+use anyhow::{Context, Result, bail};
+use disks::option5::Part;
+use emu::Board;
+use xbcompiler::Compiled;
+
+/// 32K can't take more, even in pieces far smaller than is customary.
+const MOST_PARTS: usize = 64;
+
+/// Why a headless run is over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    End,
+    Error,
+    /// It loops on itself.
+    Loop,
+    KeyWait,
+}
+
+/// Machine code, ready to start.
+#[derive(Clone, Debug, Default)]
+pub struct Program {
+    /// Editor/Assembler option 5 files, each with its three words of header. It starts at the first one's address.
+    pub files: Vec<Vec<u8>>,
+    /// The addresses at which a headless run without steps is over.
+    pub endings: Vec<(u16, Ending)>,
+    /// The programs that it may RUN, for their endings.
+    pub successors: Vec<Program>,
+}
+
+impl Program {
+    /// Follows a chain of files, which `read` gives by their number.
+    pub(crate) fn from_chain(mut read: impl FnMut(usize) -> Result<Vec<u8>>) -> Result<Program> {
+        let mut program = Program::default();
+        for number in 0..MOST_PARTS {
+            let file = read(number).context("the program goes on in another file")?;
+            let continues = Part::read(&file).with_context(|| format!("its file {} is damaged", number + 1))?.continues;
+            program.files.push(file);
+            if !continues {
+                return Ok(program);
+            }
+        }
+        bail!("it has more than {MOST_PARTS} files")
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Program> {
+        [self].into_iter().chain(&self.successors)
+    }
+
+    pub fn parts(&self) -> impl Iterator<Item = Part<'_>> {
+        self.files.iter().filter_map(|file| Part::read(file))
+    }
+
+    /// Whether it is in memory as it was loaded.
+    pub(crate) fn is_loaded(&self, board: &Board) -> bool {
+        self.parts().all(|part| part.code.iter().zip(part.address..=u16::MAX).all(|(&byte, at)| board.peek(at) == byte))
+    }
+
+    /// What reaching `address` means. After a RUN, that depends on whose code is there.
+    pub fn ending_at(&self, address: u16, board: &Board) -> Option<Ending> {
+        let is_there = |program: &&Program| {
+            let around =
+                program.parts().find_map(|part| part.code.get(usize::from(address.checked_sub(part.address)?)..));
+            around.is_some_and(|code| code.iter().zip(address..).take(64).all(|(&byte, at)| board.peek(at) == byte))
+        };
+        let ending = |program: &Program| program.endings.iter().find(|&&(at, _)| at == address).map(|&(_, it)| it);
+        self.all().filter(|program| ending(program).is_some()).find(is_there).and_then(ending)
+    }
+}
+
+/// As the first program of a cartridge, which is where it looks for any overlays.
+impl From<&Compiled> for Program {
+    fn from(compiled: &Compiled) -> Program {
+        let endings = [
+            ("PROGRAM_ENDED", Ending::End),
+            ("PROGRAM_FAILED", Ending::Error),
+            ("LOOP_FOREVER", Ending::Loop),
+            ("WAITING_FOR_KEY", Ending::KeyWait),
+            ("WAITING_FOR_TEXT", Ending::KeyWait),
+            ("WAITING_IN_FIELD", Ending::KeyWait),
+        ];
+        Program {
+            files: xbcompiler::output::option5(&compiled.segments_as_first_in_cartridge()),
+            endings: endings
+                .into_iter()
+                .filter_map(|(name, ending)| Some((*compiled.symbols.get(name)?, ending)))
+                .collect(),
+            successors: Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! Programs that RUN each other: those that were asked for, and those that they name, found beside them.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use disks::Name;
+use xbcompiler::output::{AUTOSTART, Member};
+use xbcompiler::{Compiled, forms};
+
+use crate::compile::Settings;
+use crate::files::Files;
+use crate::message::Message;
+use crate::source::{Source, candidates};
+
+/// One compiled program.
+pub struct Part {
+    pub source: Source,
+    pub parsed: forms::Source,
+    pub compiled: Compiled,
+    pub member: Member,
+    /// Every file that went into it.
+    pub inputs: Vec<PathBuf>,
+}
+
+#[derive(Clone)]
+pub struct Project {
+    /// Those that were asked for come first, and there is at least one.
+    pub parts: Vec<Arc<Part>>,
+    /// What is RUN, and is no BASIC program that could be found.
+    pub missing: BTreeSet<Name>,
+    pub settings: Settings,
+}
+
+impl Part {
+    pub fn compile(
+        files: &dyn Files,
+        source: Source,
+        settings: &Settings,
+        messages: &mut Vec<Message>,
+    ) -> Result<Part> {
+        let (compiled, parsed, mut inputs) = settings.compile(files, &source, messages)?;
+        inputs.push(source.path.clone());
+        Ok(Part { member: Member::compiled(source.name, &compiled), source, parsed, compiled, inputs })
+    }
+}
+
+impl Project {
+    /// `drives` are further folders and images to look in.
+    pub fn load(
+        files: &dyn Files,
+        sources: Vec<Source>,
+        drives: &[PathBuf],
+        settings: &Settings,
+        messages: &mut Vec<Message>,
+    ) -> Result<Project> {
+        ensure!(!sources.is_empty(), "there is no program");
+        let places: Vec<_> = sources.iter().map(Source::place).chain(drives.iter().cloned()).collect();
+        let asked = sources.into_iter().map(|source| Part::compile(files, source, settings, messages).map(Arc::new));
+        let (mut parts, mut missing) = (asked.collect::<Result<Vec<_>>>()?, BTreeSet::new());
+        let mut settled: BTreeSet<Name> = parts.iter().map(|part| part.member.name).collect();
+        while let Some(&name) = parts.iter().flat_map(|part| &part.member.runs).find(|it| !settled.contains(it)) {
+            settled.insert(name);
+            let first = &parts[0].source;
+            let mut candidates = places.iter().flat_map(|place| candidates(files, place, name, &first.path));
+            let found = candidates.find(Source::is_basic);
+            // LOAD stands for the first program, unless it is another.
+            let is_autostart = name.as_bytes() == AUTOSTART.as_bytes();
+            if is_autostart && found.as_ref().is_none_or(|found| found.parse().text == first.parse().text) {
+                continue;
+            }
+            match found.map(|found| Part::compile(files, found, settings, messages)) {
+                Some(Ok(part)) => parts.push(Arc::new(part)),
+                // One that can't be compiled may never be reached, so it doesn't stop the others.
+                failed => {
+                    if let Some(Err(error)) = failed {
+                        messages.push(Message::Warning(format!("{error:#}")));
+                    }
+                    missing.insert(name);
+                }
+            }
+        }
+        Ok(Project { parts, missing, settings: settings.clone() })
+    }
+
+    pub fn members(&self) -> Vec<Member> {
+        self.parts.iter().map(|part| part.member.clone()).collect()
+    }
+
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        self.parts.iter().flat_map(|part| part.inputs.clone()).collect()
+    }
+}

@@ -1,0 +1,79 @@
+//! What a console is made of, and what is plugged into it.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use emu::{Config, Console, Drive};
+
+use crate::files::Files;
+use crate::{cartridge, firmware};
+
+const DRIVES: usize = 3;
+
+/// Which of its built forms a project is run in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Medium {
+    #[default]
+    Disk,
+    Cartridge,
+}
+
+#[derive(Clone, Debug)]
+pub struct Setup {
+    pub config: Config,
+    /// Sector images and folders, from DSK1 on.
+    pub disks: Vec<PathBuf>,
+    /// The file that PIO adds to.
+    pub printout: Option<PathBuf>,
+    /// What RANDOMIZE starts from. Without one, every run is the same.
+    pub seed: Option<u16>,
+    pub medium: Medium,
+}
+
+/// A stock console with 32K, the open firmware and empty drives.
+impl Default for Setup {
+    fn default() -> Setup {
+        let config = Config { firmware: firmware::open(), ..Config::default() };
+        Setup { config, disks: Vec::new(), printout: None, seed: None, medium: Medium::Disk }
+    }
+}
+
+impl Setup {
+    pub fn plug_in(&mut self, files: &dyn Files, path: &Path) -> Result<()> {
+        let cartridge = cartridge::read(files, path)?;
+        ensure!(
+            !self.config.firmware.is_open || !cartridge.has_grom_program() || cartridge.has_rom_program(),
+            "{} is a GROM cartridge, and the open firmware has no GPL interpreter to run it. \
+             Give --roms DIR, a folder with TI's 994AROM.BIN and 994AGROM.BIN",
+            path.display()
+        );
+        self.config.cartridge = cartridge;
+        Ok(())
+    }
+
+    pub fn has_cartridge(&self) -> bool {
+        self.config.cartridge != emu::Cartridge::default()
+    }
+
+    /// Just switched on.
+    pub fn console(&self, files: &dyn Files) -> Result<Console> {
+        let mut console = Console::new(&self.config).context("this is not a TI-99/4A's firmware")?;
+        ensure!(self.disks.len() <= DRIVES, "there are {DRIVES} drives, and {} disks", self.disks.len());
+        for (unit, path) in self.disks.iter().enumerate() {
+            console.insert_disk(unit, drive(files, path)?);
+        }
+        console.attach_printer(match &self.printout {
+            Some(path) => files.appender(path),
+            None => Box::new(|_| Err("the program prints to PIO; --pio FILE gives it a file to print to".into())),
+        });
+        Ok(console)
+    }
+}
+
+/// With a folder or a sector image in it.
+pub fn drive(files: &dyn Files, path: &Path) -> Result<Drive> {
+    match files.list(path) {
+        Some(_) => Ok(Drive::files(files.folder(path)?)),
+        None => files.image(path).with_context(|| format!("cannot use {} as a disk", path.display())),
+    }
+}
