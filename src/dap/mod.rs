@@ -8,8 +8,14 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use clap::Parser;
+use dapts::{
+    Capabilities, ContinueResponse, ExceptionBreakpointsFilter, ExitedEvent, IRequest, InitializeRequestArguments,
+    OutputEvent, OutputEventCategory, Request, StoppedEvent, StoppedEventReason, TerminatedEvent, Thread,
+    ThreadsResponse, event, request,
+};
 use inspect::Inspector;
-use serde_json::{Value, json};
+use serde::Deserialize;
+use serde_json::{Value, to_value};
 use workbench::debug::{Debugger, Motion, Stop, Stride};
 
 use crate::debug::{self, IDLE_TICK};
@@ -25,6 +31,15 @@ struct Launch {
     args: debug::Args,
 }
 
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct LaunchArguments {
+    program: Option<String>,
+    cwd: Option<String>,
+    options: Option<Vec<String>>,
+    stop_on_entry: Option<bool>,
+}
+
 #[derive(Default)]
 struct Adapter {
     output: wire::Output,
@@ -32,8 +47,6 @@ struct Adapter {
     inspector: Inspector,
     motion: Option<Motion>,
     stops_on_entry: bool,
-    /// To be sent after the response.
-    events: Vec<(&'static str, Value)>,
 }
 
 pub fn run() -> Result<()> {
@@ -44,18 +57,27 @@ pub fn run() -> Result<()> {
     outcome.and(finished)
 }
 
-fn capabilities() -> Value {
-    json!({
-        "supportsConfigurationDoneRequest": true,
-        "supportsConditionalBreakpoints": true,
-        "supportsDataBreakpoints": true,
-        "supportsEvaluateForHovers": true,
-        "supportsRestartRequest": true,
-        "supportsSetExpression": true,
-        "supportsSetVariable": true,
-        "supportsStepBack": true,
-        "exceptionBreakpointFilters": [{"filter": "trapped", "label": "Errors that ON ERROR handles", "default": true}],
-    })
+fn capabilities() -> Capabilities {
+    let trapped = ExceptionBreakpointsFilter {
+        filter: inspect::TRAPPED_ERRORS.into(),
+        label: "Errors that ON ERROR handles".into(),
+        default: Some(true),
+        description: None,
+        supports_condition: None,
+        condition_description: None,
+    };
+    Capabilities {
+        supports_configuration_done_request: Some(true),
+        supports_conditional_breakpoints: Some(true),
+        supports_data_breakpoints: Some(true),
+        supports_evaluate_for_hovers: Some(true),
+        supports_restart_request: Some(true),
+        supports_set_expression: Some(true),
+        supports_set_variable: Some(true),
+        supports_step_back: Some(true),
+        exception_breakpoint_filters: Some(vec![trapped]),
+        ..Capabilities::default()
+    }
 }
 
 impl Adapter {
@@ -66,17 +88,16 @@ impl Adapter {
             match requests.recv_timeout(if self.motion.is_some() { Duration::ZERO } else { IDLE_TICK }) {
                 Ok(request) => {
                     let request = request?;
-                    let command = request["command"].as_str().unwrap_or_default();
-                    let outcome = self.answer(command, &request["arguments"]);
+                    let outcome = self.answer(&request);
                     self.output.respond(&request, outcome)?;
-                    if command == "disconnect" {
+                    if request.command == request::Disconnect::COMMAND {
                         return Ok(());
                     }
                 }
                 Err(RecvTimeoutError::Timeout) => self.tick()?,
                 Err(RecvTimeoutError::Disconnected) => return Ok(()),
             }
-            std::mem::take(&mut self.events).into_iter().try_for_each(|(name, body)| self.output.event(name, body))?;
+            self.output.send_events()?;
         }
     }
 
@@ -94,17 +115,30 @@ impl Adapter {
         self.motion = None;
         self.inspector.forget();
         let reason = match stop {
-            Stop::Step | Stop::Beginning => "step",
-            Stop::Breakpoint(_) | Stop::BadCondition(..) => "breakpoint",
-            Stop::Watchpoint(..) => "data breakpoint",
-            Stop::Error { .. } => "exception",
-            Stop::KeyWait | Stop::Loop | Stop::Paused | Stop::OutOfTime => "pause",
+            Stop::Step | Stop::Beginning => StoppedEventReason::Step,
+            Stop::Breakpoint(_) | Stop::BadCondition(..) => StoppedEventReason::Breakpoint,
+            Stop::Watchpoint(..) => StoppedEventReason::DataBreakpoint,
+            Stop::Error { .. } => StoppedEventReason::Exception,
+            Stop::KeyWait | Stop::Loop | Stop::Paused | Stop::OutOfTime => StoppedEventReason::Pause,
             Stop::Ended { .. } | Stop::Gone | Stop::WindowClosed => return self.end(stop),
         };
         if *stop != Stop::Step {
-            self.events.push(("output", json!({"category": "console", "output": format!("{stop}\n")})));
+            self.say(OutputEventCategory::Console, format!("{stop}\n"));
         }
-        self.events.push(("stopped", json!({"reason": reason, "text": stop.to_string(), "threadId": THREAD})));
+        self.stopped(reason, Some(stop.to_string()));
+    }
+
+    fn stopped(&mut self, reason: StoppedEventReason, text: Option<String>) {
+        self.output.queue::<event::Stopped>(StoppedEvent {
+            reason,
+            text,
+            thread_id: Some(THREAD),
+            ..Default::default()
+        });
+    }
+
+    fn say(&mut self, category: OutputEventCategory, output: String) {
+        self.output.queue::<event::Output>(OutputEvent { category: Some(category), output, ..Default::default() });
     }
 
     /// The last screen goes to the editor's console, as the window is about to close.
@@ -112,59 +146,67 @@ impl Adapter {
         if let Some((_, debugger)) = &mut self.program {
             debugger.monitor = None;
             let screen = format!("{}\n", debugger.session.screen().trim_matches('\n'));
-            self.events.push(("output", json!({"category": "stdout", "output": screen})));
+            self.say(OutputEventCategory::Stdout, screen);
         }
-        let code = u8::from(*stop == Stop::Ended { has_failed: true });
-        self.events.extend([("exited", json!({"exitCode": code})), ("terminated", json!({}))]);
+        self.output
+            .queue::<event::Exited>(ExitedEvent { exit_code: (*stop == Stop::Ended { has_failed: true }).into() });
+        self.output.queue::<event::Terminated>(TerminatedEvent::default());
     }
 
     fn program(&mut self) -> Result<(&debug::Args, &mut Debugger)> {
         self.program.as_mut().map(|(args, debugger)| (&*args, debugger)).context("no program has been launched")
     }
 
-    fn answer(&mut self, command: &str, arguments: &Value) -> Result<Value> {
-        match command {
-            "initialize" => {
-                self.inspector.counts_from_zero = arguments["linesStartAt1"] == false;
-                return Ok(capabilities());
+    fn answer(&mut self, request: &Request) -> Result<Value> {
+        match request.command.as_str() {
+            request::Initialize::COMMAND => {
+                let arguments = InitializeRequestArguments::deserialize(&request.arguments).unwrap_or_default();
+                self.inspector.counts_from_zero = arguments.lines_start_at1 == Some(false);
+                return Ok(to_value(capabilities())?);
             }
-            "threads" => return Ok(json!({"threads": [{"id": THREAD, "name": "BASIC"}]})),
-            "launch" => self.launch(arguments)?,
-            "disconnect" => {}
-            "restart" => {
+            request::Threads::COMMAND => {
+                return Ok(to_value(ThreadsResponse { threads: vec![Thread { id: THREAD, name: "BASIC".into() }] })?);
+            }
+            request::Launch::COMMAND => self.launch(LaunchArguments::deserialize(&request.arguments)?)?,
+            request::Disconnect::COMMAND => {}
+            request::Restart::COMMAND => {
                 self.program().and_then(|(args, debugger)| args.restart(debugger)).and_then(|()| self.begin())?
             }
-            "configurationDone" => self.begin()?,
-            "continue" => self.go_forward(Stride::Continue)?,
-            "next" => self.go_forward(Stride::Over)?,
-            "stepIn" => self.go_forward(Stride::Into)?,
-            "stepOut" => self.go_forward(Stride::Out)?,
-            "stepBack" => self.go_back(Stride::Over)?,
-            "reverseContinue" => self.go_back(Stride::Continue)?,
-            "pause" => {
+            request::ConfigurationDone::COMMAND => self.begin()?,
+            request::Continue::COMMAND => {
+                self.go_forward(Stride::Continue)?;
+                return Ok(to_value(ContinueResponse::default())?);
+            }
+            request::Next::COMMAND => self.go_forward(Stride::Over)?,
+            request::StepIn::COMMAND => self.go_forward(Stride::Into)?,
+            request::StepOut::COMMAND => self.go_forward(Stride::Out)?,
+            request::StepBack::COMMAND => self.go_back(Stride::Over)?,
+            request::ReverseContinue::COMMAND => self.go_back(Stride::Continue)?,
+            request::Pause::COMMAND => {
                 if let (Some((_, debugger)), Some(motion)) = (&self.program, &mut self.motion) {
                     debugger.pause(motion, Stop::Paused);
                 }
             }
             _ => {
                 let (_, debugger) = self.program.as_mut().context("no program has been launched")?;
-                return self.inspector.answer(debugger, command, arguments);
+                return self.inspector.answer(debugger, request);
             }
         }
-        Ok(json!({}))
+        Ok(Value::Null)
     }
 
-    fn launch(&mut self, arguments: &Value) -> Result<()> {
-        let program = arguments["program"].as_str().context("the launch names no `program`")?;
-        if let Some(folder) = arguments["cwd"].as_str() {
+    fn launch(&mut self, arguments: LaunchArguments) -> Result<()> {
+        let program = arguments.program.context("the launch names no `program`")?;
+        if let Some(folder) = &arguments.cwd {
             std::env::set_current_dir(folder).with_context(|| format!("cannot go to {folder}"))?;
         }
-        let options = arguments["options"].as_array().into_iter().flatten().filter_map(Value::as_str);
-        let Launch { args } = Launch::try_parse_from(options.chain(["--", program])).map_err(|it| anyhow!("{it}"))?;
+        let options = arguments.options.into_iter().flatten();
+        let Launch { args } =
+            Launch::try_parse_from(options.chain(["--".into(), program])).map_err(|it| anyhow!("{it}"))?;
         self.program = None;
         self.program = Some((args.clone(), args.start()?));
-        self.stops_on_entry = arguments["stopOnEntry"] == true;
-        self.events.push(("initialized", json!({})));
+        self.stops_on_entry = arguments.stop_on_entry == Some(true);
+        self.output.queue::<event::Initialized>(None);
         Ok(())
     }
 
@@ -175,7 +217,7 @@ impl Adapter {
             Some(stop) => self.announce(&stop),
             None if self.stops_on_entry => {
                 self.motion = None;
-                self.events.push(("stopped", json!({"reason": "entry", "threadId": THREAD})));
+                self.stopped(StoppedEventReason::Entry, None);
             }
             None => self.go_forward(Stride::Continue)?,
         }

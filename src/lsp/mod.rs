@@ -1,28 +1,33 @@
 //! `xb99 lsp`: the compiler's knowledge, for editors that speak the Language Server Protocol.
 
-mod document;
-mod help;
-mod renumber;
+mod answers;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use document::{Document, Mention, Symbol};
 use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
+use lsp_types::notification::{self, Notification as _};
+use lsp_types::request::{self, Request as _};
+use lsp_types::{
+    ApplyWorkspaceEditParams, CodeAction, CodeActionKind, CodeActionOptions, Command, CompletionOptions,
+    DocumentSymbolParams, ExecuteCommandOptions, ExecuteCommandParams, OneOf, PublishDiagnosticsParams,
+    ReferenceContext, ServerCapabilities, TextDocumentContentChangeEvent, TextDocumentPositionParams,
+    TextDocumentSyncKind, TextEdit, Uri, WorkspaceEdit,
+};
 use percent_encoding::percent_decode_str;
-use serde_json::{Value, json};
+use serde::Deserialize;
+use serde_json::{Value, from_value, to_value};
+use workbench::Settings;
+use workbench::editor::Document;
 
 use crate::compiler::CompilerArgs;
+use crate::host::Host;
+use answers::Open;
 
 const RENUMBER: &str = "xb99.renumber";
 const FIRST_NUMBER: u64 = 100;
 const STEP: u64 = 10;
-/// The editor sends the whole text at each change.
-const FULL_SYNC: u8 = 1;
-// The protocol's kinds of symbol.
-const FUNCTION: u8 = 12;
-const KEY: u8 = 20;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -36,25 +41,51 @@ pub struct Args {
 
 struct Server {
     connection: Connection,
-    compiler: CompilerArgs,
+    settings: Settings,
+    /// By their URIs.
     documents: HashMap<String, Document>,
     requests_sent: i32,
 }
 
+/// What is used of opening, changing and closing a document.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Change {
+    text_document: Versioned,
+    #[serde(default)]
+    content_changes: Vec<TextDocumentContentChangeEvent>,
+}
+
+#[derive(Deserialize)]
+struct Versioned {
+    uri: Uri,
+    version: Option<i32>,
+    text: Option<String>,
+}
+
 pub fn run(args: &Args) -> Result<()> {
     let (connection, threads) = Connection::stdio();
-    connection.initialize(json!({
-        "textDocumentSync": FULL_SYNC,
-        "hoverProvider": true,
-        "completionProvider": {"triggerCharacters": ["\""]},
-        "definitionProvider": true,
-        "referencesProvider": true,
-        "documentSymbolProvider": true,
-        "codeActionProvider": {"codeActionKinds": ["source"]},
-        "executeCommandProvider": {"commands": [RENUMBER]},
-    }))?;
-    Server { connection, compiler: args.compiler.clone(), documents: HashMap::new(), requests_sent: 0 }.serve()?;
+    connection.initialize(to_value(capabilities())?)?;
+    Server { connection, settings: args.compiler.settings(), documents: HashMap::new(), requests_sent: 0 }.serve()?;
     Ok(threads.join()?)
+}
+
+fn capabilities() -> ServerCapabilities {
+    let actions = CodeActionOptions { code_action_kinds: Some(vec![CodeActionKind::SOURCE]), ..Default::default() };
+    ServerCapabilities {
+        text_document_sync: Some(TextDocumentSyncKind::FULL.into()),
+        hover_provider: Some(true.into()),
+        completion_provider: Some(CompletionOptions {
+            trigger_characters: Some(vec!["\"".into()]),
+            ..Default::default()
+        }),
+        definition_provider: Some(OneOf::Left(true)),
+        references_provider: Some(OneOf::Left(true)),
+        document_symbol_provider: Some(OneOf::Left(true)),
+        code_action_provider: Some(actions.into()),
+        execute_command_provider: Some(ExecuteCommandOptions { commands: vec![RENUMBER.into()], ..Default::default() }),
+        ..ServerCapabilities::default()
+    }
 }
 
 /// Where a file is, for finding the machine code that it loads.
@@ -63,20 +94,26 @@ fn path_of(uri: &str) -> PathBuf {
     percent_decode_str(path).decode_utf8_lossy().as_ref().into()
 }
 
+fn renumber_action(uri: &Uri) -> CodeAction {
+    let title = format!("Renumber from {FIRST_NUMBER} by {STEP}");
+    let command = Command::new(title.clone(), RENUMBER.into(), Some(vec![uri.as_str().into()]));
+    CodeAction { title, kind: Some(CodeActionKind::SOURCE), command: Some(command), ..CodeAction::default() }
+}
+
 impl Server {
     fn serve(mut self) -> Result<()> {
         while let Ok(message) = self.connection.receiver.recv() {
             match message {
                 Message::Request(request) if self.connection.handle_shutdown(&request)? => break,
                 Message::Request(Request { id, method, params }) => {
-                    let response = match self.answer(&method, &params) {
+                    let response = match self.answer(&method, params) {
                         Ok(Some(result)) => Response::new_ok(id, result),
                         Ok(None) => Response::new_err(id, ErrorCode::MethodNotFound as i32, format!("no {method}")),
                         Err(error) => Response::new_err(id, ErrorCode::RequestFailed as i32, format!("{error:#}")),
                     };
                     self.send(response)?;
                 }
-                Message::Notification(Notification { method, params }) => self.notice(&method, &params)?,
+                Message::Notification(Notification { method, params }) => self.notice(&method, params)?,
                 Message::Response(_) => {}
             }
         }
@@ -87,84 +124,81 @@ impl Server {
         Ok(self.connection.sender.send(message.into())?)
     }
 
-    fn notice(&mut self, method: &str, params: &Value) -> Result<()> {
-        let named = &params["textDocument"];
-        let uri = named["uri"].as_str().unwrap_or_default();
-        let changed = params["contentChanges"].as_array().and_then(|changes| changes.last());
-        let diagnostics = match (method, changed.unwrap_or(named)["text"].as_str()) {
-            ("textDocument/didOpen" | "textDocument/didChange", Some(text)) => {
-                let document =
-                    self.documents.entry(uri.into()).insert_entry(Document::read(&path_of(uri), text, &self.compiler));
-                document.get().diagnostics(uri)
+    fn notice(&mut self, method: &str, params: Value) -> Result<()> {
+        let Ok(Change { text_document: Versioned { uri, version, text }, mut content_changes }) = from_value(params)
+        else {
+            return Ok(());
+        };
+        let diagnostics = match (method, content_changes.pop().map(|change| change.text).or(text)) {
+            (notification::DidOpenTextDocument::METHOD | notification::DidChangeTextDocument::METHOD, Some(text)) => {
+                let document = Document::read(&Host, &path_of(uri.as_str()), &text, &self.settings);
+                self.documents.insert(uri.as_str().into(), document);
+                self.open(&uri)?.diagnostics()
             }
-            ("textDocument/didClose", _) if self.documents.remove(uri).is_some() => Vec::new(),
+            (notification::DidCloseTextDocument::METHOD, _) if self.documents.remove(uri.as_str()).is_some() => {
+                Vec::new()
+            }
             _ => return Ok(()),
         };
-        let mut params = json!({"uri": uri, "diagnostics": diagnostics});
-        if let Some(version) = named.get("version") {
-            params["version"] = version.clone();
-        }
-        self.send(Notification::new("textDocument/publishDiagnostics".into(), params))
+        let params = PublishDiagnosticsParams { uri, diagnostics, version };
+        self.send(Notification::new(notification::PublishDiagnostics::METHOD.into(), params))
     }
 
-    fn document(&self, uri: &Value) -> Result<&Document> {
-        uri.as_str().and_then(|uri| self.documents.get(uri)).context("the file is not open")
+    fn open<'a>(&'a self, uri: &'a Uri) -> Result<Open<'a>> {
+        Ok(Open { uri, document: self.documents.get(uri.as_str()).context("the file is not open")? })
     }
 
     /// `None` for a method that is not offered.
-    fn answer(&mut self, method: &str, params: &Value) -> Result<Option<Value>> {
-        if method == "workspace/executeCommand" && params["command"] == RENUMBER {
-            return self.renumber(&params["arguments"]).map(|()| Some(Value::Null));
-        }
-        let Some(question) = method.strip_prefix("textDocument/") else { return Ok(None) };
-        let uri = &params["textDocument"]["uri"];
-        let document = self.document(uri)?;
-        let before = document.before(&params["position"]);
-        let mention = document.mention_at(before.end);
-        let location = |mention: &Mention| json!({"uri": uri, "range": document.range(mention.span)});
-        Ok(Some(match question {
-            "hover" => json!(mention.and_then(|mention| {
-                let contents = json!({"kind": "markdown", "value": document.help(&mention.symbol)?});
-                Some(json!({"contents": contents, "range": document.range(mention.span)}))
-            })),
-            "completion" => document.completions(before).into(),
-            "definition" => json!(mention.and_then(|mention| document.definition(&mention.symbol)).map(location)),
-            "references" => {
-                let all = mention.into_iter().flat_map(|mention| document.mentions_of(&mention.symbol));
-                let wanted = |it: &&Mention| !it.declares || params["context"]["includeDeclaration"] == true;
-                all.filter(|it| it.span.start < it.span.end).filter(wanted).map(location).collect()
+    fn answer(&mut self, method: &str, params: Value) -> Result<Option<Value>> {
+        Ok(Some(match method {
+            request::HoverRequest::METHOD | request::Completion::METHOD | request::GotoDefinition::METHOD => {
+                let TextDocumentPositionParams { text_document, position } = from_value(params)?;
+                let open = self.open(&text_document.uri)?;
+                match method {
+                    request::HoverRequest::METHOD => to_value(open.hover(position))?,
+                    request::Completion::METHOD => to_value(open.completions(position))?,
+                    _ => to_value(open.definition(position))?,
+                }
             }
-            "documentSymbol" => {
-                let symbol = |mention: &Mention| {
-                    let name = document.text(mention.span);
-                    let kind = match mention.symbol {
-                        Symbol::Subprogram(_) => FUNCTION,
-                        Symbol::Line(_) if name.contains(char::is_alphabetic) => KEY,
-                        _ => return None,
-                    };
-                    Some(json!({"name": name, "kind": kind, "location": location(mention)}))
-                };
-                document.mentions.iter().filter(|mention| mention.declares).filter_map(symbol).collect()
+            request::References::METHOD => {
+                let context = ReferenceContext::deserialize(&params["context"]);
+                let at: TextDocumentPositionParams = from_value(params)?;
+                to_value(
+                    self.open(&at.text_document.uri)?
+                        .references(at.position, context.is_ok_and(|it| it.include_declaration)),
+                )?
             }
-            "codeAction" => {
-                let title = format!("Renumber from {FIRST_NUMBER} by {STEP}");
-                let command = json!({"title": title, "command": RENUMBER, "arguments": [uri]});
-                json!([{"title": title, "kind": "source", "command": command}])
+            request::DocumentSymbolRequest::METHOD => {
+                let DocumentSymbolParams { text_document, .. } = from_value(params)?;
+                to_value(self.open(&text_document.uri)?.symbols())?
             }
+            // The one action is the whole document's, so its range and context don't matter.
+            request::CodeActionRequest::METHOD => {
+                let DocumentSymbolParams { text_document, .. } = from_value(params)?;
+                to_value([renumber_action(self.open(&text_document.uri)?.uri)])?
+            }
+            request::ExecuteCommand::METHOD => match from_value(params)? {
+                ExecuteCommandParams { command, arguments, .. } if command == RENUMBER => {
+                    self.renumber(&arguments).map(|()| Value::Null)?
+                }
+                _ => return Ok(None),
+            },
             _ => return Ok(None),
         }))
     }
 
     /// The arguments are the file, and if wanted the first number and the step.
-    fn renumber(&mut self, arguments: &Value) -> Result<()> {
-        let document = self.document(&arguments[0])?;
-        let (first, step) = (arguments[1].as_u64().unwrap_or(FIRST_NUMBER), arguments[2].as_u64().unwrap_or(STEP));
-        let edits = document.renumbering(first, step).context("cannot renumber")?.into_iter();
-        let edits: Value =
-            edits.map(|(span, it)| json!({"range": document.range(span), "newText": it.to_string()})).collect();
-        let edit =
-            json!({"label": "Renumber", "edit": {"changes": {arguments[0].as_str().unwrap_or_default(): edits}}});
+    fn renumber(&mut self, arguments: &[Value]) -> Result<()> {
+        let uri: Uri = from_value(arguments.first().context("name the file")?.clone())?;
+        let number = |index: usize, usual: u64| arguments.get(index).and_then(Value::as_u64).unwrap_or(usual);
+        let open = self.open(&uri)?;
+        let edits = open.document.renumbering(number(1, FIRST_NUMBER), number(2, STEP)).context("cannot renumber")?;
+        let edits = edits.into_iter().map(|(span, line)| TextEdit::new(open.range(span), line.to_string())).collect();
+        let params = ApplyWorkspaceEditParams {
+            label: Some("Renumber".into()),
+            edit: WorkspaceEdit::new([(uri, edits)].into()),
+        };
         self.requests_sent += 1;
-        self.send(Request::new(self.requests_sent.into(), "workspace/applyEdit".into(), edit))
+        self.send(Request::new(self.requests_sent.into(), request::ApplyWorkspaceEdit::METHOD.into(), params))
     }
 }

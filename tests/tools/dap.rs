@@ -107,3 +107,18 @@ fn failures_are_answered_in_words() {
     assert_eq!(editor.response("next", json!({}))["message"], "no program has been launched");
     assert!(editor.launch()["message"].as_str().unwrap().contains("this NEXT has no FOR before it\nRow 1: 100 NEXT I"));
 }
+
+#[test]
+fn a_breakpoint_in_a_program_that_is_run_stops_there() {
+    let mut editor = Editor::open("100 A=1\n110 RUN \"DSK1.NEXT\"\n");
+    editor.folder.write("next.bas", "10 A=2\n20 A=3\n30 PRINT A\n");
+    editor.launch();
+    for (file, line) in [("next.bas", 3), ("game.bas", 2)] {
+        let source = json!({"path": editor.folder.path(file)});
+        editor.ask("setBreakpoints", json!({"source": source, "breakpoints": [{"line": line}]}));
+    }
+    assert_eq!(editor.go("configurationDone"), json!(["breakpoint", [2]]));
+    assert_eq!(editor.go("continue"), json!(["breakpoint", [3]]));
+    assert_eq!(editor.ask("stackTrace", json!({"threadId": 1}))["stackFrames"][0]["source"]["name"], "next.bas");
+    assert_eq!(editor.evaluate("A"), "3");
+}

@@ -45,7 +45,7 @@ impl Profile {
 
 impl Settings {
     /// The options for one program, and the other files that go into it.
-    pub fn options_for(
+    pub(crate) fn options_for(
         &self,
         files: &dyn Files,
         source: &Source,

@@ -7,6 +7,7 @@ pub mod cartridge;
 mod chain;
 mod compile;
 pub mod debug;
+pub mod editor;
 mod files;
 pub mod firmware;
 mod idle;

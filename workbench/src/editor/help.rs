@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::{Value, json};
 use xbcompiler::builtins::{Builtin, CALLS, INTEGER_CALLS, Package, Param};
 use xbcompiler::diagnostic::Span;
 use xbcompiler::syntax::Keyword;
@@ -12,11 +11,22 @@ use super::document::{Document, Symbol};
 /// A row for each reserved word: the word, its forms and what it does, with ` | ` between them.
 const WORDS: &str = include_str!("words.txt");
 
-// The protocol's kinds of completion.
-const FUNCTION: u8 = 3;
-const VARIABLE: u8 = 6;
-const KEYWORD: u8 = 14;
-const REFERENCE: u8 = 18;
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CompletionKind {
+    Subprogram,
+    Variable,
+    Keyword,
+    Label,
+}
+
+pub struct Completion {
+    pub name: String,
+    pub kind: CompletionKind,
+    /// In Markdown.
+    pub help: Option<String>,
+    /// What has been typed of it.
+    pub replaces: Span,
+}
 
 fn links() -> impl Iterator<Item = (Package, &'static Builtin)> {
     Package::ALL.into_iter().flat_map(|package| package.links().iter().map(move |link| (package, link)))
@@ -78,15 +88,11 @@ impl Document {
     }
 
     /// For a cursor at the end of `before`, which is the start of its row.
-    pub fn completions(&self, before: Span) -> Vec<Value> {
+    pub fn completions(&self, before: Span) -> Vec<Completion> {
         let row = self.text(before).to_ascii_uppercase();
         let lead = row.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || "_@$%".contains(c));
         let typed = Span::new(before.start + lead.len(), before.end);
-        let item = |name: &str, kind: u8, help: Option<String>| {
-            let documentation = help.map(|value| json!({"kind": "markdown", "value": value}));
-            let edit = json!({"range": self.range(typed), "newText": name});
-            json!({"label": name, "kind": kind, "documentation": documentation, "textEdit": edit})
-        };
+        let item = |name: &str, kind, help| Completion { name: name.into(), kind, help, replaces: typed };
         let scope = self.scope_at(before.end);
         let (mut subs, mut variables) = (BTreeSet::new(), BTreeSet::new());
         for mention in self.mentions.iter().filter(|mention| mention.span.start != typed.start) {
@@ -96,22 +102,30 @@ impl Document {
                 _ => {}
             }
         }
-        let labels = self.source.labels.iter().map(|label| item(&label.name, REFERENCE, None));
+        let labels = self.source.labels.iter().map(|label| item(&label.name, CompletionKind::Label, None));
         let follows = |words: &[&str]| words.iter().any(|word| lead.trim_end().ends_with(word));
         if lead.replace(' ', "").ends_with("LINK(\"") {
-            links().map(|link| item(link.1.name, FUNCTION, Some(of_link(link)))).collect()
+            links().map(|link| item(link.1.name, CompletionKind::Subprogram, Some(of_link(link)))).collect()
         } else if lead.matches('"').count() % 2 == 1 {
             Vec::new()
         } else if follows(&["CALL"]) {
-            let subs = subs.into_iter().map(|name| item(name, FUNCTION, None));
-            CALLS.iter().map(|call| item(call.name, FUNCTION, Some(of_call(call)))).chain(subs).collect()
+            let subs = subs.into_iter().map(|name| item(name, CompletionKind::Subprogram, None));
+            CALLS
+                .iter()
+                .map(|call| item(call.name, CompletionKind::Subprogram, Some(of_call(call))))
+                .chain(subs)
+                .collect()
         } else if follows(&["GOTO", "GOSUB", "RESTORE"]) {
             labels.collect()
         } else {
             let words = (0..=u8::MAX).filter_map(Keyword::from_byte).filter(|keyword| keyword.is_word());
-            let variables = variables.into_iter().map(|name| item(name, VARIABLE, None));
+            let variables = variables.into_iter().map(|name| item(name, CompletionKind::Variable, None));
             let labels = labels.filter(|_| follows(&["THEN", "ELSE"]));
-            words.map(|word| item(word.text(), KEYWORD, of_word(word.text()))).chain(variables).chain(labels).collect()
+            words
+                .map(|word| item(word.text(), CompletionKind::Keyword, of_word(word.text())))
+                .chain(variables)
+                .chain(labels)
+                .collect()
         }
     }
 

@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use serde_json::{Value, json};
-use xbcompiler::diagnostic::{Diagnostic, Report, Severity, Span};
+use xbcompiler::diagnostic::{Diagnostic, Report, Span};
 use xbcompiler::forms::{self, Source};
 use xbcompiler::syntax::ast::LineNumber;
 use xbcompiler::syntax::{Keyword, Token, TokenLine};
 
-use crate::compiler::CompilerArgs;
+use crate::compile::Settings;
+use crate::files::Files;
 
 /// More than an editor lists.
 const MOST_DIAGNOSTICS: usize = 1000;
@@ -32,6 +32,13 @@ pub struct Mention {
     pub declares: bool,
 }
 
+/// From 0. Editors count a row's characters in UTF-16.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position {
+    pub row: usize,
+    pub column: usize,
+}
+
 pub struct Document {
     pub source: Source,
     pub report: Report,
@@ -40,14 +47,11 @@ pub struct Document {
 }
 
 impl Document {
-    pub fn read(path: &Path, text: &str, compiler: &CompilerArgs) -> Document {
+    /// `files` has what the program links and chains to.
+    pub fn read(files: &dyn Files, path: &Path, text: &str, settings: &Settings) -> Document {
         let mut report = Report::default();
-        let source = forms::read(text.as_bytes(), &mut report);
-        match compiler.settings().options_for(
-            &crate::host::Host,
-            &workbench::Source::new(path, text.into(), None),
-            &source,
-        ) {
+        let source = forms::read_as(text.as_bytes(), settings.options.dialect, &mut report);
+        match settings.options_for(files, &crate::source::Source::new(path, text.into(), None), &source) {
             Ok((options, _)) => xbcompiler::check(&source, &options, &mut report),
             Err(error) => drop(report.error(None, format!("{error:#}"))),
         }
@@ -126,44 +130,27 @@ impl Document {
         self.source.tokens.iter().filter(|line| line.span.start <= offset).max_by_key(|line| line.span.start)
     }
 
-    /// The protocol counts a row's characters in UTF-16.
-    pub fn position(&self, offset: usize) -> Value {
+    pub fn position(&self, offset: usize) -> Position {
         let row = self.row_starts.partition_point(|&start| start <= offset) - 1;
-        json!({"line": row, "character": self.text(Span::new(self.row_starts[row], offset)).encode_utf16().count()})
-    }
-
-    pub fn range(&self, span: Span) -> Value {
-        json!({"start": self.position(span.start), "end": self.position(span.end)})
+        Position { row, column: self.text(Span::new(self.row_starts[row], offset)).encode_utf16().count() }
     }
 
     /// The part of its row that is before a position.
-    pub fn before(&self, position: &Value) -> Span {
-        let number = |key: &str| position[key].as_u64().unwrap_or(0) as usize;
-        let start = self.row_starts.get(number("line")).copied().unwrap_or(self.source.text.len());
+    pub fn before(&self, position: Position) -> Span {
+        let start = self.row_starts.get(position.row).copied().unwrap_or(self.source.text.len());
         let (row, mut units) = (self.source.text[start..].lines().next().unwrap_or_default(), 0);
         let is_past = |&(_, character): &(usize, char)| {
             units += character.len_utf16();
-            units > number("character")
+            units > position.column
         };
         Span::new(start, start + row.char_indices().find(is_past).map_or(row.len(), |(at, _)| at))
     }
 
-    pub fn diagnostics(&self, uri: &str) -> Vec<Value> {
-        let diagnostic = |diagnostic: &Diagnostic| {
-            let related = diagnostic.related.iter();
-            let related =
-                related.map(|(span, it)| json!({"location": {"uri": uri, "range": self.range(*span)}, "message": it}));
-            let help = diagnostic.help.as_ref().map(|help| format!("\n{help}"));
-            json!({
-                "range": self.range(diagnostic.span.unwrap_or_default()),
-                "severity": match diagnostic.severity { Severity::Error => 1, Severity::Warning => 2, Severity::Note => 3 },
-                "source": "xb99",
-                "message": diagnostic.message.clone() + &help.unwrap_or_default(),
-                "relatedInformation": related.collect::<Vec<_>>(),
-            })
-        };
+    /// The gravest first.
+    pub fn diagnostics(&self) -> Vec<&Diagnostic> {
         let mut all = self.report.diagnostics();
         all.sort_by_key(|diagnostic| std::cmp::Reverse(diagnostic.severity));
-        all.into_iter().take(MOST_DIAGNOSTICS).map(diagnostic).collect()
+        all.truncate(MOST_DIAGNOSTICS);
+        all
     }
 }
