@@ -3,14 +3,14 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::Name;
+use crate::{BadName, Name};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("{0:?} is no TI name, which has 1 to 10 characters and no blank or period")]
-    BadName(String),
+    #[error(transparent)]
+    BadName(#[from] BadName),
     #[error("{0:?} is no file type: try PROGRAM, DV80, DF128, IV254 or IF38")]
     BadKind(String),
     #[error("{0:?} is no disk size: try sssd, dssd, ssdd, dsdd, dssd80, dsdd80 or cf7")]

@@ -3,7 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::{Damage, Error, Result, SECTOR};
+use crate::{Damage, Error, Result};
+
+/// Bytes in a sector.
+pub const SECTOR: usize = 256;
 
 const PROGRAM: u8 = 0x01;
 const INTERNAL: u8 = 0x02;

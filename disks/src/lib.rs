@@ -10,18 +10,17 @@ mod folder;
 mod header;
 mod host;
 mod image;
+mod image_file;
 mod name;
 pub mod option5;
 mod plain;
 
-pub use disk::{Disk, Entry, ImageFile, ImageStore, Volume, open};
+pub use disk::{Disk, Entry, Volume};
 pub use error::{Damage, Error, Result};
-pub use file::{FileKind, RecordFormat, TiFile};
+pub use file::{FileKind, RecordFormat, SECTOR, TiFile};
 pub use folder::Folder;
 pub use header::Headed;
 pub use host::{LARGEST_FILE, create_new, read_limited, replace, replace_unchanged};
 pub use image::{Geometry, Image};
-pub use name::Name;
-
-/// Bytes in a sector.
-pub const SECTOR: usize = 256;
+pub use image_file::{ImageFile, ImageStore, open};
+pub use name::{BadName, Name};

@@ -3,8 +3,6 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::{Error, Result};
-
 const LENGTH: usize = 10;
 /// Besides letters and digits, these mean nothing special in a file name on any host.
 const HOST_PUNCTUATION: &[u8] = b"!#$&'()+,-;=@[]^_{}~";
@@ -16,10 +14,14 @@ const NUMBERED_DEVICES: [&str; 2] = ["COM", "LPT"];
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Name([u8; LENGTH]);
 
+#[derive(Debug, thiserror::Error)]
+#[error("{0:?} is no TI name, which has 1 to 10 characters and no blank or period")]
+pub struct BadName(String);
+
 impl Name {
-    pub fn new(bytes: &[u8]) -> Result<Name> {
+    pub fn new(bytes: &[u8]) -> Result<Name, BadName> {
         if bytes.is_empty() || bytes.len() > LENGTH || bytes.iter().any(|byte| b" .\0".contains(byte)) {
-            return Err(Error::BadName(String::from_utf8_lossy(bytes).into_owned()));
+            return Err(BadName(String::from_utf8_lossy(bytes).into_owned()));
         }
         let mut padded = [b' '; LENGTH];
         padded[..bytes.len()].copy_from_slice(bytes);
@@ -54,7 +56,7 @@ impl Name {
     }
 
     /// The inverse of [`Name::to_host`]. A host name with an extension, such as `maze.tfi`, stands for `MAZE`.
-    pub fn from_host(host: &str) -> Result<Name> {
+    pub fn from_host(host: &str) -> Result<Name, BadName> {
         let stem = host.split_once('.').map_or(host.to_owned(), |(stem, _)| stem.to_ascii_uppercase());
         let (mut rest, mut bytes) = (stem.as_bytes(), Vec::new());
         while let [first, after @ ..] = rest {
@@ -75,9 +77,9 @@ impl Name {
 }
 
 impl FromStr for Name {
-    type Err = Error;
+    type Err = BadName;
 
-    fn from_str(text: &str) -> Result<Name> {
+    fn from_str(text: &str) -> Result<Name, BadName> {
         Name::new(text.as_bytes())
     }
 }

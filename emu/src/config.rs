@@ -4,8 +4,12 @@ use std::collections::BTreeMap;
 
 use disks::{Name, TiFile};
 use serde::{Deserialize, Serialize};
+use tms9900::Cycles;
 
 use crate::Cartridge;
+
+/// The processor's clock.
+pub const CYCLES_PER_SECOND: Cycles = 3_000_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Standard {

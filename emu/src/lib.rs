@@ -20,7 +20,7 @@ mod vdp;
 
 pub use board::Board;
 pub use cartridge::{Banking, Cartridge, CartridgeError};
-pub use config::{Config, Expansion, Firmware, FirmwareError, Standard};
+pub use config::{CYCLES_PER_SECOND, Config, Expansion, Firmware, FirmwareError, Standard};
 pub use console::{Console, Pause};
 pub use disk::{Drive, Sink};
 pub use keyboard::{Chord, Key, Keyboard};
@@ -30,6 +30,3 @@ pub use snapshot::{OtherMachine, Snapshot};
 pub use sound::SAMPLE_RATE;
 pub use tms9900::Cycles;
 pub use vdp::{HEIGHT, PALETTE, Picture, Vdp, WIDTH};
-
-/// The processor's clock.
-pub const CYCLES_PER_SECOND: Cycles = 3_000_000;

@@ -34,7 +34,7 @@ pub enum Format {
     Xb,
 }
 
-fn capitals(name: &str) -> disks::Result<Name> {
+fn capitals(name: &str) -> Result<Name, disks::BadName> {
     name.to_ascii_uppercase().parse()
 }
 

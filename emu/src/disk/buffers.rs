@@ -5,8 +5,8 @@
 use disks::{Disk, Image, Name, SECTOR};
 use serde::{Deserialize, Serialize};
 
+use super::drive::{Devices, Drive};
 use super::pab::{read_vram, write_vram};
-use super::{Devices, Drive};
 use crate::Vdp;
 use crate::memory::Memory;
 

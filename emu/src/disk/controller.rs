@@ -6,7 +6,7 @@ use disks::SECTOR;
 use serde::{Deserialize, Serialize};
 use tms9900::Cycles;
 
-use super::{Devices, Drive};
+use super::drive::{Devices, Drive};
 
 const MILLISECOND: Cycles = crate::CYCLES_PER_SECOND / 1000;
 const MOTOR_RUN: Cycles = 4230 * MILLISECOND;

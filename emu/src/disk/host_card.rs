@@ -7,9 +7,9 @@ use disks::{Disk, FileKind, Name, TiFile};
 use serde::{Deserialize, Serialize};
 
 use super::buffers::{BUFFER_SIZE, BUFFERS_MARK, VRAM_TOP};
+use super::drive::{Devices, Drive};
 use super::file::{self, OpenFile};
 use super::pab::{self, Fault, Operation, Pab, read_vram, write_vram};
-use super::{Devices, Drive};
 use crate::Vdp;
 use crate::memory::Memory;
 

@@ -3,7 +3,7 @@
 use disks::RecordFormat;
 use serde::{Deserialize, Serialize};
 
-use super::Devices;
+use super::drive::Devices;
 use crate::Vdp;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

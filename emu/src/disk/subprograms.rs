@@ -2,8 +2,9 @@
 
 use disks::{Headed, Name, SECTOR};
 
+use super::drive::Drive;
+use super::host_card::{HostCard, Machine};
 use super::pab::{Fault, read_vram, write_vram};
-use super::{Drive, HostCard, Machine};
 
 const SECTOR_IO: u16 = 0x10;
 const PROTECT: u16 = 0x12;

@@ -3,16 +3,17 @@
 //! The chip lags behind the processor, and catches up a line at a time whenever the difference could show.
 
 mod background;
+mod sprite_lines;
 mod sprites;
 
 use serde::{Deserialize, Serialize};
 use tms9900::Cycles;
 
 use crate::{CYCLES_PER_SECOND, Standard};
-use sprites::SpriteLines;
+pub use sprite_lines::HEIGHT;
+use sprite_lines::SpriteLines;
 
 pub const WIDTH: usize = 256;
-pub const HEIGHT: usize = 192;
 
 /// Red, green and blue for each colour number.
 #[rustfmt::skip]

@@ -1,34 +1,12 @@
 //! One line of the sprite planes, and the status flags that they raise (facts 33 to 35).
 
 use super::background::{DOTS, spread};
+use super::sprite_lines::{LAST_SPRITE, SpriteLines};
 use super::{COINCIDENCE, DOUBLED_SPRITES, FIFTH_SPRITE, FRAME, HEIGHT, LARGE_SPRITES, PICTURE_ON, TEXT, Vdp, WIDTH};
 
 const END_OF_LIST: u8 = 0xD0;
 const EARLY_CLOCK: u8 = 0x80;
 const SHOWN_ON_A_LINE: usize = 4;
-const LAST_SPRITE: u8 = 31;
-
-/// Which sprites cover each line. Positions change far less often than lines are drawn, so this is kept.
-#[derive(Clone)]
-pub struct SpriteLines {
-    valid: bool,
-    covering: [u32; HEIGHT],
-    /// The number at which the chip's search ends.
-    last_examined: u8,
-}
-
-impl Default for SpriteLines {
-    fn default() -> SpriteLines {
-        SpriteLines { valid: false, covering: [0; HEIGHT], last_examined: LAST_SPRITE }
-    }
-}
-
-impl SpriteLines {
-    #[inline(always)]
-    pub fn invalidate(&mut self) {
-        self.valid = false;
-    }
-}
 
 /// A sprite's part of a line, cut to the picture.
 #[derive(Clone, Copy, Default)]

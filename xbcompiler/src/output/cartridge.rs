@@ -3,7 +3,8 @@
 use std::fmt::Write;
 use std::iter::repeat;
 
-use super::{Member, OutputError, autostart, cut, distinct, first, standalone};
+use super::member::{Member, OutputError, autostart, distinct, first};
+use super::pieces::{cut, standalone};
 use crate::image::OVERLAY_SIZE;
 use crate::thread::bytes_directive;
 

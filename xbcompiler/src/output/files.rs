@@ -7,7 +7,9 @@ use disks::option5::next_name;
 use disks::{Name, RecordFormat, TiFile};
 
 use super::loader::{starter_file, xb_loader, xb_program};
-use super::{Member, OutputError, autostart, distinct, first, marks, option5};
+use super::marks;
+use super::member::{Member, OutputError, autostart, distinct, first};
+use super::pieces::option5;
 use crate::image::OVERLAY_RECORD;
 
 pub(super) const OVERLAY_FORMAT: RecordFormat =

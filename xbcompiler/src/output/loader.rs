@@ -4,7 +4,7 @@ use disks::{Name, TiFile};
 use tms9900::asm::Segment;
 
 use super::marks::{self, SIGNPOST_SIZE};
-use super::{option5, standalone};
+use super::pieces::{option5, standalone};
 use crate::diagnostic::Report;
 use crate::forms::{self, SaveAs, SaveError};
 use crate::thread::bytes_directive;

@@ -1,0 +1,119 @@
+//! A program as one of those on a disk or in a cartridge.
+
+use std::collections::BTreeSet;
+
+use disks::Name;
+use tms9900::asm::Segment;
+
+use crate::Compiled;
+use crate::builtins::Effects;
+use crate::ir::{ExprKind, InstrKind};
+
+/// The file that XB runs by itself.
+pub const AUTOSTART: &str = "LOAD";
+
+#[derive(Debug, thiserror::Error)]
+pub enum OutputError {
+    #[error(transparent)]
+    Disk(#[from] disks::Error),
+    #[error("two files would have the name {0}")]
+    SameName(Name),
+    #[error("no names are free for the files of {0}")]
+    NoNames(Name),
+    #[error("the programs don't fit a cartridge's 512K")]
+    CartridgeFull,
+}
+
+/// One program of a disk or a cartridge.
+#[derive(Clone, Debug)]
+pub struct Member {
+    /// What RUN and the menu know it by.
+    pub name: Name,
+    /// It starts at the first one's address.
+    pub segments: Vec<Segment>,
+    pub overlays: Vec<Vec<u8>>,
+    /// The address of OVERLAY_SOURCE, which says where they are.
+    overlay_source: u16,
+    /// The files that its text names, which nothing of ours may be called.
+    pub mentions: BTreeSet<Name>,
+    /// The programs that it RUNs by name.
+    pub runs: BTreeSet<Name>,
+}
+
+impl Compiled {
+    /// The segments for running straight from memory, with any overlays in a cartridge whose first program this is.
+    pub fn segments_as_first_in_cartridge(&self) -> Vec<Segment> {
+        Member::compiled(autostart(), self).segments_with(&0x6000u16.to_be_bytes())
+    }
+}
+
+impl Member {
+    pub fn new(name: Name, segments: Vec<Segment>) -> Member {
+        Member {
+            name,
+            segments,
+            overlays: Vec::new(),
+            overlay_source: 0,
+            mentions: BTreeSet::new(),
+            runs: BTreeSet::new(),
+        }
+    }
+
+    pub fn compiled(name: Name, compiled: &Compiled) -> Member {
+        let mut member = Member::new(name, compiled.segments.clone());
+        member.overlays.clone_from(&compiled.overlays);
+        member.overlay_source = compiled.symbols.get("OVERLAY_SOURCE").copied().unwrap_or(0);
+        // A name that is worked out may be any that the program keeps in its DATA or its variables.
+        let mut kept: BTreeSet<Name> = compiled.program.data.iter().filter_map(|datum| file_in(&datum.text)).collect();
+        let mut computes_name = false;
+        for instr in &compiled.program.code {
+            let is_run = matches!(instr.kind, InstrKind::Call(op, _) if op.may(Effects::RUNS));
+            for expr in instr.kind.expressions() {
+                computes_name |= is_run && !expr.is_constant();
+                expr.each(&mut |node| {
+                    let file = if let ExprKind::Text(text) = &node.kind { file_in(text) } else { None };
+                    member.mentions.extend(file);
+                    member.runs.extend(file.filter(|_| is_run));
+                    kept.extend(file.filter(|_| matches!(instr.kind, InstrKind::Assign(..))));
+                });
+            }
+        }
+        member.mentions.extend(&kept);
+        if computes_name {
+            member.runs.extend(kept);
+        }
+        member
+    }
+
+    /// Its segments, with `source` written at OVERLAY_SOURCE if it has overlays.
+    pub(super) fn segments_with(&self, source: &[u8]) -> Vec<Segment> {
+        let mut segments = self.segments.clone();
+        for segment in segments.iter_mut().filter(|_| !self.overlays.is_empty()) {
+            let start = self.overlay_source.checked_sub(segment.address).map(usize::from);
+            if let Some(place) = start.and_then(|start| segment.bytes.get_mut(start..start + source.len())) {
+                place.copy_from_slice(source);
+            }
+        }
+        segments
+    }
+}
+
+/// NAME, of a text such as `DSK1.NAME`.
+pub(crate) fn file_in(path: &[u8]) -> Option<Name> {
+    Name::new(&path[path.iter().rposition(|&byte| byte == b'.')? + 1..]).ok()
+}
+
+pub(super) fn autostart() -> Name {
+    AUTOSTART.parse().expect("it is a name")
+}
+
+/// The program that LOAD stands for: the one of that name, or else the first.
+pub(super) fn first(members: &[Member]) -> usize {
+    members.iter().position(|member| member.name == autostart()).unwrap_or(0)
+}
+
+pub(super) fn distinct(names: impl IntoIterator<Item = Name>) -> Result<BTreeSet<Name>, OutputError> {
+    let mut seen = BTreeSet::new();
+    names.into_iter().find(|&name| !seen.insert(name)).map_or(Ok(()), |name| Err(OutputError::SameName(name)))?;
+    Ok(seen)
+}
