@@ -120,7 +120,7 @@ fn randomize_is_no_difference() {
 #[test]
 #[ignore = "needs TI's ROMs"]
 fn ti_basic_is_compared_with_ti_basic() {
-    let source = "10 CALL CLEAR\n20 MAX=7/2\n30 CALL CHAR(65,\"FF\")\n40 CALL COLOR(16,7,3)\n50 CALL HCHAR(3,3,62+MAX)\n60 CALL CLEAR\n";
+    let source = "10 CALL CLEAR\n20 MAX=7/2\n30 CALL CHAR(65,\"FF818181818181FF\")\n40 CALL COLOR(16,7,3)\n50 CALL HCHAR(3,3,62+MAX)\n60 CALL CLEAR\n";
     let (said, is_good) = against_interpreter(source, "");
     assert!(is_good && said.starts_with("the same"), "{said}");
     let (said, is_good) = against_interpreter(source, " --integer");

@@ -19,9 +19,8 @@ const RUN_FLAG: u16 = 0x8344;
 const COMMAND_MODE: (u16, u8) = (0x8388, 0x20);
 /// Time enough to read the longest program from a floppy, and to look it over.
 const LOADING_SECONDS: f64 = 120.0;
-/// A blank and the edge character, as the name table has them.
+/// As the name table has it.
 const BLANK: u8 = 0x80;
-const EDGE: u8 = 0x7F;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Interpreter {
@@ -102,7 +101,7 @@ impl Interpreter {
         if self.is_ti_basic() {
             // Its RUN leaves the commands on the screen.
             console.set_keyboard(Keyboard::default());
-            console.board.poke_vram(0, &[&[EDGE; 2][..], &[BLANK; 28], &[EDGE; 2]].concat().repeat(24));
+            console.board.poke_vram(0, &[BLANK; 768]);
         }
         Ok(())
     }

@@ -13,7 +13,9 @@ const NAMES: Range<usize> = 0..0x300;
 const LOOKS: [Range<usize>; 2] = [0x400..0x780, 0x80F..0x81F];
 /// TI BASIC has no sprites and two more sets, and keeps its stack where the patterns above 127 have not been defined.
 const TI_BASIC_LOOKS: [Range<usize>; 2] = [0x400..0x700, 0x80F..0x820];
+/// The colour table of XB and of every compiled program, and that of TI BASIC's interpreter.
 const COLOURS: usize = 0x800;
+const TI_BASIC_COLOURS: usize = 0x300;
 /// Where a sprite is depends on time, so only its pattern and colour count.
 const SPRITES: Range<usize> = 0x300..0x370;
 pub const MOTIONS: Range<usize> = 0x780..0x7F0;
@@ -30,10 +32,10 @@ const STATEMENT_CYCLES: Cycles = 60_000;
 type Change = (u16, u8);
 
 /// What an access does to the cells.
-fn changes(port: Port, is_ti_basic: bool, board: &Board) -> impl Iterator<Item = (usize, u8)> {
+fn changes(port: Port, is_ti_basic: bool, colours: usize, board: &Board) -> impl Iterator<Item = (usize, u8)> {
     let (vdp, cell) = (board.vdp(), usize::from(ports::written_address(board)));
     let byte = vdp.vram()[cell];
-    let cell = match cell.checked_sub(colour_table(board)) {
+    let cell = match cell.checked_sub(colours) {
         Some(set @ ..32) => COLOURS + set,
         _ if cell >= COLOURS => CELLS,
         _ => cell,
@@ -58,15 +60,11 @@ fn sprite(entry: usize, board: &Board) -> [(usize, u8); 2] {
     [entry + 2, entry + 3].map(|cell| (cell, if is_deleted { 0 } else { vram[cell] }))
 }
 
-fn colour_table(board: &Board) -> usize {
-    usize::from(board.vdp().registers()[3]) << 6
-}
-
-fn cells(board: &Board) -> Vec<u8> {
+fn cells(colours: usize, board: &Board) -> Vec<u8> {
     let mut cells = board.vdp().vram()[..CELLS].to_vec();
-    cells[COLOURS..][..32].copy_from_slice(&board.vdp().vram()[colour_table(board)..][..32]);
+    cells[COLOURS..][..32].copy_from_slice(&board.vdp().vram()[colours..][..32]);
     let sprites = SPRITES.step_by(4).flat_map(|entry| sprite(entry, board));
-    changes(Port::VdpAddress, false, board).chain(sprites).for_each(|(cell, byte)| cells[cell] = byte);
+    changes(Port::VdpAddress, false, colours, board).chain(sprites).for_each(|(cell, byte)| cells[cell] = byte);
     cells
 }
 
@@ -96,6 +94,7 @@ pub struct Shown {
 #[derive(Clone, Default)]
 pub struct Film {
     is_ti_basic: bool,
+    colours: usize,
     first: Vec<u8>,
     now: Vec<u8>,
     changes: Vec<Change>,
@@ -105,11 +104,12 @@ pub struct Film {
 
 impl Film {
     pub fn starting(is_ti_basic: bool, board: &Board) -> Film {
-        Film { is_ti_basic, first: cells(board), now: cells(board), ..Film::default() }
+        let colours = if is_ti_basic { TI_BASIC_COLOURS } else { COLOURS };
+        Film { is_ti_basic, colours, first: cells(colours, board), now: cells(colours, board), ..Film::default() }
     }
 
     pub fn note(&mut self, port: Port, line: LineNumber, board: &Board) {
-        for (cell, byte) in changes(port, self.is_ti_basic, board) {
+        for (cell, byte) in changes(port, self.is_ti_basic, self.colours, board) {
             if std::mem::replace(&mut self.now[cell], byte) != byte {
                 self.changes.push((cell as u16, byte));
                 self.last_line = line;
@@ -148,10 +148,10 @@ impl Follower {
             film,
             seen: 0,
             wanted,
-            now: cells(board),
+            now: cells(COLOURS, board),
             distance: 0,
             nearest: (0, 0),
-            nearest_cells: cells(board),
+            nearest_cells: cells(COLOURS, board),
         };
         follower.distance = (0..CELLS).filter(|&cell| follower.differs(cell)).count();
         follower.aim(0);
@@ -180,7 +180,7 @@ impl Follower {
     }
 
     pub fn note(&mut self, port: Port, access: Access, board: &Board) {
-        for (cell, byte) in changes(port, self.film.is_ti_basic, board) {
+        for (cell, byte) in changes(port, self.film.is_ti_basic, COLOURS, board) {
             if self.now[cell] == byte {
                 continue;
             }
