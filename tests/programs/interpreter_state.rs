@@ -24,6 +24,7 @@ fn call_init_leaves_its_pointers_and_its_signature() {
     let source =
         "1 CALL PEEK(8198,A,B):: PRINT A;B :: CALL INIT\n2 FOR I=8194 TO 8199 :: CALL PEEK(I,A):: PRINT A;:: NEXT I";
     assert_eq!(run_basic(source), "0  0\n36  244  64  0  170  85");
+    assert_eq!(run_basic("1 CALL INIT :: READ X :: CALL PEEK(X,A,B):: PRINT A;B\n2 DATA 8198"), "170  85");
 }
 
 #[test]

@@ -74,7 +74,8 @@ impl<'a> Interpreter<'a> {
         let edits_itself = addresses("LOAD").any(|address| is_in(0xFFA8..=0xFFE7, address))
             || addresses("PEEK").any(|address| is_in(LINE_TABLE_POINTERS, address))
                 && addresses("LOAD").any(|address| literal(address).is_none());
-        it.peeks_at_init = addresses("PEEK").any(|address| is_in(LOW_POINTERS, address));
+        it.peeks_at_init =
+            addresses("PEEK").any(|address| it.guess(address).is_none_or(|first| first <= *LOW_POINTERS.end()));
         it.run_line = run_line(source).filter(|_| edits_itself);
         it
     }
