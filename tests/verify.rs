@@ -120,9 +120,13 @@ fn randomize_is_no_difference() {
 #[test]
 #[ignore = "needs TI's ROMs"]
 fn ti_basic_is_compared_with_ti_basic() {
-    let source = "10 CALL CLEAR\n20 MAX=7/2\n30 CALL CHAR(65,\"FF818181818181FF\")\n40 CALL COLOR(16,7,3)\n50 CALL HCHAR(3,3,62+MAX)\n60 CALL CLEAR\n";
-    let (said, is_good) = against_interpreter(source, "");
-    assert!(is_good && said.starts_with("the same"), "{said}");
-    let (said, is_good) = against_interpreter(source, " --integer");
-    assert!(!is_good && said.starts_with("the screen differs in row 3, column 3\n --> a.bas, line 50\n"), "{said}");
+    let start = "10 CALL CHAR(65,\"FF\")\n20 CALL COLOR(16,7,3)\n30 MAX=MAX+1\n40 CALL KEY(0,K,S)\n50 IF S=0 THEN 30\n";
+    let steps = " --pace off --do sleep:2 --do type:A --do sleep:1 --do type:B";
+    for end in ["60 PRINT RND\n", "60 PRINT K\n70 RETURN\n"] {
+        let (said, is_good) = against_interpreter(&format!("{start}{end}"), steps);
+        assert!(is_good && said.starts_with("the same"), "{said}");
+    }
+    // How far it has counted depends on its speed.
+    let (said, is_good) = against_interpreter(&format!("{start}60 PRINT MAX\n"), steps);
+    assert!(!is_good && said.starts_with("the screen differs") && said.contains(" --> a.bas, line 60\n"), "{said}");
 }

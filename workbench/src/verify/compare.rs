@@ -86,6 +86,7 @@ fn at_rest(xb: &Side<Interpreted>, ours: &mut Side<Native>, video: &[Vdp; 2]) ->
     let has_sprites = !xb.run.watcher.interpreter.is_ti_basic();
     let are_sprites_moving = has_sprites && video[0].vram()[MOTIONS].iter().any(|&byte| byte != 0);
     let may_blink = !has_ended && video.iter().any(|vdp| vdp.name_rows().flatten().any(|&name| name == CURSOR));
-    let differs = !are_sprites_moving && !may_blink && video[0].still().rows != video[1].still().rows;
+    let is_still = !are_sprites_moving && !may_blink && !xb.run.watcher.film.ends_in_other_looks;
+    let differs = is_still && video[0].still().rows != video[1].still().rows;
     differs.then(|| "the last picture differs".into())
 }

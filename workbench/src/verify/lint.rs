@@ -6,7 +6,7 @@ use std::ops::Range;
 use emu::{Access, Board, Cycles, Observer};
 use tms9900::{Instruction, Op};
 
-use super::ports::{self, DEVICE_ROM, INTERRUPT_ENTRY, Port, VDP_TOP};
+use super::ports::{self, DEVICE_ROM, INTERRUPT_ENTRY, POWER_UP_ENTRY, Port, VDP_TOP};
 use crate::program::Program;
 
 const CONSOLE_ROM: Range<u16> = 0..0x2000;
@@ -88,7 +88,10 @@ impl Lint {
     /// The status register isn't on the bus, so its mask is followed through what changes it.
     fn follow_mask(&mut self, pc: u16, wp: u16, board: &Board) {
         let opcode = board.peek_word(pc);
-        if pc == board.peek_word(INTERRUPT_ENTRY) || pc == board.peek_word(2) || opcode == Op::Rset.spec().opcode {
+        if pc == board.peek_word(INTERRUPT_ENTRY)
+            || pc == board.peek_word(POWER_UP_ENTRY)
+            || opcode == Op::Rset.spec().opcode
+        {
             self.are_interrupts_open = false;
         }
         if opcode == Op::Limi.spec().opcode {

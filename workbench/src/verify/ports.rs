@@ -5,6 +5,8 @@ use std::ops::Range;
 use emu::{Access, Board};
 
 pub const DEVICE_ROM: Range<u16> = 0x4000..0x6000;
+/// Holds the address at which the console starts.
+pub const POWER_UP_ENTRY: u16 = 2;
 /// Holds the address of the interrupt routine.
 pub const INTERRUPT_ENTRY: u16 = 6;
 /// Holds the highest address of video memory below the disk controller's buffers.

@@ -100,6 +100,8 @@ pub struct Film {
     changes: Vec<Change>,
     last_line: LineNumber,
     pub shown: Vec<Shown>,
+    /// Whether only the characters of the last screen count.
+    pub ends_in_other_looks: bool,
 }
 
 impl Film {
@@ -174,6 +176,9 @@ impl Follower {
         for index in self.seen.checked_sub(1).map_or(0, |last| self.film.shown[last].end)..next.end {
             let (cell, byte) = self.film.changes[index];
             self.change(cell.into(), |follower| follower.wanted[usize::from(cell)] = Some(byte));
+        }
+        if self.film.ends_in_other_looks && self.seen + 1 == self.film.shown.len() {
+            (NAMES.end..CELLS).for_each(|cell| self.change(cell, |follower| follower.wanted[cell] = None));
         }
         self.nearest = (self.distance, at);
         self.nearest_cells.copy_from_slice(&self.now);

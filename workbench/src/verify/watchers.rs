@@ -6,7 +6,7 @@ use xbcompiler::syntax::ast::LineNumber;
 
 use super::interpreter::Interpreter;
 use super::lint::Lint;
-use super::ports::{DEVICE_ROM, INTERRUPT_ENTRY, Port};
+use super::ports::{DEVICE_ROM, INTERRUPT_ENTRY, POWER_UP_ENTRY, Port};
 use super::screens::{Film, Follower};
 use super::sound::{self, State};
 use crate::program::{Ending, Program};
@@ -149,6 +149,8 @@ impl Observer for Interpreted {
                 // An error's message is the program's. READY and DONE are not.
                 let screen = screen_text(board.vdp());
                 if !["* READY *", "** DONE **"].iter().any(|words| screen.trim_end().ends_with(words)) {
+                    // TI BASIC goes back to its own colours and patterns for the message.
+                    self.film.ends_in_other_looks = self.interpreter.is_ti_basic();
                     self.end_statement(access.at, board);
                 }
                 self.ended = Some(self.statement_ended);
@@ -164,6 +166,8 @@ pub struct Native {
     pub sounds: Sounds,
     /// When it reached END or an error.
     pub ended: Option<Cycles>,
+    /// A key after its end leads to the title screen, whose beep is not the program's.
+    has_quit: bool,
     program: Program,
     endings: Stops,
 }
@@ -171,7 +175,15 @@ pub struct Native {
 impl Native {
     pub fn new(program: &Program, lint: Lint, follower: Option<Follower>) -> Native {
         let endings = program.all().flat_map(|program| &program.endings).map(|&(address, _)| address).collect();
-        Native { lint, follower, sounds: Sounds::default(), ended: None, program: program.clone(), endings }
+        Native {
+            lint,
+            follower,
+            sounds: Sounds::default(),
+            ended: None,
+            has_quit: false,
+            program: program.clone(),
+            endings,
+        }
     }
 }
 
@@ -182,13 +194,14 @@ impl Observer for Native {
         {
             self.ended.get_or_insert(now);
         }
+        self.has_quit |= self.ended.is_some() && pc == board.peek_word(POWER_UP_ENTRY);
         self.lint.before_instruction(pc, wp, now, board)
     }
 
     fn after_access(&mut self, access: Access, board: &Board) {
         self.lint.after_access(access, board);
         match (Port::of(access), self.follower.as_mut().filter(|_| self.ended.is_none())) {
-            (Some(Port::Sound), _) => drop(self.sounds.note(access)),
+            (Some(Port::Sound), _) if !self.has_quit => drop(self.sounds.note(access)),
             (Some(port @ (Port::VdpWrite | Port::VdpAddress)), Some(follower)) => follower.note(port, access, board),
             _ => {}
         }
