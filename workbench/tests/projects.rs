@@ -146,3 +146,14 @@ fn errors_come_as_messages() {
     assert_eq!(outcome.err().unwrap().to_string(), "a.bas has an error");
     assert!(matches!(&messages[..], [Message::Report { report, .. }] if report.has_errors()));
 }
+
+#[test]
+fn run_finds_a_compiled_program_by_any_usual_path() {
+    let files = files();
+    for path in ["DSK7.", "DSK.GAMES.", "TIPI.GAMES.", "DSK1.GAMES.", "WDS1."] {
+        files.write("menu.bas", MENU.replace("DSK2.", path));
+        assert_eq!(last_words(&files, &launch(&files, "menu.bas", Setup::default(), false)), "MENU 30", "{path}");
+    }
+    files.write("menu.bas", "10 OPEN #1:\"TIPI.SCORES\"\n");
+    assert_eq!(last_words(&files, &launch(&files, "menu.bas", Setup::default(), false)), "* I/O ERROR 00 IN 10");
+}

@@ -159,19 +159,21 @@ impl HostCard {
                 };
                 ((0..3).find(|&unit| is_named(unit)), name)
             }
-            _ => {
+            [b'P', b'I', b'O'] => {
                 machine.devices.uses += 1;
                 let outcome = print(&mut pab, rest, machine);
                 pab.answer(machine.vdp, outcome);
                 return true;
             }
+            _ => (None, rest),
         };
-        if let Some(outcome) = self.built_file_request(unit.unwrap_or(0), name, &mut pab, machine) {
+        let last_name = path.rsplit(|&byte| byte == b'.').next().unwrap_or_default();
+        if let Some(outcome) = self.built_file_request(unit.unwrap_or(0), last_name, &mut pab, machine) {
             pab.answer(machine.vdp, outcome);
             return true;
         }
         machine.devices.uses += 1;
-        if !unit.map_or(!self.beside_controller, |unit| self.serves(unit, machine.devices)) {
+        if !unit.map_or(device == b"DSK" && !self.beside_controller, |unit| self.serves(unit, machine.devices)) {
             return false;
         }
         let outcome = unit
