@@ -5,13 +5,14 @@ use std::sync::LazyLock;
 use runtime9900::Real;
 use tms9900::link::Library;
 
-use crate::ir::Datum;
+use crate::ir::{Datum, XbError};
 use crate::syntax::ast::Dialect;
 
 pub static RUNTIME: LazyLock<Library<'static>> = LazyLock::new(|| Library::new(runtime9900::SOURCES.iter().copied()));
 
 /// The interpreter's words for one of the runtime's errors.
-pub fn error_words(routine: &str, dialect: Dialect) -> String {
+pub fn error_words(error: XbError, dialect: Dialect) -> String {
+    let routine = error.routine();
     let source = RUNTIME.unit(routine).and_then(|unit| unit.body()).unwrap_or_default();
     // Where there are two texts, TI BASIC's is the second.
     let mut texts = source.lines().filter_map(|line| Some(line.split_once('\'')?.1.rsplit_once('\'')?.0));

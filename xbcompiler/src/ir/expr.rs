@@ -2,7 +2,7 @@
 
 use runtime9900::Real;
 
-use super::Var;
+use super::{Var, XbError};
 use crate::builtins::{Op, ops};
 use crate::ranges::Range;
 
@@ -23,7 +23,7 @@ pub enum ExprKind {
     /// Of two numbers or two strings: -1 or 0.
     Compare(Relation, Box<Expr>, Box<Expr>),
     /// To a 16-bit integer, or else to this error.
-    Round(Box<Expr>, &'static str),
+    Round(Box<Expr>, XbError),
     /// A runtime routine, whose last parameter is the result.
     Call(&'static Op, Vec<Expr>),
 }
@@ -143,7 +143,7 @@ impl Expr {
         ExprKind::Compare(relation, Box::new(left), Box::new(right)).into()
     }
 
-    pub fn round(value: Expr, error: &'static str) -> Expr {
+    pub fn round(value: Expr, error: XbError) -> Expr {
         ExprKind::Round(Box::new(value), error).into()
     }
 

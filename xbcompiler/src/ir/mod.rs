@@ -2,12 +2,14 @@
 //!
 //! An expression never changes a variable. Calls of SUBs and DEFs are assignments around a `Gosub`.
 
+mod exit;
 mod expr;
 mod flow;
 mod print;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use exit::{Exit, XbError};
 pub use expr::{Binary, Expr, ExprKind, Place, Relation, Unary};
 pub use flow::Flow;
 
@@ -122,8 +124,7 @@ pub enum InstrKind {
     },
     Gosub(Label),
     Return,
-    /// A runtime routine that doesn't come back: an error, the end, RETURN NEXT.
-    Leave(&'static str),
+    Leave(Exit),
     /// RUN with a line number.
     Restart(Label),
     /// Until the loops are resolved. `skip` follows the loop's textual NEXT.

@@ -76,7 +76,7 @@ impl fmt::Display for Program {
                 }
                 InstrKind::Gosub(label) => format!("gosub {label}"),
                 InstrKind::Return => "return".into(),
-                InstrKind::Leave(routine) => (*routine).into(),
+                InstrKind::Leave(exit) => exit.routine().into(),
                 InstrKind::Restart(label) => format!("restart {label}"),
                 InstrKind::For { counter, start, limit, step, .. } => {
                     format!("for {} = {}", self.name_of(*counter), self.list([start, limit, step]))

@@ -6,7 +6,7 @@ use crate::builtins::{
     Builtin, CALLS, Effects, INTEGER_CALLS, Kind, LAST_ERROR, Op, Param, TI_BASIC_CALLS, TI_BASIC_COLOUR, ops,
 };
 use crate::diagnostic::Span;
-use crate::ir::{Argument, Expr, ExprKind, InstrKind, Passed, Place, Shape};
+use crate::ir::{Argument, Expr, ExprKind, InstrKind, Passed, Place, Shape, XbError};
 use crate::syntax::ast::{self, Dialect};
 
 const VERSION: i16 = 110;
@@ -23,7 +23,7 @@ impl<'a> Lowering<'a> {
         let mut outcome = match (self.subs.get(&*name.text), builtin) {
             (Some(&sub), _) => self.call_sub(sub, arguments, span),
             (None, Some(builtin)) => self.call_builtin(builtin, arguments, span),
-            (None, None) => raise("ERR_SUBPROGRAM_NOT_FOUND", name.span, format!("there is no subprogram {name}")),
+            (None, None) => raise(XbError::SubprogramNotFound, name.span, format!("there is no subprogram {name}")),
         };
         if let Err(error) = &mut outcome
             && arguments.is_empty()
@@ -38,7 +38,7 @@ impl<'a> Lowering<'a> {
         let parameters = self.program.subs[sub].parameters.clone();
         if parameters.len() != arguments.len() {
             let why = format!("SUB {} takes {} argument(s)", self.program.subs[sub].name, parameters.len());
-            return raise("ERR_ARGUMENT_LIST", span, why);
+            return raise(XbError::ArgumentList, span, why);
         }
         let mut passed = Vec::new();
         for (parameter, argument) in parameters.into_iter().zip(arguments) {
@@ -51,7 +51,7 @@ impl<'a> Lowering<'a> {
             passed.push(match (argument, &parameter.shape) {
                 (ast::Argument::Array { name, dimensions }, shape) if *dimensions == shape.dimensions() => {
                     if name.is_string() != parameter.is_string {
-                        return raise("ERR_MISMATCH", name.span, "strings and numbers are mixed up");
+                        return raise(XbError::Mismatch, name.span, "strings and numbers are mixed up");
                     }
                     Passed::Array(self.resolve(name, *dimensions)?)
                 }
@@ -63,7 +63,7 @@ impl<'a> Lowering<'a> {
                 },
                 _ => {
                     return raise(
-                        "ERR_ARGUMENT_LIST",
+                        XbError::ArgumentList,
                         span,
                         format!("the argument for {} has the wrong form", parameter.name),
                     );
@@ -109,12 +109,12 @@ impl<'a> Lowering<'a> {
             ("POKEV", Some([address, bytes @ ..])) if !bytes.is_empty() => self.poke_video(address, bytes),
             ("MOVE", Some(values @ [_, _, _, _])) => self.move_bytes(values),
             ("VERSION", Some([_, rest @ ..])) => {
-                self.require_numbers(arguments, "ERR_MISMATCH")?;
+                self.require_numbers(arguments, XbError::Mismatch)?;
                 self.result_place(&arguments[0], false, span).map(|place| self.assign(place, Expr::int(VERSION)))?;
                 if rest.is_empty() { Ok(()) } else { wrong_form(builtin, span) }
             }
             ("ERR", Some(results @ [_, ..])) => {
-                self.require_numbers(arguments, "ERR_MISMATCH")?;
+                self.require_numbers(arguments, XbError::Mismatch)?;
                 self.call_form(LAST_ERROR, arguments, span)?;
                 if matches!(results.len(), 2 | 4) { Ok(()) } else { wrong_form(builtin, span) }
             }
@@ -140,7 +140,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn require_numbers(&self, results: &'a [ast::Argument], error: &'static str) -> Lowered<()> {
+    fn require_numbers(&self, results: &'a [ast::Argument], error: XbError) -> Lowered<()> {
         match results.iter().filter_map(|result| self.as_variable(result)).find(|it| it.name.is_string()) {
             Some(string) => raise(error, string.span, "this result is a number"),
             None => Ok(()),
@@ -150,9 +150,9 @@ impl<'a> Lowering<'a> {
     pub(super) fn result_place(&mut self, argument: &'a ast::Argument, is_string: bool, span: Span) -> Lowered<Place> {
         match self.as_variable(argument) {
             Some(variable) if variable.name.is_string() == is_string => self.place(variable),
-            Some(variable) if is_string => raise("ERR_MISMATCH", variable.span, "this result is a string"),
-            Some(variable) => raise("ERR_IMPROPER_NAME", variable.span, "this result is a number"),
-            None => raise("ERR_SYNTAX", span, "a result of this call needs a variable"),
+            Some(variable) if is_string => raise(XbError::Mismatch, variable.span, "this result is a string"),
+            Some(variable) => raise(XbError::ImproperName, variable.span, "this result is a number"),
+            None => raise(XbError::Syntax, span, "a result of this call needs a variable"),
         }
     }
 
@@ -162,7 +162,7 @@ impl<'a> Lowering<'a> {
         let mut arguments: Vec<_> = self.inputs(form, &group[..inputs])?.into_iter().map(Argument::Value).collect();
         let results = &group[inputs..];
         if form.may(Effects::WATCHES_SPRITES) {
-            self.require_numbers(results, "ERR_ARGUMENT_LIST")?;
+            self.require_numbers(results, XbError::ArgumentList)?;
         }
         let (mut later, mut early) = (Vec::new(), Vec::new());
         for (index, param) in written(form).filter(|param| param.kind.is_out()).enumerate() {
@@ -206,8 +206,8 @@ impl<'a> Lowering<'a> {
         if let Some(bounds) = (form == ops::CHARPAT).then(|| form.params[0].kind.bounds()).flatten()
             && !self.program.integer_dialect
         {
-            values[0] = Expr::round(values[0].clone(), "ERR_BAD_ARGUMENT");
-            self.require(&mut values[0], bounds, "ERR_BAD_ARGUMENT");
+            values[0] = Expr::round(values[0].clone(), XbError::BadArgument);
+            self.require(&mut values[0], bounds, XbError::BadArgument);
         }
         Ok(values)
     }
@@ -275,7 +275,7 @@ fn is_sprite(group: &[ast::Argument]) -> bool {
 }
 
 fn wrong_form(builtin: &Builtin, span: Span) -> Lowered<()> {
-    raise("ERR_SYNTAX", span, format!("the form is {}", builtin.as_call().join(" or ")))
+    raise(XbError::Syntax, span, format!("the form is {}", builtin.as_call().join(" or ")))
 }
 
 /// Cuts the arguments into groups that each have the shape of a form, the longest first, and says whether that is

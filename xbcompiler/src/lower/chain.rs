@@ -6,11 +6,11 @@ use super::links::{calls_of, link_name};
 use super::{Lowered, Lowering, each_statement};
 use crate::builtins::{Package, ops};
 use crate::chain::{Chained, is_barred};
-use crate::ir::{Expr, InstrKind, Label};
+use crate::ir::{Exit, Expr, InstrKind, Label, XbError};
 use crate::output::file_in;
 use crate::syntax::ast::{self, StatementKind};
 
-const NOT_FOUND: InstrKind = InstrKind::Leave("ERR_NOT_IN_CHAIN");
+const NOT_FOUND: InstrKind = InstrKind::Leave(Exit::Error(XbError::NotInChain));
 
 impl<'a> Lowering<'a> {
     /// Lowers the program at `part`, once the first has declared its variables.

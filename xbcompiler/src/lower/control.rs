@@ -3,7 +3,7 @@
 use super::{Lowered, Lowering, Raise, raise};
 use crate::builtins::ops;
 use crate::diagnostic::Span;
-use crate::ir::{Argument, Expr, InstrKind, Label};
+use crate::ir::{Argument, Exit, Expr, InstrKind, Label, XbError};
 use crate::syntax::ast::{self, BreakAction, Fault, StatementKind, Target, WarningAction};
 
 impl<'a> Lowering<'a> {
@@ -31,9 +31,9 @@ impl<'a> Lowering<'a> {
                 self.emit(InstrKind::Return);
             }
             StatementKind::ReturnNext | StatementKind::ReturnTo(_) if !self.program.traps_errors => {
-                return raise("ERR_RETURN_WITHOUT_GOSUB", span, "this form of RETURN needs ON ERROR");
+                return raise(XbError::ReturnWithoutGosub, span, "this form of RETURN needs ON ERROR");
             }
-            StatementKind::ReturnNext => self.emit(InstrKind::Leave("RETURN_NEXT")),
+            StatementKind::ReturnNext => self.emit(InstrKind::Leave(Exit::ReturnNext)),
             StatementKind::ReturnTo(target) => {
                 self.call(ops::FORGET_ERROR, []);
                 self.target(*target).map(|label| self.emit(InstrKind::Jump(label)))?;
@@ -54,7 +54,7 @@ impl<'a> Lowering<'a> {
             StatementKind::OnBreak(action) => {
                 self.call(ops::ON_BREAK, [Expr::int((*action == BreakAction::Next).into())])
             }
-            StatementKind::End | StatementKind::Stop => self.emit(InstrKind::Leave("END_PROGRAM")),
+            StatementKind::End | StatementKind::Stop => self.emit(InstrKind::Leave(Exit::End)),
             StatementKind::Run => {
                 self.parts[self.part].lines.values().next().copied().into_iter().for_each(|first| self.restart(first))
             }
@@ -70,7 +70,7 @@ impl<'a> Lowering<'a> {
             StatementKind::Untrace if self.traces => self.call(ops::SET_TRACE, [Expr::int(0)]),
             StatementKind::Sub { .. } => self.begin_sub(span),
             StatementKind::SubExit | StatementKind::SubEnd if self.scope == 0 => {
-                return raise("ERR_NOT_IN_SUBPROGRAM", span, "this is outside any SUB");
+                return raise(XbError::NotInSubprogram, span, "this is outside any SUB");
             }
             kind @ (StatementKind::SubExit | StatementKind::SubEnd) => {
                 let scope = &mut self.scopes[self.scope];
@@ -90,13 +90,13 @@ impl<'a> Lowering<'a> {
     fn target(&mut self, target: Target) -> Lowered<Label> {
         match self.parts[self.part].lines.get(&target.line) {
             Some(&label) => Ok(label),
-            None => raise("ERR_LINE_NOT_FOUND", target.span, format!("there is no line {}", target.line)),
+            None => raise(XbError::LineNotFound, target.span, format!("there is no line {}", target.line)),
         }
     }
 
     fn counter(&mut self, name: &'a ast::Name) -> Lowered<crate::ir::Var> {
         match name.is_string() {
-            true => raise("ERR_MISMATCH", name.span, "a loop can't count with a string"),
+            true => raise(XbError::Mismatch, name.span, "a loop can't count with a string"),
             false => self.resolve(name, 0),
         }
     }
@@ -130,7 +130,8 @@ impl<'a> Lowering<'a> {
     }
 
     fn invalid(&mut self, fault: Fault, span: Span) {
-        self.emit(InstrKind::Leave(if fault == Fault::ImproperName { "ERR_IMPROPER_NAME" } else { "ERR_SYNTAX" }));
+        let error = if fault == Fault::ImproperName { XbError::ImproperName } else { XbError::Syntax };
+        self.emit(InstrKind::Leave(Exit::Error(error)));
         match fault {
             Fault::SyntaxInFor | Fault::ImproperName => drop(self.open_loop(span)),
             Fault::SyntaxInNext => self.close_loop(span),
@@ -198,7 +199,7 @@ impl<'a> Lowering<'a> {
                 .help("XB refuses to start with MISSING SUBEND; put SUBEND before this line");
         }
         self.end_scope();
-        self.emit(InstrKind::Leave("END_PROGRAM"));
+        self.emit(InstrKind::Leave(Exit::End));
         self.scope += 1;
         self.emit(InstrKind::Label(self.program.subs[self.scope - 1].entry));
         if let Some(mark) = self.scopes[self.scope].stack_mark {
@@ -213,9 +214,9 @@ impl<'a> Lowering<'a> {
                 (self.report.error(span, "this FOR has no NEXT after it"))
                     .help("XB refuses to start with FOR-NEXT NESTING; add the NEXT");
             }
-            self.emit(InstrKind::Leave("END_PROGRAM"));
+            self.emit(InstrKind::Leave(Exit::End));
             self.emit(InstrKind::Label(skip));
-            self.emit(InstrKind::Leave("ERR_FOR_NEXT_NESTING"));
+            self.emit(InstrKind::Leave(Exit::Error(XbError::ForNextNesting)));
         }
     }
 }

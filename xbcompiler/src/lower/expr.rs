@@ -3,7 +3,7 @@
 use super::{Lowered, Lowering, raise};
 use crate::builtins::{Op, ops};
 use crate::diagnostic::Span;
-use crate::ir::{Binary, Expr, ExprKind, InstrKind, Relation, Unary};
+use crate::ir::{Binary, Exit, Expr, ExprKind, InstrKind, Relation, Unary, XbError};
 use crate::syntax::ast::{self, BinaryOp, Function, UnaryOp};
 
 const PI: &str = "3.14159265359";
@@ -21,8 +21,8 @@ impl<'a> Lowering<'a> {
         let value = self.expr(expr)?;
         match self.program.is_string(&value) {
             found if found == is_string => Ok(value),
-            true => raise("ERR_MISMATCH", expr.span, "this is a string, where a number is needed"),
-            false => raise("ERR_MISMATCH", expr.span, "this is a number, where a string is needed"),
+            true => raise(XbError::Mismatch, expr.span, "this is a string, where a number is needed"),
+            false => raise(XbError::Mismatch, expr.span, "this is a number, where a string is needed"),
         }
     }
 
@@ -49,7 +49,7 @@ impl<'a> Lowering<'a> {
             if self.shows_a_draw(argument) {
                 for (earlier, value) in op.supplied().zip(&mut values) {
                     match earlier.kind.bounds() {
-                        Some(bounds) => self.require(value, bounds, "ERR_BAD_VALUE"),
+                        Some(bounds) => self.require(value, bounds, XbError::BadValue),
                         None => self.settle(value),
                     }
                 }
@@ -74,16 +74,16 @@ impl<'a> Lowering<'a> {
     }
 
     /// Rounds a value now, and raises `error` unless that is within the bounds.
-    pub(super) fn require(&mut self, value: &mut Expr, (low, high): (i16, i16), error: &'static str) {
+    pub(super) fn require(&mut self, value: &mut Expr, (low, high): (i16, i16), error: XbError) {
         if value.as_int().is_some_and(|value| (low..=high).contains(&value)) {
             return;
         }
-        *value = self.kept(Expr::round(value.clone(), "ERR_BAD_VALUE"));
+        *value = self.kept(Expr::round(value.clone(), XbError::BadValue));
         let beyond = |relation, bound| Expr::compare(relation, value.clone(), Expr::int(bound));
         let condition = Expr::binary(Binary::Or, beyond(Relation::Less, low), beyond(Relation::Greater, high));
         let within = self.program.new_label();
         self.emit(InstrKind::Branch { condition, when: false, target: within });
-        self.emit(InstrKind::Leave(error));
+        self.emit(InstrKind::Leave(Exit::Error(error)));
         self.emit(InstrKind::Label(within));
     }
 
@@ -107,7 +107,7 @@ impl<'a> Lowering<'a> {
                 },
             }),
             ast::ExprKind::Unary(UnaryOp::Not, inner) => {
-                Ok(Expr::binary(Binary::Xor, Expr::round(self.number(inner)?, "ERR_SYNTAX"), Expr::int(-1)))
+                Ok(Expr::binary(Binary::Xor, Expr::round(self.number(inner)?, XbError::Syntax), Expr::int(-1)))
             }
             ast::ExprKind::Binary(op, left, right) => self.binary(*op, left, right),
             ast::ExprKind::Function(function, arguments) => self.function(*function, arguments, expr.span),
@@ -144,11 +144,11 @@ impl<'a> Lowering<'a> {
         if let Some(relation) = relation {
             return match self.program.is_string(&a) == self.program.is_string(&b) {
                 true => Ok(Expr::compare(relation, a, b)),
-                false => raise("ERR_MISMATCH", left.span.to(right.span), "a string is compared with a number"),
+                false => raise(XbError::Mismatch, left.span.to(right.span), "a string is compared with a number"),
             };
         }
         let integer = self.program.integer_dialect;
-        let logic = |op, a, b| Expr::binary(op, Expr::round(a, "ERR_BAD_VALUE"), Expr::round(b, "ERR_BAD_VALUE"));
+        let logic = |op, a, b| Expr::binary(op, Expr::round(a, XbError::BadValue), Expr::round(b, XbError::BadValue));
         Ok(match op {
             BinaryOp::Multiply if integer && is_rnd(left) => Expr::call(ops::INT_RANDOM, [b]),
             BinaryOp::Multiply if integer && is_rnd(right) => Expr::call(ops::INT_RANDOM, [a]),
@@ -201,7 +201,7 @@ impl<'a> Lowering<'a> {
         };
         let count = op.supplied().filter(|param| !param.kind.is_out()).count();
         if count != arguments.len() {
-            return raise("ERR_SYNTAX", span, format!("this function takes {count} argument(s)"));
+            return raise(XbError::Syntax, span, format!("this function takes {count} argument(s)"));
         }
         let mut values = self.arguments(op, arguments)?;
         Ok(match function {

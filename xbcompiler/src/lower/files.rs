@@ -3,7 +3,7 @@
 use super::print::is_console;
 use super::{Lowered, Lowering, raise};
 use crate::builtins::{Op, ops};
-use crate::ir::{Expr, InstrKind};
+use crate::ir::{Exit, Expr, InstrKind, XbError};
 use crate::syntax::ast::{self, FileRef, OpenOption};
 
 // The flags of a PAB.
@@ -36,7 +36,7 @@ impl<'a> Lowering<'a> {
             }
         }
         if is_fixed && flags & VARIABLE != 0 {
-            return raise("ERR_FILE", name.span, "a FIXED or RELATIVE file can't be VARIABLE");
+            return raise(XbError::File, name.span, "a FIXED or RELATIVE file can't be VARIABLE");
         }
         arguments.push(Expr::int(if is_fixed { flags } else { flags | VARIABLE }));
         for (given, most) in [(length, 255), (records, i16::MAX)] {
@@ -44,7 +44,7 @@ impl<'a> Lowering<'a> {
             if let Some(given) = given {
                 self.settle_before(given, &mut arguments);
                 size = self.number(given)?;
-                self.require(&mut size, (1, most), "ERR_SYNTAX");
+                self.require(&mut size, (1, most), XbError::Syntax);
             }
             arguments.push(size);
         }
@@ -64,7 +64,7 @@ impl<'a> Lowering<'a> {
 
     fn choose_numbered(&mut self, op: &'static Op, number: Expr, file: &'a FileRef) -> Lowered<()> {
         if let (Some(record), Some(0)) = (&file.record, number.as_int()) {
-            return raise("ERR_SYNTAX", record.span, "file 0 has no records");
+            return raise(XbError::Syntax, record.span, "file 0 has no records");
         }
         self.call(op, [number]);
         if let Some(record) = &file.record {
@@ -89,11 +89,11 @@ impl<'a> Lowering<'a> {
         let done = self.program.new_label();
         if !number.is_constant() && file.record.is_none() {
             self.settle(&mut number);
-            let (condition, real) = (Expr::round(number.clone(), "ERR_BAD_VALUE"), self.program.new_label());
+            let (condition, real) = (Expr::round(number.clone(), XbError::BadValue), self.program.new_label());
             self.emit(InstrKind::Branch { condition, when: true, target: real });
             match for_zero(self) {
                 Ok(()) => self.emit(InstrKind::Jump(done)),
-                Err(error) => self.emit(InstrKind::Leave(error.routine)),
+                Err(error) => self.emit(InstrKind::Leave(Exit::Error(error.kind))),
             }
             self.emit(InstrKind::Label(real));
         }
@@ -129,12 +129,12 @@ impl<'a> Lowering<'a> {
             this.call(ops::BEGIN_FIELDS, []);
             this.read_line_into(target, ops::FILE_LINE)
         };
-        let refuse = |_: &mut Self| raise("ERR_SYNTAX", file.number.span, "LINPUT can't read from file 0");
+        let refuse = |_: &mut Self| raise(XbError::Syntax, file.number.span, "LINPUT can't read from file 0");
         self.by_file_number(ops::INPUT_FROM_FILE, file, refuse, read)
     }
 
     pub(super) fn run_file(&mut self, name: Expr) {
         self.call(ops::RUN_FILE, [name]);
-        self.emit(InstrKind::Leave("END_PROGRAM"));
+        self.emit(InstrKind::Leave(Exit::End));
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Lowered, Lowering, raise};
 use crate::builtins::ops;
-use crate::ir::{Expr, InstrKind, Unary};
+use crate::ir::{Expr, InstrKind, Unary, XbError};
 use crate::syntax::ast::{self, Dialect, ScreenOptions, Validation};
 
 impl<'a> Lowering<'a> {
@@ -37,7 +37,7 @@ impl<'a> Lowering<'a> {
     ) -> Lowered<()> {
         match target.name.is_string() {
             true => self.read_into(std::slice::from_ref(target), op, op),
-            false => raise("ERR_MISMATCH", target.span, "LINPUT reads only strings"),
+            false => raise(XbError::Mismatch, target.span, "LINPUT reads only strings"),
         }
     }
 

@@ -9,7 +9,7 @@ use super::{Lowering, each_statement};
 use crate::builtins::ops;
 use crate::diagnostic::Span;
 use crate::forms::line_bytes;
-use crate::ir::{Expr, InstrKind, Var};
+use crate::ir::{Exit, Expr, InstrKind, Var};
 use crate::syntax::ast::{self, BinaryOp, ExprKind, LineNumber, StatementKind};
 use crate::syntax::{Keyword, Token};
 
@@ -165,7 +165,7 @@ impl<'a> Lowering<'a> {
         if let Some(is_erased) = self.interpreter.is_erased.take() {
             let goes_on = self.program.new_label();
             self.emit(InstrKind::Branch { condition: Expr::load(is_erased), when: false, target: goes_on });
-            self.emit(InstrKind::Leave("END_PROGRAM"));
+            self.emit(InstrKind::Leave(Exit::End));
             self.emit(InstrKind::Label(goes_on));
         }
     }

@@ -6,7 +6,7 @@ use super::calls::{pattern_bytes, split};
 use super::{Lowered, Lowering, each_statement, raise};
 use crate::builtins::{Builtin, Op, Package, tml, xb256};
 use crate::diagnostic::{Report, Span};
-use crate::ir::{Argument, Expr, ExprKind};
+use crate::ir::{Argument, Expr, ExprKind, XbError};
 use crate::syntax::ast::{self, StatementKind};
 use crate::{Colours, Options, forms};
 
@@ -91,7 +91,7 @@ impl<'a> Lowering<'a> {
             Some((..=2, known)) => format!("the nearest name is {known}"),
             _ => "--link adds your own".into(),
         };
-        raise("ERR_SUBPROGRAM_NOT_FOUND", place, format!("there is no routine {name}; {hint}"))
+        raise(XbError::SubprogramNotFound, place, format!("there is no routine {name}; {hint}"))
     }
 
     pub(super) fn package_call(
@@ -101,7 +101,7 @@ impl<'a> Lowering<'a> {
         span: Span,
     ) -> Lowered<()> {
         let usage = || format!("the form is {}", builtin.as_link().join(" or "));
-        let wrong_form = || raise("ERR_BAD_ARGUMENT", span, usage());
+        let wrong_form = || raise(XbError::BadArgument, span, usage());
         let Some(values) = values(arguments) else { return wrong_form() };
         let forms: Vec<&'static Op> = builtin.forms.iter().collect();
         let longest = forms.last().map_or(0, |form| form.supplied().count());

@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use super::{Lowered, Lowering};
 use crate::builtins::{Package, ops, tml, xb256};
 use crate::diagnostic::Span;
-use crate::ir::{Binary, Expr, ExprKind, Relation};
+use crate::ir::{Binary, Expr, ExprKind, Relation, XbError};
 use crate::syntax::ast;
 
 pub(super) const LOW_MEMORY: Range<i32> = 0x2000..0x4000;
@@ -128,7 +128,7 @@ impl<'a> Lowering<'a> {
 }
 
 fn whole(value: Expr) -> Expr {
-    Expr::round(value, "ERR_OVERFLOW")
+    Expr::round(value, XbError::Overflow)
 }
 
 /// A whole number as it is written, with any sign.

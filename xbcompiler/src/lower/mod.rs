@@ -31,20 +31,20 @@ use crate::Options;
 use crate::builtins::{Op, Package, ops};
 use crate::chain::Chain;
 use crate::diagnostic::{Report, Span};
-use crate::ir::{Argument, Datum, Expr, Instr, InstrKind, Label, Place, Program, Var};
+use crate::ir::{Argument, Datum, Exit, Expr, Instr, InstrKind, Label, Place, Program, Var, XbError};
 use crate::syntax::ast::{self, Dialect, LineNumber, StatementKind};
 
 /// An error that a statement raises when it runs.
 struct Raise {
-    routine: &'static str,
+    kind: XbError,
     span: Span,
     why: String,
 }
 
 type Lowered<T> = Result<T, Raise>;
 
-fn raise<T>(routine: &'static str, span: Span, why: impl Into<String>) -> Lowered<T> {
-    Err(Raise { routine, span, why: why.into() })
+fn raise<T>(kind: XbError, span: Span, why: impl Into<String>) -> Lowered<T> {
+    Err(Raise { kind, span, why: why.into() })
 }
 
 /// What line numbers mean in one program.
@@ -265,7 +265,7 @@ impl<'a> Lowering<'a> {
         let places = targets.iter().map(find).collect::<Lowered<Vec<_>>>()?;
         let mut result = self.typed(value, targets[0].name.is_string())?;
         if let Some(odd) = targets.iter().find(|target| target.name.is_string() != targets[0].name.is_string()) {
-            return raise("ERR_MISMATCH", odd.span, "numbers and strings are assigned together");
+            return raise(XbError::Mismatch, odd.span, "numbers and strings are assigned together");
         }
         if places.len() > 1 {
             result = self.kept(result);
@@ -283,7 +283,7 @@ impl<'a> Lowering<'a> {
             let value = match target.name.is_string() {
                 true => Expr::call(string, []),
                 false if self.program.integer_dialect && number != ops::READ_NUMBER => {
-                    Expr::round(Expr::call(number, []), "ERR_BAD_VALUE")
+                    Expr::round(Expr::call(number, []), XbError::BadValue)
                 }
                 false => Expr::call(number, []),
             };
@@ -295,7 +295,7 @@ impl<'a> Lowering<'a> {
     fn restore(&mut self, target: Option<ast::Target>) -> Lowered<()> {
         let (part, line) = (&self.parts[self.part], target.map_or(0, |target| target.line));
         if let Some(target) = target.filter(|_| part.lines.range(line..).next().is_none()) {
-            return raise("ERR_DATA", target.span, format!("line {line} is past the end of the program"));
+            return raise(XbError::Data, target.span, format!("line {line} is past the end of the program"));
         }
         let item = part.data_lines.range(line..).next().map_or(part.data.end, |(_, &item)| item);
         self.emit(InstrKind::Restore(item));
@@ -313,7 +313,7 @@ impl<'a> Lowering<'a> {
 
     fn end_program(&mut self) {
         self.end_scope();
-        self.emit(InstrKind::Leave("END_PROGRAM"));
+        self.emit(InstrKind::Leave(Exit::End));
     }
 
     fn finish(mut self) -> Program {
@@ -364,10 +364,10 @@ impl<'a> Lowering<'a> {
 
     fn fail(&mut self, error: Raise) {
         if !error.why.is_empty() {
-            let words = crate::runtime::error_words(error.routine, self.program.dialect);
+            let words = crate::runtime::error_words(error.kind, self.program.dialect);
             let help = format!("if it runs, this stops the program with {words} IN {}", self.line);
             self.report.warn(error.span, error.why).help(help);
         }
-        self.emit(InstrKind::Leave(error.routine));
+        self.emit(InstrKind::Leave(Exit::Error(error.kind)));
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Lowered, Lowering, raise};
-use crate::ir::{Expr, InstrKind, Label, Place, Shape, Sub, Var, Variable};
+use crate::ir::{Expr, InstrKind, Label, Place, Shape, Sub, Var, Variable, XbError};
 use crate::syntax::ast::{self, LineNumber, Name, StatementKind};
 
 /// An array that no DIM names.
@@ -110,7 +110,7 @@ impl<'a> Lowering<'a> {
         let var = match (self.parameter, scope.variables.get(&*name.text)) {
             (Some((parameter, var)), _) if parameter == name.text => var,
             _ if scope.defs.contains_key(&*name.text) => {
-                return raise("ERR_IMPROPER_NAME", name.span, format!("{name} is a function, made by DEF"));
+                return raise(XbError::ImproperName, name.span, format!("{name} is a function, made by DEF"));
             }
             (_, Some(&var)) => var,
             _ if dimensions == 0 => self.declare_variable(name, Shape::Scalar),
@@ -121,9 +121,9 @@ impl<'a> Lowering<'a> {
         };
         match self.program.variable(var).shape.dimensions() {
             declared if declared == dimensions => Ok(var),
-            0 => raise("ERR_IMPROPER_NAME", name.span, format!("{name} is also a plain variable")),
+            0 => raise(XbError::ImproperName, name.span, format!("{name} is also a plain variable")),
             declared => {
-                raise("ERR_IMPROPER_NAME", name.span, format!("{name} is an array with {declared} subscript(s)"))
+                raise(XbError::ImproperName, name.span, format!("{name} is an array with {declared} subscript(s)"))
             }
         }
     }
@@ -136,8 +136,8 @@ impl<'a> Lowering<'a> {
                 && let Shape::Array { lowest, highest } = self.program.variable(var).shape.clone()
             {
                 for (earlier, highest) in subscripts.iter_mut().zip(highest) {
-                    *earlier = Expr::round(earlier.clone(), "ERR_BAD_SUBSCRIPT");
-                    self.require(earlier, (lowest.cast_signed(), highest.cast_signed()), "ERR_BAD_SUBSCRIPT");
+                    *earlier = Expr::round(earlier.clone(), XbError::BadSubscript);
+                    self.require(earlier, (lowest.cast_signed(), highest.cast_signed()), XbError::BadSubscript);
                 }
             }
             self.settle_before(subscript, &mut subscripts);
@@ -188,7 +188,11 @@ impl<'a> Lowering<'a> {
                 self.assign(parameter, value);
             }
             _ => {
-                return raise("ERR_SYNTAX", variable.span, format!("this is not how DEF {} is written", variable.name));
+                return raise(
+                    XbError::Syntax,
+                    variable.span,
+                    format!("this is not how DEF {} is written", variable.name),
+                );
             }
         }
         self.emit(InstrKind::Gosub(def.entry));

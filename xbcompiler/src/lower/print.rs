@@ -2,7 +2,7 @@
 
 use super::{Lowered, Lowering, raise};
 use crate::builtins::ops;
-use crate::ir::{Expr, Unary};
+use crate::ir::{Expr, Unary, XbError};
 use crate::syntax::ast::{self, FileRef, Format, PrintItem, ScreenOptions};
 
 impl<'a> Lowering<'a> {
@@ -115,7 +115,7 @@ impl<'a> Lowering<'a> {
             Format::Text(text) => self.string(text),
             Format::Line(target) => match self.parts[self.part].images.get(&target.line) {
                 Some(image) => Ok(Expr::text(&image[..image.len().min(255)])),
-                None => raise("ERR_IMAGE", target.span, format!("line {} is no IMAGE", target.line)),
+                None => raise(XbError::Image, target.span, format!("line {} is no IMAGE", target.line)),
             },
         }
     }

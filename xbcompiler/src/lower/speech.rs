@@ -3,6 +3,7 @@
 use super::{Lowered, Lowering, raise};
 use crate::builtins::ops;
 use crate::diagnostic::Span;
+use crate::ir::XbError;
 use crate::syntax::ast;
 
 impl<'a> Lowering<'a> {
@@ -12,7 +13,7 @@ impl<'a> Lowering<'a> {
             match argument {
                 ast::Argument::Value(text) => self.string(text).map(|text| self.call(op, [text]))?,
                 ast::Argument::Omitted(_) => {}
-                _ => return raise("ERR_SYNTAX", span, "the form is CALL SAY(words$[,data$,...])"),
+                _ => return raise(XbError::Syntax, span, "the form is CALL SAY(words$[,data$,...])"),
             }
         }
         Ok(())

@@ -8,7 +8,7 @@ use super::{Lowered, Lowering, each_statement, raise};
 use crate::Options;
 use crate::builtins::{Package, ops};
 use crate::diagnostic::Span;
-use crate::ir::{Binary, Expr, ExprKind, InstrKind, Place, Relation, Shape, Var};
+use crate::ir::{Binary, Expr, ExprKind, InstrKind, Place, Relation, Shape, Var, XbError};
 use crate::syntax::ast::{self, StatementKind};
 
 const MOST_ARGUMENTS: usize = 16;
@@ -92,14 +92,14 @@ impl<'a> Lowering<'a> {
     /// A CALL LINK whose name is looked up when it runs.
     pub(super) fn link_by_value(&mut self, all: &'a [ast::Argument], span: Span) -> Lowered<()> {
         let [ast::Argument::Value(name), arguments @ ..] = all else {
-            return raise("ERR_SYNTAX", span, "the form is CALL LINK(name$[,argument,...])");
+            return raise(XbError::Syntax, span, "the form is CALL LINK(name$[,argument,...])");
         };
         if !self.user_code.is_present {
             (self.report.error(name.span, "this name is worked out as the program runs"))
                 .help("the names of XB256 and The Missing Link must be constants; --link adds your own code");
         }
         if arguments.len() > MOST_ARGUMENTS {
-            return raise("ERR_BAD_ARGUMENT", span, format!("CALL LINK takes at most {MOST_ARGUMENTS} arguments"));
+            return raise(XbError::BadArgument, span, format!("CALL LINK takes at most {MOST_ARGUMENTS} arguments"));
         }
         let name = match link_name(all) {
             Some((upper, _)) if self.is_users_name(&upper) => Expr::text(upper),
@@ -145,7 +145,7 @@ impl<'a> Lowering<'a> {
                 }
                 None => self.expr(value).map(|value| Passed::Value(self.kept(value))),
             },
-            _ => raise("ERR_SYNTAX", span, "CALL LINK takes values, variables and arrays"),
+            _ => raise(XbError::Syntax, span, "CALL LINK takes values, variables and arrays"),
         }
     }
 

@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use crate::builtins::{Effects, Op, effects, ops};
-use crate::ir::{Flow, Instr, InstrKind, Label, Program};
+use crate::ir::{Exit, Flow, Instr, InstrKind, Label, Program};
 
 const LONGEST_LOOP: usize = 400;
 /// Routines for the screen, each beside its twin for the copy.
@@ -63,7 +63,7 @@ pub fn run(program: &mut Program) {
 fn is_undisturbing(kind: &InstrKind) -> bool {
     let needs_screen = effects!(READS_CELLS | WRITES_CELLS | CLEARS | SCROLLS | ASKS | WAITS | PEEKS | OUTSIDE | STACK);
     match kind {
-        InstrKind::Restart(_) | InstrKind::Leave("RETURN_NEXT") => false,
+        InstrKind::Restart(_) | InstrKind::Leave(Exit::ReturnNext) => false,
         InstrKind::Call(op, _) if op.may(Effects::IN_BATCH) => !kind.effects().intersects(needs_screen - op.effects),
         kind => !kind.effects().intersects(needs_screen),
     }

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use crate::ir::{Binary, Expr, Flow, Instr, InstrKind, Label, Program, Relation, Shape, Var};
+use crate::ir::{Binary, Exit, Expr, Flow, Instr, InstrKind, Label, Program, Relation, Shape, Var, XbError};
 
 /// A longer search than this gives up and takes every loop over the counter as possible.
 const LONGEST_SEARCH: usize = 4000;
@@ -131,9 +131,7 @@ impl<'a> Graph<'a> {
                         .into_iter()
                         .for_each(|start| predecessors[start + 1].push(at));
                 }
-                InstrKind::Leave(routine) if program.traps_errors && routine.starts_with("ERR_") => {
-                    predecessors[at + 1].push(at)
-                }
+                InstrKind::Leave(Exit::Error(_)) if program.traps_errors => predecessors[at + 1].push(at),
                 InstrKind::Restart(label) => drop(subroutine_entries.insert(flow.position(*label))),
                 kind @ InstrKind::Call(..) => handlers.extend(kind.opens().map(|label| flow.position(label))),
                 _ => {}
@@ -239,7 +237,7 @@ impl Expansion<'_> {
         if it.step.range.contains(0.0) {
             let moves = self.program.new_label();
             self.branch(Relation::NotEqual, &it.step, &Expr::int(0), moves);
-            self.kinds.extend([InstrKind::Leave("ERR_BAD_VALUE"), InstrKind::Label(moves)]);
+            self.kinds.extend([InstrKind::Leave(Exit::Error(XbError::BadValue)), InstrKind::Label(moves)]);
         }
         if is_late {
             self.assign(counter, Expr::load(first));
@@ -277,7 +275,7 @@ impl Expansion<'_> {
             self.step(counter, it, Some(selector));
             self.kinds.extend([InstrKind::Jump(done), InstrKind::Label(other)]);
         }
-        self.kinds.extend([InstrKind::Leave("ERR_NEXT_WITHOUT_FOR"), InstrKind::Label(done)]);
+        self.kinds.extend([InstrKind::Leave(Exit::Error(XbError::NextWithoutFor)), InstrKind::Label(done)]);
     }
 
     /// Emits code for each sign that the step may have, giving the relation of counter to limit inside the loop.

@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::ir::{Expr, ExprKind, Instr, InstrKind, Passed, Place, Program, Shape, Var};
+use crate::ir::{Exit, Expr, ExprKind, Instr, InstrKind, Passed, Place, Program, Shape, Var, XbError};
 
 pub fn resolve(program: &mut Program) {
     name_only_arrays(program);
@@ -157,7 +157,7 @@ fn expand(
         let idle = program.new_label();
         before.extend([
             InstrKind::Branch { condition: Expr::load(active), when: false, target: idle },
-            InstrKind::Leave("ERR_RECURSIVE_CALL"),
+            InstrKind::Leave(Exit::Error(XbError::RecursiveCall)),
             InstrKind::Label(idle),
         ]);
     }

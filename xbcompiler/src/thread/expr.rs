@@ -2,7 +2,7 @@
 
 use super::{Generator, Item, Operand, Operation, TEMPORARIES, Value};
 use crate::builtins::{Kind, Op, ops};
-use crate::ir::{Binary, Expr, ExprKind, Place, Shape, Unary, Var};
+use crate::ir::{Binary, Expr, ExprKind, Place, Shape, Unary, Var, XbError};
 use crate::storage::{Form, offset};
 
 /// In DECIDE's condition: store the truth value instead of jumping.
@@ -74,7 +74,7 @@ impl Generator<'_> {
         let value = match &expr.kind {
             _ if kind == Kind::Number => self.slot(expr),
             // Fetching an integer operand rounds it, with this very error.
-            ExprKind::Round(inner, "ERR_BAD_VALUE") if kind.bounds().is_some() => self.value(inner),
+            ExprKind::Round(inner, XbError::BadValue) if kind.bounds().is_some() => self.value(inner),
             _ => self.value(expr),
         };
         let is_needed = |&(low, high): &(i16, i16)| {
@@ -201,9 +201,9 @@ impl Generator<'_> {
             ExprKind::Unary(Unary::Abs, _) => by_size(ops::INT_ABS, ops::NUMBER_ABS),
             ExprKind::Unary(Unary::Sign, _) => by_size(ops::INT_SIGN, ops::NUMBER_SIGN),
             ExprKind::Unary(Unary::Floor, _) => by_size(ops::INT_MOVE, ops::NUMBER_FLOOR),
-            ExprKind::Round(_, "ERR_BAD_VALUE") => ops::INT_MOVE,
+            ExprKind::Round(_, XbError::BadValue) => ops::INT_MOVE,
             ExprKind::Round(value, error) => {
-                return (ops::NUMBER_ROUND, vec![value], Some(Value::Symbol((*error).into())));
+                return (ops::NUMBER_ROUND, vec![value], Some(Value::Symbol(error.routine().into())));
             }
             ExprKind::Binary(op, left, right) => match (op, right.as_int()) {
                 (Binary::FloorDivide, Some(divisor @ 2..)) if is_small && divisor.count_ones() == 1 => {

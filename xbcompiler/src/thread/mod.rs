@@ -181,7 +181,7 @@ impl<'a> Generator<'a> {
             }
             InstrKind::Gosub(target) => self.emit(ops::GOSUB, [symbol(target)]),
             InstrKind::Return => self.emit(ops::RETURN, []),
-            InstrKind::Leave(routine) => self.items.push(Item::Words(vec![(*routine).into()])),
+            InstrKind::Leave(exit) => self.items.push(Item::Words(vec![exit.routine().into()])),
             InstrKind::Restart(target) => self.emit(ops::RESTART, [symbol(target)]),
             InstrKind::Statement { .. } | InstrKind::For { .. } | InstrKind::Next(_) | InstrKind::CallSub(..) => {}
         }
