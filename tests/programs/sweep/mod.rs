@@ -11,6 +11,7 @@ mod graphics;
 mod input;
 mod keys;
 mod numbers;
+mod seeds;
 mod sound;
 mod sprites;
 mod strings;
