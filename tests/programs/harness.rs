@@ -1,6 +1,3 @@
-use std::path::Path;
-
-use disks::{Disk, Folder, Name};
 use xb99::run::{Ending, Machine, Program, Session, Step};
 use xbcompiler::diagnostic::Report;
 use xbcompiler::output::{Member, cartridge};
@@ -52,18 +49,4 @@ pub fn cycles(source: &str, options: &Options) -> u64 {
     let mut session = start(&compile(source.as_bytes(), options), &Machine::default());
     session.steps(&[Step::Done]).unwrap();
     session.cycles().unwrap()
-}
-
-/// TI's own interpreter about to run a program, for the ignored tests. `TI_ROMS` names a folder with the
-/// console's ROMs and extended_basic.rpk.
-pub fn interpreter(source: &str, folder: &Path) -> Session {
-    let roms = std::path::PathBuf::from(std::env::var_os("TI_ROMS").expect("this test needs TI_ROMS"));
-    let tokens = forms::read(source.as_bytes(), &mut Report::default()).tokens;
-    let file = forms::save(&tokens, &[], forms::SaveAs::Program).unwrap();
-    Folder::open(folder).unwrap().write(&Name::new(b"LOAD").unwrap(), &file).unwrap();
-    let (cart, disks) = (Some(roms.join("extended_basic.rpk")), vec![folder.into()]);
-    let mut session = Session::new(Machine { roms: Some(roms), cart, disks, ..Machine::default() }.build().unwrap());
-    session.set_limit(3000.0);
-    session.steps(&[Step::Boot("2".into())]).unwrap();
-    session
 }

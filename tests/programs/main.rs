@@ -3,7 +3,6 @@
 mod chain;
 mod conformance;
 mod diagnostics;
-mod generator;
 mod harness;
 mod interpreter_state;
 mod language;

@@ -54,14 +54,15 @@ impl Interpreter {
 
     /// What each case of the program does.
     pub fn run(&mut self, script: &Script) -> Vec<String> {
+        // First, since it writes out the files that the last program left open.
+        let console = &mut self.console;
+        console.restore(&self.ready).unwrap();
         let tokens = forms::read(script.source.as_bytes(), &mut Report::default()).tokens;
         let file = forms::save(&tokens, &[], forms::SaveAs::Program).unwrap();
         Folder::open(self.programs.path()).unwrap().write(&Name::new(b"PROGRAM").unwrap(), &file).unwrap();
         for file in fs::read_dir(self.files.path()).unwrap() {
             fs::remove_file(file.unwrap().path()).unwrap();
         }
-        let console = &mut self.console;
-        console.restore(&self.ready).unwrap();
         console.set_keyboard(Keyboard::holding(Chord::for_char('\n').unwrap().keys(), false));
         (0..4).for_each(|_| console.run_frame());
         console.set_keyboard(Keyboard::default());

@@ -1,0 +1,95 @@
+//! Random programs do what TI's interpreter does with them, however they are compiled.
+
+mod expression;
+mod generator;
+mod program;
+mod statement;
+
+use std::ops::Range;
+use std::panic::catch_unwind;
+
+use program::script;
+use xbcompiler::{Optimisation, Options};
+
+use crate::harness::compile;
+use crate::oracle::{Interpreter, Recording, Script, abridged, compiled, difference};
+
+const RECORDED: Range<u64> = 0..500;
+const MOST_SHOWN: usize = 3;
+
+fn recording() -> Recording {
+    Recording::of("random", &RECORDED.map(|seed| script(seed).source).collect::<String>())
+}
+
+/// Compares each program with what is `wanted` of it, which may be abridged.
+fn check(seeds: Range<u64>, mut wanted: impl FnMut(u64) -> String, run: fn(Script) -> Vec<String>) {
+    let mut failed = Vec::new();
+    for seed in seeds {
+        let found = catch_unwind(|| run(script(seed)).concat()).unwrap_or("panics".into());
+        let wanted = wanted(seed);
+        if abridged(&found) != abridged(&wanted) {
+            let source = if failed.len() < MOST_SHOWN { script(seed).source } else { String::new() };
+            println!("seed {seed}\n{source}{}", difference(&wanted, &found));
+            failed.push(seed);
+        }
+    }
+    assert!(failed.is_empty(), "seeds {failed:?}");
+}
+
+fn check_recorded(seeds: Range<u64>, run: fn(Script) -> Vec<String>) {
+    let results = recording().read();
+    check(seeds, |seed| results[seed as usize].clone(), run);
+}
+
+#[test]
+fn unoptimised_builds_agree_with_the_recording() {
+    check_recorded(RECORDED, |script| compiled(&script, Optimisation::None));
+}
+
+#[test]
+fn small_builds_agree_with_the_recording() {
+    check_recorded(RECORDED, |script| compiled(&script, Optimisation::Size));
+}
+
+#[test]
+fn fast_builds_agree_with_the_recording() {
+    check_recorded(RECORDED, |script| compiled(&script, Optimisation::Speed));
+}
+
+/// An array that takes all the room sends the strings to video memory, and idle lines send the code to overlays.
+#[test]
+fn crowded_builds_agree_with_the_recording() {
+    check_recorded(0..40, |mut script| {
+        script.source += "50 DIM BIG(1150),BIG$(60):: IF LEN(STR$(U))=9 THEN INPUT BIG(U),BIG$(U),U :: GOSUB 1000\n";
+        for line in 1000..1200 {
+            script.source += &format!("{line} IF U+U=1 THEN PRINT \"{}\"\n", "IDLE ".repeat(20));
+        }
+        let crowded = compile(script.source.as_bytes(), &Options::default());
+        assert!(!crowded.overlays.is_empty() && crowded.symbols.contains_key("FAR_SET"));
+        compiled(&script, Optimisation::Speed)
+    });
+}
+
+#[test]
+#[ignore = "needs TI's ROMs"]
+fn record() {
+    let mut interpreter = Interpreter::boot(false);
+    let results: Vec<_> = RECORDED.map(|seed| interpreter.run(&script(seed)).concat()).collect();
+    if std::env::var_os("RECORD").is_some() {
+        recording().write(&results);
+    }
+    assert_eq!(recording().read(), results.iter().map(|result| abridged(result)).collect::<Vec<_>>());
+}
+
+/// `SEEDS=17..18` chooses others.
+#[test]
+#[ignore = "needs TI's ROMs"]
+fn fresh_programs_agree_with_the_interpreter() {
+    let seeds = std::env::var("SEEDS").map_or(RECORDED.end..RECORDED.end + 5000, |given| {
+        let (first, end) = given.split_once("..").expect("SEEDS is FIRST..END");
+        first.parse().unwrap()..end.parse().unwrap()
+    });
+    let mut interpreter = Interpreter::boot(false);
+    let wanted = |seed| interpreter.run(&script(seed)).concat();
+    check(seeds, wanted, |script| compiled(&script, Options::default().optimisation));
+}
