@@ -43,7 +43,11 @@ fn the_listing_has_each_line_above_its_thread() {
 
 #[test]
 fn the_deepest_expressions_that_are_read_also_compile() {
-    let (open, close) = ("ABS(A+".repeat(120), ")".repeat(120));
-    assert_eq!(run_basic(&format!("10 FOR A=1 TO 2 :: X={open}1{close} :: NEXT A :: PRINT X")), "241");
-    assert_eq!(run_basic(&format!("10 FOR A=1 TO 2 :: X={}0 :: NEXT A :: PRINT X", "A+".repeat(250))), "500");
+    let check = || {
+        let (open, close) = ("ABS(A+".repeat(120), ")".repeat(120));
+        assert_eq!(run_basic(&format!("10 FOR A=1 TO 2 :: X={open}1{close} :: NEXT A :: PRINT X")), "241");
+        assert_eq!(run_basic(&format!("10 FOR A=1 TO 2 :: X={}0 :: NEXT A :: PRINT X", "A+".repeat(250))), "500");
+    };
+    // As much stack as the command has. An unoptimised parser needs about all that a test thread has.
+    std::thread::Builder::new().stack_size(8 << 20).spawn(check).unwrap().join().unwrap();
 }
