@@ -16,6 +16,9 @@ use crate::oracle::{Interpreter, Recording, Script, abridged, compiled, differen
 
 const RECORDED: Range<u64> = 0..500;
 const MOST_SHOWN: usize = 3;
+/// Listed differences that about one program in 1,000 meets: XB's stack overflows in nested DEFs, and CALL ERR gives
+/// garbage after an error in a string's DEF.
+const XB_FAULTS: [&str; 4] = ["STACK OVERFLOW", "error 40", "error 54", "error 55"];
 
 fn recording() -> Recording {
     Recording::of("random", &RECORDED.map(|seed| script(seed).source).collect::<String>())
@@ -27,7 +30,9 @@ fn check(seeds: Range<u64>, mut wanted: impl FnMut(u64) -> String, run: fn(Scrip
     for seed in seeds {
         let found = catch_unwind(|| run(script(seed)).concat()).unwrap_or("panics".into());
         let wanted = wanted(seed);
-        if abridged(&found) != abridged(&wanted) {
+        if let Some(fault) = XB_FAULTS.iter().find(|&fault| wanted.contains(fault)) {
+            println!("seed {seed} is not compared: the interpreter gives {fault}");
+        } else if abridged(&found) != abridged(&wanted) {
             let source = if failed.len() < MOST_SHOWN { script(seed).source } else { String::new() };
             println!("seed {seed}\n{source}{}", difference(&wanted, &found));
             failed.push(seed);
