@@ -104,7 +104,8 @@ fn the_profiler_counts_each_program() {
     session.run_to_end().unwrap();
     let profile = profiler.profile();
     assert_eq!((profile.line_runs[&10], profile.programs["PART9"][&30]), (1, 7));
-    assert!(profiler.report(5).contains("\nPART9: "));
+    let report = profiler.report(5);
+    assert!(report.contains("(loading the next program)") && report.contains("\nPART9: "), "{report}");
 }
 
 #[test]

@@ -25,6 +25,7 @@ pub struct Counter {
 pub struct Counts {
     cycles_by_site: Vec<Cycles>,
     cycles_by_word: Vec<Cycles>,
+    loading_cycles: Cycles,
     /// How often each word of the program's own code was reached.
     visits: Vec<u64>,
 }
@@ -47,7 +48,10 @@ impl Observer for Counter {
         if let Some(site) = self.tracker.site {
             let counts = &mut self.counts[self.tracker.program];
             counts.cycles_by_site[site] += now - began;
-            counts.cycles_by_word[usize::from(last_pc / 2)] += now - began;
+            match self.tracker.has_left() {
+                true => counts.loading_cycles += now - began,
+                false => counts.cycles_by_word[usize::from(last_pc / 2)] += now - began,
+            }
         }
         match self.tracker.see(&self.maps, pc, wp, now, board) {
             Some(Event::LineStart | Event::Arrival | Event::Operation) if self.is_in_line() => {
@@ -73,6 +77,7 @@ impl Counter {
         let empty = |map: &Map| Counts {
             cycles_by_site: vec![0; map.part.compiled.debug.sites.len()],
             cycles_by_word: vec![0; WORDS],
+            loading_cycles: 0,
             visits: vec![0; map.marks().len()],
         };
         let counts = maps.all.iter().map(empty).collect();
@@ -108,6 +113,9 @@ impl Counts {
         let mut routines = BTreeMap::new();
         for (address, &cycles) in (0..=u16::MAX).step_by(2).zip(&self.cycles_by_word).filter(|(_, it)| **it > 0) {
             *routines.entry(map.routine_at(address)).or_default() += cycles;
+        }
+        if self.loading_cycles > 0 {
+            routines.insert("(loading the next program)", self.loading_cycles);
         }
         routines
     }
