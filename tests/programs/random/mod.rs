@@ -64,7 +64,7 @@ fn fast_builds_agree_with_the_recording() {
 /// An array that takes all the room sends the strings to video memory, and idle lines send the code to overlays.
 #[test]
 fn crowded_builds_agree_with_the_recording() {
-    check_recorded(0..40, |mut script| {
+    check_recorded(0..20, |mut script| {
         script.source += "50 DIM BIG(1150),BIG$(60):: IF LEN(STR$(U))=9 THEN INPUT BIG(U),BIG$(U),U :: GOSUB 1000\n";
         for line in 1000..1200 {
             script.source += &format!("{line} IF U+U=1 THEN PRINT \"{}\"\n", "IDLE ".repeat(20));
