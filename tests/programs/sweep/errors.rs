@@ -107,3 +107,11 @@ fn order_of_work() {
         .cases(cases.repeat(3))
         .check();
 }
+
+#[test]
+fn warnings_in_defs_keep_the_column_of_a_print() {
+    let items =
+        ["\"A\";G;\"B\"", "\"AB\";:: PRINT USING \"X-##.##\":G", "1;1/L+G;2", "\"A\";:: X=G :: PRINT X", "1,W$;2"];
+    let defs = "DEF G=SGN(1/L)\nDEF W$=STR$(G)";
+    Sweep::new("def-warnings").untrapped().setup(defs).cases(each("PRINT %", items)).check();
+}

@@ -161,7 +161,7 @@ impl<'a> Lowering<'a> {
         sub.zip(var).is_some_and(|(sub, var)| self.program.subs[sub].parameters.contains(var))
     }
 
-    fn calls_a_def(&self, expr: &ast::Expr) -> bool {
+    pub(super) fn calls_a_def(&self, expr: &ast::Expr) -> bool {
         let is_call = |node: &ast::Expr| matches!(&node.kind, ast::ExprKind::Variable(it) if self.is_def(&it.name));
         !self.scopes[self.scope].defs.is_empty() && has_node(expr, &is_call)
     }

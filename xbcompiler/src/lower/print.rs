@@ -89,7 +89,7 @@ impl<'a> Lowering<'a> {
         for item in items {
             match item {
                 PrintItem::Value(value) => {
-                    let value = self.expr(value)?;
+                    let value = self.item(value)?;
                     self.call(if self.program.is_string(&value) { string } else { number }, [value]);
                 }
                 PrintItem::Tab(column) => {
@@ -108,6 +108,18 @@ impl<'a> Lowering<'a> {
             self.call(ops::END_USING, []);
         }
         Ok(matches!(items.last(), Some(PrintItem::Semicolon | PrintItem::Comma | PrintItem::Colon)))
+    }
+
+    /// A warning keeps the column of a PRINT, also from a DEF, which is called ahead of the item.
+    fn item(&mut self, value: &'a ast::Expr) -> Lowered<Expr> {
+        if !self.calls_a_def(value) {
+            return self.expr(value);
+        }
+        self.call(ops::BEGIN_ITEM, []);
+        let mut value = self.expr(value)?;
+        self.settle(&mut value);
+        self.call(ops::END_ITEM, []);
+        Ok(value)
     }
 
     fn image(&mut self, format: &'a Format) -> Lowered<Expr> {
