@@ -1,57 +1,58 @@
-//! Assembles the firmware, with the fonts made from `font.txt`.
+//! Assembles the firmware: the ROM from `asm` and the runtime's arithmetic, and the GROM from `gpl` and `font.txt`.
+
+#[path = "build/font.rs"]
+mod font;
+#[path = "build/rom.rs"]
+mod rom;
 
 use std::path::Path;
 use std::{env, fs};
 
 use tms9900::asm::{Options, Program, Segment, assemble_with};
 
-const GLYPH_ROWS: usize = 7;
-const CAPITALS: usize = 64;
+const ROM_SOURCES: &str = "addresses console xml interrupt motion sound_list kscan key_codes cards video environment \
+                           arithmetic conversions parse value_stack \
+                           gpl/flow gpl/operands gpl/cell gpl/general gpl/move gpl/format gpl/io";
+const GROM_SOURCES: &str = "vectors services title menu disk_menu loader lacking functions exponential power \
+                            trigonometry series number_text digits basic line_editor line_cells";
+/// What fills the GROM space that isn't used, so that a jump there ends in a message.
+const UNKNOWN_OPCODE: u8 = 0x14;
 
 fn main() {
-    println!("cargo::rerun-if-changed=asm");
-    println!("cargo::rerun-if-changed=font.txt");
-    let out = env::var_os("OUT_DIR").expect("cargo sets OUT_DIR");
-    for (name, size) in [("console", 0x2000), ("grom", 0x6000), ("host_card", 0), ("launcher", 0)] {
-        let program = assemble(name);
-        let in_order = |pair: &[Segment]| usize::from(pair[0].address) + pair[0].bytes.len() <= pair[1].address.into();
-        assert!(program.segments.windows(2).all(in_order), "{name} runs into a fixed address");
-        let mut image = program.image().1;
-        assert!(size == 0 || image.len() <= size, "{name} is too large");
-        image.resize(image.len().max(size), 0);
-        fs::write(Path::new(&out).join(name), image).expect("OUT_DIR can be written");
+    for input in ["asm", "gpl", "font.txt"] {
+        println!("cargo::rerun-if-changed={input}");
+    }
+    let sources: Vec<String> = ROM_SOURCES.split_whitespace().map(|name| read(&format!("asm/{name}.a99"))).collect();
+    let console = rom::link(&sources);
+    save("console", &filled(&console, rom::SIZE, 0));
+
+    let externals: Vec<(&str, u16)> = console.symbols.iter().map(|(name, &value)| (name.as_str(), value)).collect();
+    let source: String = GROM_SOURCES.split_whitespace().map(|name| read(&format!("gpl/{name}.gpl"))).collect();
+    let grom = gpl::assemble(&(source + &font::source()), &externals).unwrap_or_else(|error| panic!("\n{error}"));
+    save("grom", &filled(&grom, 0x6000, UNKNOWN_OPCODE));
+
+    for name in ["host_card", "launcher"] {
+        let options = Options { copy: Some(&|name| Ok(read(&format!("asm/{name}")))), ..Options::default() };
+        let program = assemble_with(&format!(" COPY \"{name}.a99\""), &options);
+        save(name, &program.unwrap_or_else(|errors| panic!("\n{errors}")).image().1);
     }
 }
 
-fn assemble(name: &str) -> Program {
-    let read = |name: &str| match font(name) {
-        Some(source) => Ok(source),
-        None => fs::read_to_string(Path::new("asm").join(name)).map_err(|error| error.to_string()),
-    };
-    let options = Options { copy: Some(&read), ..Options::default() };
-    assemble_with(&format!(" COPY \"{name}.a99\""), &options).unwrap_or_else(|errors| panic!("\n{errors}"))
+fn read(path: &str) -> String {
+    fs::read_to_string(path).unwrap_or_else(|error| panic!("{path}: {error}"))
 }
 
-/// The BYTE lines that `COPY "font:..."` stands for.
-fn font(name: &str) -> Option<String> {
-    let glyphs = glyphs();
-    let (capitals, lower_case) = glyphs.split_at(CAPITALS);
-    let bytes: Vec<u8> = match name.strip_prefix("font:")? {
-        "large" => capitals.iter().flat_map(|glyph| glyph.iter().map(|row| row | row >> 1).chain([0])).collect(),
-        "small" => capitals.concat(),
-        _ => lower_case.concat(),
-    };
-    Some(bytes.iter().map(|byte| format!(" BYTE {byte}\n")).collect())
+fn save(name: &str, bytes: &[u8]) {
+    let out = env::var_os("OUT_DIR").expect("cargo sets OUT_DIR");
+    fs::write(Path::new(&out).join(name), bytes).expect("OUT_DIR can be written");
 }
 
-/// Characters 32 to 126. They are drawn side by side, five dots wide, in bands that blank lines divide.
-fn glyphs() -> Vec<Vec<u8>> {
-    let art = fs::read_to_string("font.txt").expect("font.txt is beside build.rs");
-    let rows: Vec<Vec<&str>> =
-        art.lines().filter(|line| !line.is_empty()).map(|line| line.split(' ').collect()).collect();
-    let dots = |row: &str| row.bytes().fold(0, |bits, dot| bits << 1 | u8::from(dot == b'#')) << 2;
-    let band = |band: &[Vec<&str>]| -> Vec<_> {
-        (0..band[0].len()).map(|n| band.iter().map(|row| dots(row[n])).collect()).collect()
-    };
-    rows.chunks(GLYPH_ROWS).flat_map(band).collect()
+fn filled(program: &Program, size: usize, filler: u8) -> Vec<u8> {
+    let mut image = vec![None; size];
+    for Segment { address, bytes } in &program.segments {
+        for (at, &byte) in (usize::from(*address)..).zip(bytes) {
+            assert!(image[at].replace(byte).is_none(), "two things lie at >{at:04X}");
+        }
+    }
+    image.into_iter().map(|byte| byte.unwrap_or(filler)).collect()
 }

@@ -7,7 +7,6 @@ pub(crate) const BANK: usize = 0x2000;
 const MOST_BANKS: usize = 4096;
 /// GROMs 3 to 7.
 const GROM_SPACE: usize = 5 * 0x2000;
-const HEADER_MARK: u8 = 0xAA;
 
 /// Which bank of the file a write to >6000 + 2n selects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -104,18 +103,4 @@ impl Cartridge {
             other => Err(CartridgeError::Board(other.into())),
         }
     }
-
-    /// Whether the ROM has a header that lists a program.
-    pub fn has_rom_program(&self) -> bool {
-        lists_program(&self.rom)
-    }
-
-    /// Whether a GROM lists a program. That is GPL, which only TI's firmware can run.
-    pub fn has_grom_program(&self) -> bool {
-        self.grom.chunks(0x2000).any(lists_program)
-    }
-}
-
-fn lists_program(chip: &[u8]) -> bool {
-    matches!(chip, [HEADER_MARK, _, _, _, _, _, high, low, ..] if high | low != 0)
 }

@@ -6,10 +6,10 @@ macro_rules! assembled {
     };
 }
 
-/// The 8K at >0000: title, menus, interrupt routine, keyboard scan and program loader.
+/// The 8K at >0000: the GPL interpreter, arithmetic, the interrupt routine and the keyboard scan.
 pub const CONSOLE_ROM: &[u8] = assembled!("console");
 
-/// GROMs 0 to 2, at 8K intervals: the fonts.
+/// GROMs 0 to 2, at 8K intervals: the title, the menus, the loader, the routines that programs call, and the fonts.
 pub const CONSOLE_GROM: &[u8] = assembled!("grom");
 
 /// The DSR of the emulator's host card: DSK1 to DSK3, and PIO.
@@ -33,4 +33,9 @@ pub fn glyph(character: char) -> &'static [u8] {
     const SMALL_FONT: usize = 0x06B4;
     let code = if (' '..='~').contains(&character) { character } else { '?' };
     &CONSOLE_GROM[SMALL_FONT + 7 * (code as usize - usize::from(b' '))..][..7]
+}
+
+/// How many bytes of [`CONSOLE_ROM`] are free.
+pub fn spare_rom() -> u16 {
+    u16::from_be_bytes(*assembled!("spare"))
 }

@@ -66,7 +66,6 @@ fn a_cartridge_that_cannot_run_says_why() {
         ("empty8.bin", vec![], "it is empty"),
         ("cut.rpk", rpk("standard", &[("rom", banks([1]))])[..60].to_vec(), "not a readable .rpk"),
         ("odd.rpk", rpk("mbx", &[("rom", banks([1]))]), "board type `mbx` is not emulated"),
-        ("gplG.bin", vec![0xAA, 1, 0, 0, 0, 0, 0x60, 0x10], "no GPL interpreter to run it. Give --roms DIR"),
     ];
     for (name, bytes, expected) in cases {
         let cart = folder.path().join(name);

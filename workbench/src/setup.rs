@@ -40,14 +40,7 @@ impl Default for Setup {
 
 impl Setup {
     pub fn plug_in(&mut self, files: &dyn Files, path: &Path) -> Result<()> {
-        let cartridge = cartridge::read(files, path)?;
-        ensure!(
-            !self.config.firmware.is_open || !cartridge.has_grom_program() || cartridge.has_rom_program(),
-            "{} is a GROM cartridge, and the open firmware has no GPL interpreter to run it. \
-             Give --roms DIR, a folder with TI's 994AROM.BIN and 994AGROM.BIN",
-            path.display()
-        );
-        self.config.cartridge = cartridge;
+        self.config.cartridge = cartridge::read(files, path)?;
         Ok(())
     }
 

@@ -16,6 +16,7 @@ use crate::memory::Memory;
 // The CRU bits. A subprogram's bit is its number.
 const DEVICE_REQUEST: u16 = 1;
 const POWER_UP: u16 = 2;
+const REPORT: u16 = 0x7F;
 
 const DEVICE_NAME_LENGTH: u16 = 0x8354;
 const DEVICE_NAME_END: u16 = 0x8356;
@@ -97,6 +98,7 @@ impl HostCard {
         self.took_request = match bit {
             DEVICE_REQUEST => self.device_request(machine),
             POWER_UP => self.power_up(machine),
+            REPORT => report_screen(machine),
             number => self.subprogram(number, machine),
         };
     }
@@ -252,6 +254,13 @@ impl HostCard {
         let mut file = self.files.remove(index);
         if file.unsaved { devices.on_disk(file.unit, |disk| file.save(disk)) } else { Ok(()) }
     }
+}
+
+/// The open firmware has put what it lacks on the screen.
+fn report_screen(machine: &mut Machine) -> bool {
+    let screen = String::from_utf8_lossy(&read_vram(machine.vdp, 0, 768)).into_owned();
+    machine.devices.report(screen.split_whitespace().collect::<Vec<_>>().join(" "));
+    true
 }
 
 fn on_open_file(file: &mut OpenFile, pab: &mut Pab, machine: &mut Machine) -> Result<(), Fault> {

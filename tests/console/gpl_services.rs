@@ -1,0 +1,121 @@
+//! The console's routines that GPL and machine code call, and the start of a GROM cartridge.
+
+use emu::{Chord, Key, Keyboard};
+use fastrand::Rng;
+use xb99::run::{Machine, Session, Step};
+
+use crate::gpl_bench::{GplBench, pieces};
+use crate::harness::{hex, on_each_firmware};
+
+#[test]
+fn the_other_routines_do_what_a_consoles_do() {
+    let link = |name: &str, list: u8| {
+        let name = format!("B .go\n.name TEXT >{:02X},'{name}'", name.len());
+        format!("{name}\n.go MOVE 9,G@.name,V@>1009\n DST >1009,@>8356\n CALL >10\n BYTE {list}")
+    };
+    let links = [link("DSK1.A", 8), link("NONE.A", 8), link(".A", 8)];
+    let others = [
+        "DST >1200,@>834A\n DST >1335,V@>1200\n DST 2,@>834C\n CALL >3B",
+        "CALL >34\n MOVE 8,G@0(@>83CC),V@>1200",
+        "CALL >27E3\n MOVE 4,V@0,V@>1200\n MOVE 4,V@>30D,V@>1204",
+        "DST >1400,@>834A\n CALL >18\n CALL >4A\n DST @>834A,V@>1200",
+    ];
+    let all: Vec<&str> = links.iter().map(String::as_str).chain(others).collect();
+    insta::assert_snapshot!(on_each_firmware(|machine| {
+        let mut gpl = GplBench::new(&machine, &pieces(&all), "");
+        let observe = |piece| {
+            gpl.bench.poke_vram(0x1000, &[0; 0x300]);
+            gpl.bench.poke(0x8373, &[0x80]);
+            gpl.run(piece);
+            let bench = &gpl.bench;
+            let (stack, is_set) = (hex(&bench.ram(0x8373, 1)), bench.ram(0x837C, 1)[0] & 0x20 != 0);
+            format!(
+                "stack {stack}, condition {is_set}, {} {}\n",
+                hex(bench.vram(0x1001, 1)),
+                hex(bench.vram(0x1200, 8))
+            )
+        };
+        (0..all.len()).map(observe).collect()
+    }));
+}
+
+#[test]
+fn the_line_editor_answers_keys_as_a_consoles_does() {
+    let results = on_each_firmware(|machine| {
+        let piece = "CALL >27E3\n CLR @>8300\nWAIT CZ @>8300\n BS WAIT\n CALL >2858\n CLR @>8300\n B WAIT";
+        let source = format!(" AORG >6000\n DATA >AA01,0,0,A,0,0\nA DATA 0,GO\n TEXT >02,'GO'\nGO {piece}");
+        let (mut console, mut rng) = (started(machine, &source, "boot:2 sleep:2").console, Rng::with_seed(6));
+        let mut lines = String::new();
+        for _ in 0..60 {
+            let fields: [[u16; 3]; 4] =
+                [[0x86, 0x8B, 0x8B], [0x2F9, 0x2F9, 0x37D], [0x2FA, 0x2FD, 0x37D], [0x11A, 0x11A, 0x11D]];
+            let [start, end, limit] = fields[rng.usize(..4)];
+            let screen: Vec<u8> = (0..768).map(|at| if (2..30).contains(&(at % 32)) { 0x80 } else { 0x7F }).collect();
+            console.board.poke_vram(0, &screen);
+            console.board.poke_vram(start, &b"\xB8\xB9\xBA"[..usize::from(end - start).min(3)]);
+            for (cell, value) in [(0x8320, start), (0x832A, end), (0x835E, limit), (0x8300, 0x100)] {
+                console.board.poke(cell, &value.to_be_bytes());
+            }
+            (0..8).for_each(|_| console.run_frame());
+            // A digit, S or D stands for that key with FCTN.
+            let keys: String = (0..rng.u8(..12)).map(|_| char::from(b"abcabcabSSSD1123"[rng.usize(..16)])).collect();
+            for key in keys.chars().chain(['\n']) {
+                let chord = match key {
+                    'a'..='z' | '\n' => Chord::for_char(key),
+                    _ => Chord::with(Key::FCTN, key.to_ascii_lowercase()),
+                };
+                for keyboard in [Keyboard::holding(chord.unwrap().keys(), false), Keyboard::default()] {
+                    console.set_keyboard(keyboard);
+                    (0..8).for_each(|_| console.run_frame());
+                }
+            }
+            let [first, last] = [0x8320, 0x832A].map(|cell| usize::from(console.board.peek_word(cell)));
+            let text = console.board.vdp().vram()[first..last].iter().map(|code| char::from(code - 0x60));
+            lines += &format!("{start:X} {keys}: {first:X} {:?}\n", text.collect::<String>().trim_end());
+        }
+        lines
+    });
+    insta::assert_snapshot!(results);
+}
+
+fn started(machine: Machine, source: &str, steps: &str) -> Session {
+    let folder = tempfile::tempdir().unwrap();
+    let cart = folder.path().join("testG.bin");
+    std::fs::write(&cart, gpl::assemble(source, &[]).unwrap().image().1).unwrap();
+    let mut session = Session::new(Machine { cart: Some(cart), ..machine }.build().unwrap());
+    session.steps(&steps.split(' ').map(|step| step.parse().unwrap()).collect::<Vec<Step>>()).unwrap();
+    session
+}
+
+#[test]
+fn a_grom_is_powered_up_listed_started_and_called_by_name() {
+    let source = " AORG >6000\n DATA >AA01,0,UP,A,0,SUB,0\nUP DATA 0,WAKE\nA DATA B,WAKE\n TEXT >05,'FIRST'\n\
+                  B DATA 0,WAKE\n TEXT >06,'SECOND'\nSUB DATA 0,CALLED\nNAME TEXT >03,'SUB'\n\
+                  WAKE ST 1,@>C000\n INCT @>8373\n DST *>8372,*>8373\n DECT @>8372\n RTN\n\
+                  CALLED ST 2,@>C001\n CALL >12\n\
+                  \x20AORG >8000\n DATA >AA01,0,0,C,0,0,0\nC DATA 0,GO\n TEXT >05,'THIRD'\n\
+                  GO MOVE 4,G@NAME,V@>1000\n DST >1000,@>8356\n CALL >10\n BYTE 10\n DST @>8372,@>C002\nSTAY BR STAY";
+    let seen = on_each_firmware(|machine| {
+        let session = started(machine, source, "boot:x screen type:4 sleep:2");
+        let menu: Vec<_> = session.output.lines().filter(|row| row.contains("FOR")).skip(1).map(str::trim).collect();
+        format!("{menu:?} {}", hex(&[0, 1, 2, 3].map(|offset| session.console.board.peek(0xC000 + offset))))
+    });
+    assert_eq!(seen, r#"["2 FOR SECOND", "3 FOR FIRST", "4 FOR THIRD"] 01029E7E"#);
+}
+
+#[test]
+fn what_the_firmware_lacks_is_named() {
+    for (code, named) in
+        [("CALL >2A1C", "the GPL at GROM >2A1C."), ("XML >13", "an XML routine"), ("BYTE >11", "GROM >6013.")]
+    {
+        let source = format!(" AORG >6000\n DATA >AA01,0,0,A,0,0\nA DATA 0,GO\n TEXT >02,'GO'\nGO {code}");
+        let screen = started(Machine::default(), &source, "boot:2 sleep:1").screen();
+        assert!(screen.contains(named) && screen.contains("--roms"), "{screen}");
+    }
+}
+
+/// The build fails when the ROM overflows. This fails before that, while there is still room to work in.
+#[test]
+fn the_rom_has_room_to_spare() {
+    assert!(roms_open::spare_rom() >= 64, "{} bytes are left", roms_open::spare_rom());
+}
