@@ -5,20 +5,28 @@
 //! - A `DEF` line opens a unit, which runs to the next. Its labels are global, but for those that start with `.`.
 //! - A line that ends in `;if NAME` is kept only if `NAME` is linked for another reason or is a flag, and one that ends in
 //!   `;unless NAME` only if `NAME` is no flag.
+//! - `DEF NAME ;if FLAG` opens a variant. Once [`Library::choosing`] is given that flag, the variant's labels stand for
+//!   those of other units, and the label `NAME` that it hides is called `PLAIN_NAME`.
 //! - A unit of only `BSS` and `EQU` lines is storage, which the caller places apart from the code.
 
 use std::collections::{HashMap, HashSet};
+
+const PLAIN: &str = "PLAIN_";
 
 /// Units of source, found by any of their labels.
 #[derive(Clone, Debug, Default)]
 pub struct Library<'a> {
     units: Vec<Unit<'a>>,
     by_label: HashMap<&'a str, usize>,
+    /// The labels of the variants that are in force.
+    chosen: HashMap<&'a str, usize>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Unit<'a> {
     pub name: &'a str,
+    /// The flag that chooses it, if it is a variant.
+    pub variant_for: Option<&'a str>,
     lines: Vec<Line<'a>>,
 }
 
@@ -55,9 +63,11 @@ impl<'a> Library<'a> {
         for line in sources.into_iter().flat_map(str::lines).filter_map(Line::parse) {
             if line.mnemonic == "DEF" {
                 let name = line.operands.split(',').next().unwrap_or_default();
-                library.units.push(Unit { name, lines: Vec::new() });
+                let variant_for = if let Condition::If(flag) = line.condition { Some(flag) } else { None };
+                library.units.push(Unit { name, variant_for, lines: Vec::new() });
             } else if let Some(last) = library.units.len().checked_sub(1) {
-                if !line.label.is_empty() && !line.label.starts_with('.') {
+                let hides = library.units[last].variant_for.is_some() && library.by_label.contains_key(line.label);
+                if line.is_global() && !hides {
                     library.by_label.insert(line.label, last);
                 }
                 library.units[last].lines.push(line);
@@ -66,12 +76,27 @@ impl<'a> Library<'a> {
         library
     }
 
+    /// The same, with the variants for these flags in force.
+    pub fn choosing(mut self, flags: &HashSet<&str>) -> Library<'a> {
+        for (index, unit) in self.units.iter().enumerate() {
+            if unit.variant_for.is_some_and(|flag| flags.contains(flag)) {
+                self.chosen.extend(unit.lines.iter().filter(|line| line.is_global()).map(|line| (line.label, index)));
+            }
+        }
+        self
+    }
+
     pub fn units(&self) -> &[Unit<'a>] {
         &self.units
     }
 
     pub fn unit(&self, label: &str) -> Option<&Unit<'a>> {
-        self.by_label.get(label).map(|&index| &self.units[index])
+        self.provider(label).map(|index| &self.units[index])
+    }
+
+    fn provider(&self, label: &str) -> Option<usize> {
+        let hidden = || self.by_label.get(label.strip_prefix(PLAIN)?);
+        self.chosen.get(label).or_else(|| self.by_label.get(label)).or_else(hidden).copied()
     }
 
     /// Everything that `roots` reach. `flags` are the names that the program itself supplies.
@@ -79,10 +104,10 @@ impl<'a> Library<'a> {
         let mut reached = vec![false; self.units.len()];
         let holds = |condition: Condition, reached: &[bool]| match condition {
             Condition::Always => true,
-            Condition::If(name) => flags.contains(name) || self.by_label.get(name).is_some_and(|&unit| reached[unit]),
+            Condition::If(name) => flags.contains(name) || self.provider(name).is_some_and(|unit| reached[unit]),
             Condition::Unless(name) => !flags.contains(name),
         };
-        let provider = |symbol: &str| self.by_label.get(symbol).copied();
+        let provider = |symbol: &str| self.provider(symbol);
         let mut wanted: Vec<usize> = roots.into_iter().filter_map(provider).collect();
         let mut waiting: Vec<&Line> = Vec::new();
         while !wanted.is_empty() {
@@ -101,14 +126,20 @@ impl<'a> Library<'a> {
         }
 
         let mut linked = Linked::default();
-        for (unit, _) in self.units.iter().zip(&reached).filter(|(_, reached)| **reached) {
+        for (index, unit) in self.units.iter().enumerate().filter(|&(index, _)| reached[index]) {
+            let renamed = |label: &str| match self.chosen.get(label) {
+                Some(&variant) if variant != index => format!("{PLAIN}{label}"),
+                _ => label.to_string(),
+            };
+            let name = renamed(unit.name);
             let mut source = String::new();
             let text = &mut source;
             for line in &unit.lines {
+                let label = &renamed(line.label);
                 if holds(line.condition, &reached) {
-                    line.write(unit.name, text);
+                    Line { label, ..*line }.write(&name, text);
                 } else if !line.label.is_empty() && line.mnemonic != "EQU" {
-                    Line { mnemonic: "", operands: "", ..*line }.write(unit.name, text);
+                    Line { label, mnemonic: "", operands: "", ..*line }.write(&name, text);
                 }
             }
             if unit.lines.iter().any(|line| matches!(line.mnemonic, "BYTE" | "TEXT" | "BSS")) {
@@ -137,8 +168,7 @@ impl Unit<'_> {
     /// The source without its name, to paste into another unit, if that name is its first and only global label.
     pub fn body(&self) -> Option<String> {
         let (first, rest) = self.lines.split_first()?;
-        let alone =
-            first.label == self.name && rest.iter().all(|line| line.label.is_empty() || line.label.starts_with('.'));
+        let alone = first.label == self.name && !rest.iter().any(Line::is_global);
         (alone && self.references().all(|symbol| symbol != self.name)).then(|| {
             let unnamed = Line { label: "", ..*first };
             let pasted = std::iter::once(&unnamed).chain(rest).map(|line| {
@@ -175,6 +205,10 @@ impl<'a> Line<'a> {
             operands: operands.trim(),
             condition,
         })
+    }
+
+    fn is_global(&self) -> bool {
+        !self.label.is_empty() && !self.label.starts_with('.')
     }
 
     fn write(&self, unit: &str, text: &mut String) {
@@ -244,10 +278,17 @@ OPEN   RT
 TIDY   RT
        DEF COUNT
 COUNT  BSS 2
+       DEF MAIN ;if FAST
+MAIN   JEQ .loop
+       B @PLAIN_MAIN
+.loop  RT
+       DEF HELP ;if FAST
+HELP   RT
 ";
 
     fn labels(roots: &[&str], flags: &[&str]) -> Vec<String> {
-        let linked = Library::new([SOURCE]).link(roots.iter().copied(), &flags.iter().copied().collect());
+        let flags = flags.iter().copied().collect();
+        let linked = Library::new([SOURCE]).choosing(&flags).link(roots.iter().copied(), &flags);
         let text = [linked.code, linked.storage].concat().concat();
         crate::asm::assemble(&text).unwrap();
         text.lines().filter_map(|line| line.split(' ').next()).filter(|l| !l.is_empty()).map(String::from).collect()
@@ -261,6 +302,12 @@ COUNT  BSS 2
     #[test]
     fn conditional_lines_follow_what_is_linked() {
         assert_eq!(labels(&["MAIN", "OPEN"], &["QUIET"]), ["MAIN", "MAIN__loop", "HELP", "OPEN", "TIDY"]);
+    }
+
+    #[test]
+    fn a_variant_takes_the_place_of_a_unit_and_may_fall_back_on_it() {
+        let expected = ["PLAIN_MAIN", "PLAIN_MAIN__loop", "MAIN", "MAIN__loop", "HELP", "COUNT"];
+        assert_eq!(labels(&["MAIN"], &["FAST"]), expected);
     }
 
     #[test]

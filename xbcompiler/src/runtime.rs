@@ -67,6 +67,9 @@ mod tests {
     fn no_label_is_defined_in_two_units() {
         let mut seen = HashSet::new();
         for unit in runtime9900::SOURCES.iter().flat_map(|source| source.split("       DEF ")) {
+            if unit.lines().next().is_some_and(|opening| opening.contains(";if")) {
+                continue;
+            }
             let labels = unit.lines().skip(1).filter(|line| line.starts_with(|c: char| c.is_ascii_alphabetic()));
             let own: HashSet<&str> = labels.filter_map(|line| line.split(' ').next()).collect();
             own.into_iter().for_each(|label| assert!(seen.insert(label), "{label}"));

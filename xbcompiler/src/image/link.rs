@@ -82,13 +82,14 @@ impl Builder<'_> {
             .flat_map(|text| text.lines())
             .filter(|line| !line.starts_with('*'));
         let named: HashSet<&str> = statements.flat_map(link::symbols).collect();
-        let stubs = self.stubs.source();
+        let library = RUNTIME.clone().choosing(&self.flags);
+        let stubs = self.stubs.source(&library);
         let mut roots: Vec<&str> = named.iter().copied().collect();
         // A debugger sets strings with it.
         let setter = if self.storage.has_far_strings { ops::FAR_SET } else { ops::STRING_SET };
         roots.extend(program.is_for_debugging.then_some(setter.routine));
         roots.sort_unstable();
-        let linked = RUNTIME.clone().with([&*stubs]).link(roots, &self.flags);
+        let linked = library.with([&*stubs]).link(roots, &self.flags);
 
         let block = |name: &str, source: String| Block { name: name.into(), source, size: 0 };
         let has_heap = linked.code.iter().any(|unit| unit.contains("HEAP_END"));

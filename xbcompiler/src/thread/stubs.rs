@@ -6,6 +6,7 @@ use std::fmt::Write;
 use std::sync::LazyLock;
 
 use runtime9900::Real;
+use tms9900::link::Library;
 
 use super::{Item, Operand, Operation, Value};
 use crate::builtins::Kind;
@@ -201,7 +202,7 @@ impl Stubs {
     }
 
     /// The stubs and the pool of constants, as units for the linker.
-    pub fn source(&self) -> String {
+    pub fn source(&self, library: &Library) -> String {
         static REFERENCED: LazyLock<HashSet<&str>> =
             LazyLock::new(|| RUNTIME.units().iter().flat_map(|unit| unit.references()).collect());
         let mut out = String::new();
@@ -212,7 +213,7 @@ impl Stubs {
             let _ = write!(out, " DEF {name}\n{outside}{name} EVEN\n{}", fetches(signature));
             let is_sole = !REFERENCED.contains(signature.routine)
                 && self.routines().filter(|&other| other == signature.routine).count() == 1;
-            let unit = RUNTIME.unit(signature.routine).filter(|unit| unit.name == signature.routine);
+            let unit = library.unit(signature.routine).filter(|unit| unit.name == signature.routine);
             let body = unit.filter(|unit| is_sole || unit.line_count() <= LONGEST_PASTED).and_then(|unit| unit.body());
             out += &body.unwrap_or_else(|| format!(" B @{}\n", signature.routine));
         }
