@@ -120,6 +120,7 @@ ops! {
     RND = FRND(TO_NUMBER) RANDOM;
     RANDOM_BELOW = NUMBER_RANDOM_BELOW(NUMBER, TO_NUMBER) RANDOM;
     RANDOM_INT = RND_BELOW(INT, TO_INT) RANDOM;
+    RANDOM_AGAINST(NUMBER, INT, out("", -1, 1)) RANDOM;
     SEED = FSEED(NUMBER) RANDOM;
     RANDOMIZE = FSTIR() RANDOM;
 }
@@ -177,6 +178,8 @@ ops! {
     PRINT_TO_SCREEN() STATE | IN_BATCH;
     DISPLAY_AT(int("row", MIN, MAX).target(), int("column", MIN, MAX).target()) AIMS | IN_BATCH;
     DISPLAY_SIZE(int("size", 1, 255)) WRITES_CELLS | IN_BATCH;
+    DISPLAY_FROM(INT, INT) AIMS | IN_BATCH;
+    DISPLAY_FIELD(INT, INT) AIMS | WRITES_CELLS | IN_BATCH;
     END_DISPLAY() WRITES_CELLS | IN_BATCH;
     END_FIELD(INT) WRITES_CELLS | IN_BATCH;
     CLEAR() CLEARS;
@@ -188,6 +191,12 @@ ops! {
     RING_PUT(ROW, COLUMN, CODE) WRITES_CELLS | IN_BATCH;
     RING_GET(ROW, COLUMN, BYTE) READS_CELLS | IN_BATCH;
 }
+
+/// SET_PATTERNS with the bounds of CALL CHAR's code, in XB and in TI BASIC.
+pub const CHECKED_PATTERNS: [&Op; 2] = [
+    &Op { params: &[calls::CHARACTER.target(), TEXT.extent()], ..*SET_PATTERNS },
+    &Op { params: &[int("character", 32, 159).target(), TEXT.extent()], ..*SET_PATTERNS },
+];
 
 // Cells, and the twins that also change the copy which XB256's scrolls keep
 ops! {
@@ -224,6 +233,7 @@ ops! {
     PLAY_SOUND(INT, TEXT.extent()) SOUNDS | WAITS;
     SET_ADDRESS(INT) STATE;
     POKE_AT(INT, INT) OUTSIDE;
+    POKE_SWITCHES(INT) OUTSIDE;
     POKE_NEXT(INT) OUTSIDE;
     PEEK_AT(INT, BYTE) PEEKS;
     PEEK_NEXT(BYTE) PEEKS;

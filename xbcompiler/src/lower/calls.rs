@@ -239,11 +239,13 @@ impl<'a> Lowering<'a> {
                 _ => Expr::call(ops::SEGMENT, [pattern.clone(), Expr::int(1), Expr::int(16)]),
             };
         }
-        let valid = code.as_int().is_some_and(|code| (32..=self.program.last_character.into()).contains(&code));
+        let is_valid = code.as_int().is_some_and(|code| (32..=self.program.last_character.into()).contains(&code));
+        let checked = ops::CHECKED_PATTERNS.into_iter().find(|op| op.params[0] == form.params[0]);
+        let Some(op) = (if is_valid { Some(ops::SET_PATTERNS) } else { checked }) else { return form };
         match &pattern.kind {
-            ExprKind::Text(digits) if valid => pattern_bytes(&digits[..digits.len().min(64)]).map_or(form, |bytes| {
+            ExprKind::Text(digits) => pattern_bytes(&digits[..digits.len().min(64)]).map_or(form, |bytes| {
                 *pattern = Expr::text(bytes);
-                ops::SET_PATTERNS
+                op
             }),
             _ => form,
         }
