@@ -10,6 +10,7 @@ mod large;
 mod mutations;
 mod oracle;
 mod packages;
+mod quick;
 mod random;
 mod real_machines;
 #[expect(dead_code, reason = "other test crates use the rest")]

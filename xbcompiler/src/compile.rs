@@ -7,7 +7,9 @@ use crate::diagnostic::Report;
 use crate::forms::Source;
 use crate::image::{self, Compiled};
 use crate::linked::LinkedCode;
-use crate::passes::{batches, delays, hurry, kept_cells, loops, pace, settle, simplify, subs, tidy};
+use crate::passes::{
+    batches, copies, delays, hurry, kept_cells, loops, pace, quick, settle, shortcuts, simplify, subs, tidy,
+};
 use crate::syntax::ast::{Dialect, LineNumber};
 use crate::{lower, ranges};
 
@@ -97,9 +99,11 @@ pub fn compile(source: &Source, options: &Options, report: &mut Report) -> Optio
         let mut batched = program.clone();
         batches::run(&mut batched);
         kept_cells::run(&mut batched);
+        copies::run(&mut batched);
+        shortcuts::run(&mut batched);
         tidy::run(&mut batched);
         // Their copies of the screen take memory, which the program may need itself.
-        if let Ok(compiled) = image::build(batched, ranges.clone(), source, true) {
+        if let Ok(compiled) = quick::where_there_is_room(batched, |it| image::build(it, ranges.clone(), source, true)) {
             return Some(compiled);
         }
     }

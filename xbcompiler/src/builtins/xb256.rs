@@ -34,7 +34,7 @@ pub const XB256_LINKS: &[Builtin] = &[
         op!(CRAWL, &[fixed(0), fixed(-1)], WRITES_CELLS | SCROLLS),
         op!(CRAWL, &[TEXT], WRITES_CELLS | SCROLLS),
     ]),
-    Builtin::repeating("CWRITE", "Unpacks a compressed string into video memory.", &[op!(WRITE_COMPRESSED, &[text("packed").target()], WRITES_CELLS | RESTYLES)]),
+    Builtin::repeating("CWRITE", "Unpacks a compressed string into video memory.", &[const { *WRITE_COMPRESSED }]),
     Builtin::new("DELAY", "Waits, while sprites and sound go on.", &[op!(DELAY, &[int("milliseconds", 1, 30000)], WAITS)]),
     Builtin::new("DISPLY", "Writes text over all 32 columns, each character `step` cells after the last.", &[
         op!(DISPLAY_TEXT, &[ROW, COLUMN, TEXT], WRITES_CELLS | KEEPS_COPY),
@@ -45,7 +45,7 @@ pub const XB256_LINKS: &[Builtin] = &[
     Builtin::new("FLICK", "Rotates the moving sprites' priorities, so that a fifth on a row flickers.", &[op!(FLICKER, &[], CHANGES_SPRITES)]),
     Builtin::new("FLICKX", "Ends FLICK.", &[op!(END_FLICKER, &[], CHANGES_SPRITES)]),
     FREEZE,
-    Builtin::new("HILITE", "Toggles inverse video in a run of cells.", &[op!(HIGHLIGHT, &[ROW, COLUMN, int("length", 1, 256)], WRITES_CELLS)]),
+    Builtin::new("HILITE", "Toggles inverse video in a run of cells.", &[op!(HIGHLIGHT, &[ROW, COLUMN, int("length", 1, 256)], WRITES_CELLS | KEEPS_COPY)]),
     Builtin::repeating("IRND", "Gives a random integer from 0 to limit-1.", &[
         op!(INT_RANDOM, &[int("limit", 1, MAX), out("variable", 0, MAX - 1)], RANDOM),
     ]),
@@ -66,9 +66,9 @@ pub const XB256_LINKS: &[Builtin] = &[
     Builtin::new("SYNC", "Waits until the frames poked at -1 have passed since the last SYNC.", &[op!(SYNC, &[], WAITS | KEEPS_TIME)]),
     THAW,
     Builtin::repeating("VREAD", "Reads bytes from video memory.", &[
-        op!(READ_VIDEO, &[ADDRESS, int("count", 1, 255), param("bytes", Kind::OutText)], READS_CELLS),
+        const { *READ_VIDEO },
     ]),
-    Builtin::repeating("VWRITE", "Writes bytes to video memory.", &[op!(WRITE_VIDEO, &[ADDRESS, text("bytes")], WRITES_CELLS | RESTYLES)]),
+    Builtin::repeating("VWRITE", "Writes bytes to video memory.", &[const { *WRITE_VIDEO }]),
     Builtin::new("WINDOW", "Sets the rectangle that scrolls.", &[
         op!(SET_WINDOW, &[fixed(1), fixed(1), fixed(24), fixed(32)], STATE),
         op!(SET_WINDOW, &[int("top", 1, 24), int("left", 1, 32), int("bottom", 1, 24), int("right", 1, 32)], STATE),
@@ -78,6 +78,10 @@ pub const XB256_LINKS: &[Builtin] = &[
 ];
 
 pub const DEFINE_CHARACTERS2: &Op = &op!(DEFINE_CHARACTERS2, &[CODE, text("patterns")], RESTYLES | FAILS);
+pub const READ_VIDEO: &Op =
+    &op!(READ_VIDEO, &[ADDRESS, int("count", 1, 255), param("bytes", Kind::OutText)], READS_CELLS);
+pub const WRITE_VIDEO: &Op = &op!(WRITE_VIDEO, &[ADDRESS, text("bytes")], WRITES_CELLS | RESTYLES | KEEPS_COPY);
+pub const WRITE_COMPRESSED: &Op = &op!(WRITE_COMPRESSED, &[text("packed").target()], WRITES_CELLS | RESTYLES);
 pub const SET_PATTERNS2: &Op = &op!(SET_PATTERNS2, &[CODE, TEXT], RESTYLES);
 
 /// Names that only the interpreter has a use for, each with the reason.

@@ -1,13 +1,16 @@
 //! Passes over the intermediate form, which `compile` runs in order.
 
 pub mod batches;
+pub mod copies;
 pub mod delays;
 pub mod hurry;
 mod interpreter_time;
 pub mod kept_cells;
 pub mod loops;
 pub mod pace;
+pub mod quick;
 pub mod settle;
+pub mod shortcuts;
 pub mod simplify;
 pub mod subs;
 pub mod tidy;

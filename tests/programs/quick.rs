@@ -1,0 +1,162 @@
+//! The quick variants of the runtime's routines, against the plain ones that `--opt size` links.
+
+use emu::{Chord, Key, Keyboard};
+use xb99::run::Machine;
+use xbcompiler::{Optimisation, Options, Pace};
+
+use crate::harness::{compile, cycles, start, text_of};
+use crate::oracle::{END_CASE, Script, compiled, numbered};
+
+fn unpaced(optimisation: Optimisation) -> Options {
+    Options { optimisation, pace: Some(Pace::Off), ..Options::default() }
+}
+
+/// Runs a program with the plain routines and with those that have this label, on TI's firmware too if it is there.
+fn assert_alike(source: &str, label: &str) {
+    let tis = std::env::var_os("TI_ROMS").map(|roms| Machine { roms: Some(roms.into()), ..Machine::default() });
+    for machine in tis.into_iter().chain([Machine::default()]) {
+        let [plain, quick] = [Optimisation::Size, Optimisation::Speed].map(|level| {
+            let compiled = compile(source.as_bytes(), &unpaced(level));
+            assert_eq!(compiled.symbols.contains_key(label), level == Optimisation::Speed, "{label}");
+            let mut session = start(&compiled, &machine);
+            session.run_to_end().unwrap();
+            (text_of(&session.screen()), session.console.board.vdp().vram()[..0x370].to_vec())
+        });
+        assert!(plain.0.contains("DONE"), "{}", plain.0);
+        assert_eq!(plain, quick);
+    }
+}
+
+/// Random changes to the sprites, each made while they are held, and then some whole frames of motion.
+#[test]
+fn sprites_move_to_the_consoles_dots() {
+    let source = "
+100 CALL INIT :: CALL LOAD(-31806,64):: FOR T=1 TO 250 :: N=1+INT(RND*7)*INT(RND*2)*4 :: R=1+INT(RND*256)
+110 C=1+INT(RND*256):: V=INT(RND*256)-128 :: W=INT(RND*5)-2
+120 ON 1+INT(RND*9)GOTO 130,140,150,160,170,180,190,200,210
+130 CALL SPRITE(#N,65,2,R,C,V,W):: GOTO 220
+140 CALL LOCATE(#N,R,C):: GOTO 220
+150 CALL LOCATE(#N,192+(R AND 3)+32*(C AND 1),C):: GOTO 220
+160 CALL MOTION(#N,W,V):: GOTO 220
+170 CALL MOTION(#N,0,0):: GOTO 220
+180 CALL DELSPRITE(#N):: GOTO 220
+190 CALL LOAD(-31878,N+W*(W>0)*(N>2)):: GOTO 220
+200 CALL SPRITE(#N,66,3,200,C):: GOTO 220
+210 IF R<40 THEN CALL DELSPRITE(ALL)
+220 GOSUB 300 :: CALL LOAD(-31806,0):: FOR F=0 TO R AND 3 :: GOSUB 300 :: NEXT F :: A=-31806 :: CALL LOAD(A+F*0,80)
+230 FOR I=1 TO 25 STEP 4 :: CALL POSITION(#I,Y,X):: CALL COINC(#I,#N,R-1,HIT):: CALL DISTANCE(#I,R,C,D)
+240 H=(H*3+Y+X*5-HIT+(D AND 255))AND 8191 :: NEXT I :: NEXT T
+250 CALL PEEK(-31806,A):: PRINT H;A;\"DONE\"
+260 GOTO 260
+300 CALL PEEK(-31879,A)
+310 CALL PEEK(-31879,B):: IF A=B THEN 310 ELSE RETURN";
+    assert_alike(source, "MOVE_SPRITES");
+}
+
+#[test]
+fn a_sprite_that_stands_takes_no_time() {
+    let timed = |sprites: &str| {
+        let source = format!(
+            "100 CALL INIT :: {sprites} :: CALL SOUND(50,110,30):: CALL SOUND(1,110,30):: CALL LOAD(-31744,222)
+             110 FOR I=1 TO 9000 :: H=(H+I)AND 255 :: NEXT I :: CALL LOAD(-31744,221):: PRINT H\n120 GOTO 120"
+        );
+        cycles(&source, &unpaced(Optimisation::Speed)) as f64
+    };
+    let (first, last) = (timed("CALL SPRITE(#1,65,2,9,9,5,5)"), timed("CALL SPRITE(#28,65,2,9,9,5,5)"));
+    assert!(last < 1.002 * first && first < 1.02 * timed("CALL SPRITE(#1,65,2,9,9)"), "{first} {last}");
+}
+
+#[test]
+fn run_with_a_line_number_leaves_sprites_where_they_are() {
+    let source =
+        "100 CALL SPRITE(#2,65,2,40,50):: RUN 110\n110 CALL POSITION(#2,Y,X):: PRINT Y;X;\"DONE\"\n120 GOTO 120";
+    assert_alike(source, "SPRITE_PLACES");
+}
+
+/// Each unit's scan changes what is new to the others.
+#[test]
+fn held_keys_give_the_consoles_answers_in_any_order_of_units() {
+    let key = |legend| Chord::for_char(legend).unwrap().key;
+    let held = [vec![], vec![key('a')], vec![key('l')], vec![key('a'), key('l')], vec![Key::FIRE[0], Key::UP[0]]];
+    let keys: Vec<_> = (0..40)
+        .map(|case: usize| vec![(Keyboard::holding(held[case * case / 3 % 5].clone(), case % 7 == 3), 0.0)])
+        .collect();
+    let lines = [
+        &format!("{END_CASE} :: FOR T=1 TO {} :: CALL SOUND(20,110,30):: CALL SOUND(1,110,30)", keys.len()),
+        "FOR I=0 TO 2 :: U(I)=INT(RND*8):: NEXT I :: FOR I=0 TO 11 :: V=U(I-3*INT(I/3))",
+        "IF V>5 THEN CALL JOYST(V-5,K,S)ELSE CALL KEY(V,K,S)",
+        &format!("PRINT K;S;:: NEXT I :: PRINT :: {END_CASE} :: NEXT T"),
+    ];
+    let script = Script { source: numbered(lines, 100), keys, ..Script::default() };
+    let plain = compiled(&script, Optimisation::Size);
+    assert!(plain.iter().any(|case| case.contains("97 -1")), "{plain:?}");
+    assert_eq!(compiled(&script, Optimisation::Speed), plain);
+}
+
+#[test]
+fn strings_of_every_length_and_alignment() {
+    let source = "
+100 DIM S$(5):: FOR T=1 TO 1500 :: A=INT(RND*6):: B=INT(RND*6):: P=1+INT(RND*20):: N=INT(RND*40)
+110 ON 1+INT(RND*7)GOTO 120,130,130,140,150,160,170
+120 S$(A)=SEG$(S$(B),P,N*3):: GOTO 180
+130 IF LEN(S$(A))+N<250 THEN S$(A)=S$(A)&SEG$(S$(B)&\"12\",P,N)&CHR$(48+(N AND 3)):: GOTO 180
+140 S$(A)=\"\" :: GOTO 180
+150 S$(A)=RPT$(STR$(N*P*7),P):: GOTO 180
+160 S$(A)=\"0123\" :: GOTO 180
+170 T$=T$&SEG$(S$(B),P,N):: IF LEN(T$)>200 THEN S$(A)=T$ :: T$=\"\"
+180 H=(H*3+LEN(S$(A))+POS(S$(A),SEG$(S$(B),N+1,P AND 3),P)+POS(S$(A)&\"X\",\"X\",1))AND 4095
+190 IF LEN(S$(A))>=P THEN H=(H+(VAL(SEG$(S$(A),P,1+(N AND 3)))AND 255))AND 4095
+200 NEXT T :: PRINT S$(0):S$(5):H;\"DONE\"
+210 GOTO 210";
+    assert_alike(source, "PLAIN_STRING_APPEND");
+}
+
+#[test]
+fn fractions_round_and_compare_alike() {
+    let source = "
+100 FOR T=1 TO 600 :: X=(INT(RND*2000)-200)/4*10^(INT(RND*4)-2)+1E-9*INT(RND*3-1):: N=INT(RND*120)-5
+110 H=(H*3+(X AND 255)+(INT(X)AND 255)-(X<N)-2*(X=N)-4*(X>H/7))AND 4095 :: CALL HCHAR(1,1,ABS(X))
+120 CALL GCHAR(1,1,G):: S=S+G+SIN(X)*COS(X)+COS(0*X):: NEXT T :: PRINT H;S;\"DONE\"
+130 GOTO 130";
+    assert_alike(source, "QUARTER_TURNS");
+}
+
+#[test]
+fn whole_numbers_fill_a_field_alike() {
+    let source = "
+100 FOR I=1 TO 18 :: N=INT(1.8^I)-2 :: PRINT USING \"# ### ##### -### ##.#\":N,N,N,N,N :: NEXT I :: PRINT \"DONE\"
+110 GOTO 110";
+    assert_alike(source, "PLAIN_FUSING");
+}
+
+#[test]
+fn random_fractions_are_even_in_every_digit() {
+    let source = "
+100 RANDOMIZE :: FOR I=1 TO 1000 :: X=RND :: BAD=BAD OR X<=0 OR X>=1 :: FOR D=0 TO 5 :: S(D)=S(D)+X
+110 X=X*100 :: X=X-INT(X):: NEXT D :: NEXT I :: FOR D=0 TO 5 :: BAD=BAD OR ABS(S(D)-500)>45 :: NEXT D
+120 IF NOT BAD THEN PRINT \"DONE\"
+130 GOTO 130";
+    assert_alike(source, "PLAIN_FRND");
+}
+
+#[test]
+fn narrow_windows_scroll_beside_other_writing() {
+    let source = "
+100 CALL LINK(\"WINDOW\",3,5,20,9):: FOR T=1 TO 700 :: R=1+INT(RND*24):: C=1+INT(RND*32):: N=1+INT(RND*6)
+110 IF R=1 THEN CALL LINK(\"WINDOW\",N,INT(C/2)+1,24-(C AND 1),INT(C/2)+N*2+4)
+120 IF N<3 THEN CALL LINK(\"SCRLLF\",1)ELSE IF N<5 THEN CALL LINK(\"SCRLUP\",1)ELSE CALL LINK(\"SCRLRT\")
+130 CALL VCHAR(R,C,65+N,N):: CALL HCHAR(R,33-C,48+N,N*2)
+140 IF C=3 THEN CALL LINK(\"HILITE\",R,N*5,9)ELSE IF C=4 THEN CALL LINK(\"VWRITE\",R*30,\"abc\")
+150 CALL GCHAR(12,12,G):: H=(H*3+G)AND 8191 :: NEXT T :: DISPLAY AT(1,1)SIZE(12):H;\"DONE\"
+160 GOTO 160";
+    assert_alike(source, "KEPT_WIDTH");
+}
+
+#[test]
+fn a_chance_keeps_its_odds_after_a_bare_randomize_and_its_sequence_before() {
+    let source = "
+100 FOR I=1 TO 50 :: A=A-(RND<.3)-2*(.8<=RND):: NEXT I :: RANDOMIZE
+110 FOR I=1 TO 2000 :: B=B-(RND<.3):: C=C-(RND>.9):: NEXT I :: IF ABS(B-600)<90 AND ABS(C-200)<60 THEN PRINT A;\"DONE\"
+120 GOTO 120";
+    assert_alike(source, "RANDOM_AGAINST");
+}

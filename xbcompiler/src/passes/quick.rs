@@ -1,0 +1,24 @@
+//! Links the runtime's quick variants, which are up to 2.5K larger, into a program that has memory to spare.
+
+use crate::image::{Compiled, MemoryUse};
+use crate::ir::Program;
+
+const QUICK: &str = "QUICK";
+/// The bytes of thread, runtime and variables that leave native code and the strings all that they can use.
+const ROOMY: usize = 19_500;
+/// A program of more instructions is not tried, to save building it twice.
+const LONGEST: usize = 2000;
+
+pub fn where_there_is_room<E>(program: Program, build: impl Fn(Program) -> Result<Compiled, E>) -> Result<Compiled, E> {
+    if program.code.len() <= LONGEST {
+        let mut quick = program.clone();
+        quick.flags.insert(QUICK);
+        if let Ok(compiled) = build(quick) {
+            let MemoryUse { threaded, runtime, variables, overlays, .. } = compiled.memory;
+            if overlays == 0 && threaded + runtime + variables <= ROOMY {
+                return Ok(compiled);
+            }
+        }
+    }
+    build(program)
+}
