@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use workbench::{Part, Project, Source};
-use xbcompiler::MemoryUse;
+use xbcompiler::{Compiled, MemoryUse};
 
 use crate::compiler::CompilerArgs;
 use crate::destination::{Kind, LISTING_HEADING};
@@ -38,7 +38,7 @@ pub fn run(args: &Args) -> Result<()> {
             false => format!("* {LISTING_HEADING}\n{}", compiled.listing),
         };
         output.write_bytes(&inputs, Kind::Listing, text.as_bytes())?;
-        return tell_memory(&label, &compiled.memory);
+        return tell(&label, &compiled);
     }
 
     let names = [output.name].into_iter().chain(std::iter::repeat(None));
@@ -50,16 +50,17 @@ pub fn run(args: &Args) -> Result<()> {
     }
     output.write(&project.inputs(), &project.members())?;
     project.parts.iter().try_for_each(|part| match project.parts.len() {
-        1 => tell_memory(&label, &part.compiled.memory),
-        _ => tell_memory(&format!("{} from {}", part.source.name, part.source.path.display()), &part.compiled.memory),
+        1 => tell(&label, &part.compiled),
+        _ => tell(&format!("{} from {}", part.source.name, part.source.path.display()), &part.compiled),
     })
 }
 
-fn tell_memory(label: &str, memory: &MemoryUse) -> Result<()> {
-    let MemoryUse { threaded, native, runtime, variables, stack, strings, free, overlays } = memory;
+fn tell(label: &str, compiled: &Compiled) -> Result<()> {
+    let MemoryUse { threaded, native, runtime, variables, stack, strings, free, overlays } = &compiled.memory;
+    let pacing = compiled.program.pacing.as_ref().map_or(String::new(), |pacing| format!("{label}: {pacing}\n"));
     let overlays = if *overlays > 0 { format!("; overlays {overlays}") } else { String::new() };
     host_file::print(&format!(
         "{label}: bytes of threaded code {threaded}, native code {native}, runtime {runtime}, variables {variables}, \
-         stack {stack}, strings {strings}, free {free}{overlays}\n"
+         stack {stack}, strings {strings}, free {free}{overlays}\n{pacing}"
     ))
 }

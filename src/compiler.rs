@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use workbench::{Part, Profile, Settings, Source};
 use xbcompiler::syntax::ast::Dialect;
-use xbcompiler::{Colours, Optimisation, Options, Pace};
+use xbcompiler::{Choices, Colours, Optimisation, Pace};
 
 use crate::host::Host;
 use crate::report;
@@ -16,19 +16,22 @@ const LARGEST_PROFILE: u64 = 4 << 20;
 #[command(next_help_heading = "Compiling")]
 pub struct CompilerArgs {
     /// Behave as Extended BASIC or as TI BASIC, where the program doesn't show which it is
-    #[arg(long, value_name = "xb|ti-basic", value_parser = dialect)]
+    #[arg(long, value_name = "xb|ti-basic", value_parser = Choices::dialect)]
     pub dialect: Option<Dialect>,
     /// Use the 16-bit arithmetic of Harry Wilhelm's compiler, for programs that rely on it
     #[arg(long)]
     pub integer: bool,
-    /// Hold the program to about N times the interpreter's speed, or to that of Wilhelm's compiler
-    #[arg(long, value_name = "N|juwel|off", value_parser = pace)]
+    /// Use XB's arithmetic, whatever the program's remarks or contents say
+    #[arg(long, conflicts_with = "integer")]
+    pub no_integer: bool,
+    /// Make the paced parts N times as fast, or as fast as under Wilhelm's compiler, or slow nothing
+    #[arg(long, value_name = "N|juwel|off")]
     pub pace: Option<Pace>,
-    /// What to make the most of
-    #[arg(long, value_enum, default_value_t)]
-    pub opt: Opt,
+    /// What to make the most of: speed, as by default; size, with threaded code alone; or none, to check the compiler
+    #[arg(long, value_name = "speed|size|none", value_parser = Choices::optimisation)]
+    pub opt: Option<Optimisation>,
     /// The colours of The Missing Link's bitmap
-    #[arg(long, value_name = "16|2", value_parser = colours)]
+    #[arg(long, value_name = "16|2", value_parser = Choices::colours)]
     pub tml: Option<Colours>,
     /// Machine code for CALL LINK, as Editor/Assembler source or tagged object code. May be repeated
     #[arg(long, value_name = "FILE")]
@@ -36,42 +39,6 @@ pub struct CompilerArgs {
     /// Choose the native loops by this file, from `xb99 profile -o`
     #[arg(long, value_name = "FILE", value_parser = profile)]
     pub profile: Option<Profile>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum Opt {
-    /// Native code for hot loops, as far as memory allows
-    #[default]
-    Speed,
-    /// Threaded code alone
-    Size,
-    /// Threaded code with nothing inferred, for checking the compiler
-    None,
-}
-
-fn pace(text: &str) -> Result<Pace, String> {
-    match text.parse::<f64>() {
-        Ok(times) if (0.1..=1000.0).contains(&times) => Ok(Pace::Times(times)),
-        _ if text.eq_ignore_ascii_case("juwel") => Ok(Pace::Juwel),
-        _ if text.eq_ignore_ascii_case("off") => Ok(Pace::Off),
-        _ => Err("give a number from 0.1 to 1000, juwel or off".into()),
-    }
-}
-
-fn dialect(text: &str) -> Result<Dialect, &'static str> {
-    match text.to_ascii_lowercase().as_str() {
-        "xb" => Ok(Dialect::Extended),
-        "ti-basic" | "tibasic" => Ok(Dialect::TiBasic),
-        _ => Err("give xb or ti-basic"),
-    }
-}
-
-fn colours(text: &str) -> Result<Colours, &'static str> {
-    match text {
-        "16" => Ok(Colours::Sixteen),
-        "2" => Ok(Colours::Two),
-        _ => Err("give 16 or 2"),
-    }
 }
 
 fn profile(path: &str) -> Result<Profile, String> {
@@ -84,20 +51,10 @@ fn profile(path: &str) -> Result<Profile, String> {
 
 impl CompilerArgs {
     pub fn settings(&self) -> Settings {
-        let optimisation = match self.opt {
-            Opt::Speed => Optimisation::Speed,
-            Opt::Size => Optimisation::Size,
-            Opt::None => Optimisation::None,
-        };
-        let options = Options {
-            dialect: self.dialect,
-            integer: self.integer,
-            pace: self.pace,
-            optimisation,
-            tml: self.tml,
-            ..Options::default()
-        };
-        Settings { options, link: self.link.clone(), profile: self.profile.clone() }
+        let integer = (self.integer || self.no_integer).then_some(self.integer);
+        let choices =
+            Choices { dialect: self.dialect, integer, pace: self.pace, optimisation: self.opt, tml: self.tml };
+        Settings { choices, is_for_debugging: false, link: self.link.clone(), profile: self.profile.clone() }
     }
 
     /// Compiles one program, and shows what there is to say about it.

@@ -87,6 +87,11 @@ impl Machine {
             Some(path) => report::telling(|messages| Launch::open(&Host, path, settings, setup, messages))?,
             None => Launch::title(setup),
         };
+        let parts = launch.project.iter().flat_map(|project| &project.parts);
+        let paced = parts.filter_map(|part| Some((&part.source.path, part.compiled.program.pacing.as_ref()?)));
+        for (path, pacing) in paced.filter(|(_, pacing)| pacing.slows_a_loop()) {
+            eprintln!("{}: {pacing}", path.display());
+        }
         let disks = &launch.setup.disks;
         for (unit, path) in disks.iter().enumerate().filter(|(_, path)| path.is_file()) {
             // TI's controller would keep two tables of free sectors for it.

@@ -24,13 +24,6 @@ fn every_fault_is_named_in_one_run() {
 }
 
 #[test]
-fn a_game_loop_that_never_waits_is_told_of_pace() {
-    let game = "100 CALL KEY(0,K,S):: X=(X+S)AND 15 :: CALL HCHAR(1,X+1,42)\n120 GOTO 100\n";
-    assert!(said(game).contains("--pace"));
-    assert_eq!(said(&format!("{game}110 FOR D=1 TO 9 :: NEXT D")).matches("--pace").count(), 0);
-}
-
-#[test]
 fn a_program_that_cannot_fit_is_told_by_how_much() {
     insta::assert_snapshot!(said("100 DIM A(5000):: INPUT I,A(I)").replace(|c: char| c.is_ascii_digit(), "9"));
 }

@@ -44,6 +44,11 @@ pub fn run_basic(source: &str) -> String {
     plain.0
 }
 
+/// Lines from 110 to 890, between the two marks.
+pub fn marked(body: &str) -> String {
+    format!("10 CALL INIT\n100 CALL LOAD(-31744,222)\n{body}\n900 CALL LOAD(-31744,221)\n910 GOTO 910\n")
+}
+
 /// The cycles between a program's marks.
 pub fn cycles(source: &str, options: &Options) -> u64 {
     let mut session = start(&compile(source.as_bytes(), options), &Machine::default());

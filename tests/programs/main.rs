@@ -9,6 +9,7 @@ mod language;
 mod large;
 mod mutations;
 mod oracle;
+mod pacing;
 mod packages;
 mod quick;
 mod random;

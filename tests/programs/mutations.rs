@@ -58,7 +58,7 @@ proptest! {
         is_paced in prop::bool::weighted(0.1),
     ) {
         let bytes = edits.into_iter().fold(sample.get(&SAMPLES).clone(), |bytes, edit| mutate(&bytes, edit));
-        let pace = is_paced.then_some(Pace::Juwel);
+        let pace = is_paced.then_some(Pace::Of(xbcompiler::builtins::Machine::Juwel7, 1.0));
         let options = Options { optimisation: LEVELS[level.min(2)], integer, pace, ..Options::default() };
         let mut report = Report::default();
         let source = forms::read(&bytes, &mut report);

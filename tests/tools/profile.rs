@@ -2,7 +2,7 @@
 
 use crate::harness::Folder;
 
-const PROGRAM: &str = "100 CALL LOAD(-31744,222)
+const PROGRAM: &str = "100 CALL LOAD(-31744,222) !XB99 --pace off
 110 FOR I=1 TO 50 :: T=T+I/4 :: NEXT I
 120 FOR J=1 TO 7
 130 H=.5 :: C=H

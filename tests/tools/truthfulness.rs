@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use workbench::debug::{Debugger, Stop, Stride};
-use xb99::compiler::{CompilerArgs, Opt};
+use xb99::compiler::CompilerArgs;
+use xbcompiler::Optimisation;
 use xb99::host::Host;
 use xb99::run::Machine;
 
@@ -31,9 +32,9 @@ const LOOPS: &str = "100 DIM A(20)
 520 SUBEND
 ";
 
-fn start(path: &Path, opt: Opt) -> Debugger {
-    let mut settings = CompilerArgs { opt, ..CompilerArgs::default() }.settings();
-    settings.options.is_for_debugging = true;
+fn start(path: &Path, opt: Optimisation) -> Debugger {
+    let mut settings = CompilerArgs { opt: Some(opt), ..CompilerArgs::default() }.settings();
+    settings.is_for_debugging = true;
     Debugger::start(&Host, &Machine::default().launch(Some(path), &settings, false).unwrap()).unwrap()
 }
 
@@ -68,8 +69,8 @@ fn native_code_shows_what_plain_code_does() {
     let folder = Folder::with(LOOPS);
     let benchmarks = ["queens", "subs", "strings", "mandel", "game", "sort"].map(benchmark);
     for path in [folder.path("game.bas")].iter().chain(&benchmarks) {
-        let (plain, _) = trace(&mut start(path, Opt::None), 600);
-        let (fast, native) = trace(&mut start(path, Opt::Speed), 600);
+        let (plain, _) = trace(&mut start(path, Optimisation::None), 600);
+        let (fast, native) = trace(&mut start(path, Optimisation::Speed), 600);
         assert!(native > 20, "{} has only {native} native lines", path.display());
         plain.iter().zip(&fast).for_each(|(plain, fast)| assert_eq!(plain, fast, "{}", path.display()));
         assert_eq!(plain.len(), fast.len());
@@ -81,7 +82,7 @@ fn stepping_back_passes_through_the_same_states() {
     let folder = Folder::with(LOOPS);
     // The second lasts for several checkpoints.
     for (path, lines) in [(folder.path("game.bas"), 150), (benchmark("trig"), 80)] {
-        for level in [Opt::None, Opt::Speed] {
+        for level in [Optimisation::None, Optimisation::Speed] {
             let mut debugger = start(&path, level);
             let (states, _) = trace(&mut debugger, lines);
             for expected in states.iter().rev().skip(1) {
@@ -109,7 +110,7 @@ fn overlays_show_what_resident_code_does() {
     };
     let states = |text: String| {
         let folder = Folder::with(&text);
-        let mut debugger = start(&folder.path("game.bas"), Opt::None);
+        let mut debugger = start(&folder.path("game.bas"), Optimisation::None);
         let mut states = Vec::new();
         while !matches!(step(&mut debugger), Stop::Ended { .. }) {
             if debugger.view().line() == 3000 {
@@ -159,7 +160,7 @@ fn the_debugger_works_expressions_out_as_the_program_does() {
     ];
     let lines = expressions.iter().zip(3..).map(|(expression, line)| format!("{line} X={expression}\n"));
     let folder = Folder::with(&format!("1 DEF F(A)=A/4+1\n2 A=7 :: A$=\"HELLO\"\n{}", lines.collect::<String>()));
-    let mut debugger = start(&folder.path("game.bas"), Opt::None);
+    let mut debugger = start(&folder.path("game.bas"), Optimisation::None);
     step(&mut debugger);
     for expression in expressions {
         let mut motion = debugger.motion(Stride::Over, None).unwrap();

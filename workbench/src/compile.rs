@@ -8,7 +8,7 @@ use disks::Name;
 use serde::{Deserialize, Serialize};
 use xbcompiler::diagnostic::Report;
 use xbcompiler::syntax::ast::LineNumber;
-use xbcompiler::{Compiled, Options, forms};
+use xbcompiler::{Choices, Compiled, Options, forms};
 
 use crate::files::Files;
 use crate::message::{Message, refuse_errors};
@@ -18,8 +18,9 @@ use crate::{chain, link};
 /// How a project is compiled.
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
-    /// The linked code, the chain and the lines' runs are filled in for each program.
-    pub options: Options,
+    /// They override each program's own.
+    pub choices: Choices,
+    pub is_for_debugging: bool,
     /// Machine code for CALL LINK. Without any, it is what each program's CALL LOADs name.
     pub link: Vec<PathBuf>,
     pub profile: Option<Profile>,
@@ -44,18 +45,19 @@ impl Profile {
 }
 
 impl Settings {
-    /// The options for one program, and the other files that go into it.
+    /// Completes the options that [`Choices::apply`] gave for one program. Also gives the other files that go into it.
     pub(crate) fn options_for(
         &self,
         files: &dyn Files,
         source: &Source,
         parsed: &forms::Source,
+        chosen: Options,
     ) -> Result<(Options, Vec<PathBuf>)> {
         let (linked, mut inputs) = link::load(files, &self.link, source, parsed)?;
         let chain = chain::find(files, source, parsed);
         inputs.extend(chain.programs.iter().map(|chained| chained.path.clone()));
         let line_runs = self.profile.as_ref().map(|profile| profile.of(source.name).clone()).unwrap_or_default();
-        Ok((Options { linked, chain, line_runs, ..self.options.clone() }, inputs))
+        Ok((Options { linked, chain, line_runs, is_for_debugging: self.is_for_debugging, ..chosen }, inputs))
     }
 
     /// Also gives the program as it was read, and the other files that went into it.
@@ -66,8 +68,8 @@ impl Settings {
         messages: &mut Vec<Message>,
     ) -> Result<(Compiled, forms::Source, Vec<PathBuf>)> {
         let mut report = Report::default();
-        let parsed = forms::read_as(&source.bytes, self.options.dialect, &mut report);
-        let (options, inputs) = self.options_for(files, source, &parsed)?;
+        let (parsed, chosen) = self.choices.apply(&source.bytes, &mut report);
+        let (options, inputs) = self.options_for(files, source, &parsed, chosen)?;
         let chain = &options.chain.programs;
         let is_missing = |number: &&u16| {
             let mut sources = chain.iter().map(|chained| &chained.source).chain([&parsed]);

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use disks::{Name, TiFile};
 use emu::{Banking, Cartridge};
+use xbcompiler::juwel;
 use xbcompiler::output::{self, Form};
 
 use crate::compile::Settings;
@@ -63,7 +65,11 @@ impl Launch {
     /// A disk's files are offered in every drive beside the user's own, so that no disk is changed.
     pub fn of(files: &dyn Files, project: Project, mut setup: Setup) -> Result<Launch> {
         let members = project.members();
-        let mut programs: Vec<_> = project.parts.iter().map(|part| Program::from(&part.compiled)).collect();
+        let program_of = |part: &Arc<Part>| Program {
+            may_need_integer: !part.compiled.program.integer_dialect && juwel::could_build(&part.parsed),
+            ..Program::from(&part.compiled)
+        };
+        let mut programs: Vec<_> = project.parts.iter().map(program_of).collect();
         match setup.medium {
             Medium::Disk => {
                 let others = setup.disks.iter().flat_map(|disk| names_in(files, disk)).collect();

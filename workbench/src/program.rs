@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail};
 use disks::option5::Part;
 use emu::Board;
-use xbcompiler::Compiled;
+use xbcompiler::{Compiled, Pacing};
 
 /// 32K can't take more, even in pieces far smaller than is customary.
 const MOST_PARTS: usize = 64;
@@ -27,6 +27,10 @@ pub struct Program {
     pub endings: Vec<(u16, Ending)>,
     /// The programs that it may RUN, for their endings.
     pub successors: Vec<Program>,
+    /// With the address of its rate.
+    pub pacing: Option<(u16, Pacing)>,
+    /// Whether it may have been written for JUWEL7, and was not compiled so.
+    pub may_need_integer: bool,
 }
 
 impl Program {
@@ -59,13 +63,19 @@ impl Program {
 
     /// What reaching `address` means. After a RUN, that depends on whose code is there.
     pub fn ending_at(&self, address: u16, board: &Board) -> Option<Ending> {
-        let is_there = |program: &&Program| {
-            let around =
-                program.parts().find_map(|part| part.code.get(usize::from(address.checked_sub(part.address)?)..));
-            around.is_some_and(|code| code.iter().zip(address..).take(64).all(|(&byte, at)| board.peek(at) == byte))
-        };
         let ending = |program: &Program| program.endings.iter().find(|&&(at, _)| at == address).map(|&(_, it)| it);
-        self.all().filter(|program| ending(program).is_some()).find(is_there).and_then(ending)
+        self.all().filter(|program| ending(program).is_some()).find(|it| it.is_at(address, board)).and_then(ending)
+    }
+
+    /// The pacing of the program that is in memory, with the address of its rate.
+    pub fn pacing_now(&self, board: &Board) -> Option<&(u16, Pacing)> {
+        self.all().find_map(|program| program.pacing.as_ref().filter(|(rate, _)| program.is_at(rate + 2, board)))
+    }
+
+    /// Whether its code is what lies at an address.
+    fn is_at(&self, address: u16, board: &Board) -> bool {
+        let around = self.parts().find_map(|part| part.code.get(usize::from(address.checked_sub(part.address)?)..));
+        around.is_some_and(|code| code.iter().zip(address..).take(64).all(|(&byte, at)| board.peek(at) == byte))
     }
 }
 
@@ -87,6 +97,8 @@ impl From<&Compiled> for Program {
                 .filter_map(|(name, ending)| Some((*compiled.symbols.get(name)?, ending)))
                 .collect(),
             successors: Vec::new(),
+            pacing: compiled.symbols.get(Pacing::SYMBOL).copied().zip(compiled.program.pacing.clone()),
+            may_need_integer: false,
         }
     }
 }

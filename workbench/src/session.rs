@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail};
 use disks::option5::Part;
 use emu::{Access, Board, CYCLES_PER_SECOND, Console, Cycles, Observer, Pause, Stops};
 use serde_json::json;
+use xbcompiler::{Pace, juwel};
 
 use crate::idle::Idleness;
 use crate::program::{Ending, Program};
@@ -47,7 +48,7 @@ pub trait FrontEnd {
         false
     }
 
-    /// Why the program got a device error that is the user's to mend.
+    /// Why the program got an error that is the user's to mend.
     fn warn(&mut self, _text: &str) {}
 
     fn save_picture(&mut self, path: &Path, _png: &[u8]) -> Result<()> {
@@ -101,6 +102,8 @@ pub struct Session {
     stopped: Option<Cycles>,
     sound: Vec<(f64, u8)>,
     reported: Vec<String>,
+    /// How many times as fast as they were compiled the paced parts go.
+    quickening: Option<f64>,
 }
 
 pub fn cycles_in(seconds: f64) -> Cycles {
@@ -128,6 +131,7 @@ impl Session {
             stopped: None,
             sound: Vec::new(),
             reported: Vec::new(),
+            quickening: None,
         }
     }
 
@@ -234,7 +238,39 @@ impl Session {
         self.console.take_samples(&mut self.samples);
         self.front_end.take(&self.console, &self.samples, pause == Pause::Frame)?;
         self.report_host_errors();
+        self.apply_pace();
+        if self.program.may_need_integer
+            && (pause == Pause::Stop || self.console.board.vdp().frames().is_multiple_of(32))
+        {
+            self.suggest_integer();
+        }
         Ok(pause)
+    }
+
+    /// Makes the paced parts `factor` times as fast as they are. Gives the option for that speed, if anything is paced.
+    pub fn quicken(&mut self, factor: f64) -> Option<Pace> {
+        let (_, compiled) = self.program.pacing_now(&self.console.board)?;
+        let pace = compiled.quickened(self.quickening.unwrap_or(1.0) * factor).pace;
+        self.quickening = Some(pace.times() / compiled.pace.times());
+        self.apply_pace();
+        Some(pace)
+    }
+
+    /// At each frame, since a RUN, a rewind or a loaded state puts the old rate back.
+    fn apply_pace(&mut self) {
+        let Some(factor) = self.quickening else { return };
+        if let Some((address, pacing)) = self.program.pacing_now(&self.console.board) {
+            self.console.board.poke(*address, &pacing.quickened(factor).rate().to_be_bytes());
+        }
+    }
+
+    fn suggest_integer(&mut self) {
+        let screen = self.screen();
+        if let Some(error) = juwel::UNCHECKED.into_iter().find(|error| screen.contains(&format!("* {error}"))) {
+            self.program.may_need_integer = false;
+            self.front_end
+                .warn(&format!("JUWEL7 doesn't stop at {error}; if the program was written for it, give --integer"));
+        }
     }
 
     /// The program gets a device error for each of these. The user is told why, once.

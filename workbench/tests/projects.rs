@@ -21,7 +21,7 @@ fn files() -> MemoryFiles {
 
 fn launch(files: &MemoryFiles, path: &str, setup: Setup, is_for_debugging: bool) -> Launch {
     let mut settings = Settings::default();
-    settings.options.is_for_debugging = is_for_debugging;
+    settings.is_for_debugging = is_for_debugging;
     Launch::open(files, Path::new(path), &settings, setup, &mut Vec::new()).unwrap()
 }
 
@@ -113,7 +113,7 @@ fn a_seed_decides_randomize_and_the_integer_dialect_s_rnd() {
     for (source, integer) in [("10 RANDOMIZE :: PRINT INT(RND*30000)", false), ("10 PRINT RND*30000", true)] {
         let (files, mut settings) = (MemoryFiles::default(), Settings::default());
         files.write("a.bas", source);
-        settings.options.integer = integer;
+        settings.choices.integer = Some(integer);
         let game = |seed| {
             let setup = Setup { seed, ..Setup::default() };
             last_words(&files, &Launch::open(&files, Path::new("a.bas"), &settings, setup, &mut Vec::new()).unwrap())

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use crate::chain::Chain;
 use crate::diagnostic::Report;
-use crate::forms::Source;
-use crate::image::{self, Compiled};
+use crate::forms::{self, SaveAs, SaveError, Source};
+use crate::image::{self, Compiled, Shortage};
+use crate::ir::Program;
 use crate::linked::LinkedCode;
-use crate::passes::{
-    batches, copies, delays, hurry, kept_cells, loops, pace, quick, settle, shortcuts, simplify, subs, tidy,
-};
+use crate::pacing::{self, Extent, Pace};
+use crate::passes::{batches, copies, kept_cells, loops, quick, settle, shortcuts, simplify, subs, tidy};
+use crate::ranges;
 use crate::syntax::ast::{Dialect, LineNumber};
-use crate::{lower, ranges};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -39,16 +39,6 @@ pub enum Colours {
     Two,
 }
 
-/// A speed to hold the whole program to.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Pace {
-    /// This many times the interpreter's.
-    Times(f64),
-    Juwel,
-    /// Nothing is slowed, not even a delay loop.
-    Off,
-}
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Optimisation {
     /// Threaded code with nothing inferred, which tests compare the others with.
@@ -60,29 +50,42 @@ pub enum Optimisation {
     Speed,
 }
 
+/// The program in the intermediate form, before any pass. `None` if the report has an error.
+pub fn lower(source: &Source, options: &Options, report: &mut Report) -> Option<Program> {
+    let before = report.fault_count();
+    let program = (!report.has_errors()).then(|| crate::lower::lower(&source.program, options, report))?;
+    crate::juwel::suggest(source, options, report.fault_count() - before, report);
+    (!report.has_errors()).then_some(program)
+}
+
 /// Reports all that [`compile`] does but a shortage of memory, in a fraction of its time.
 pub fn check(source: &Source, options: &Options, report: &mut Report) {
-    if !report.has_errors() {
-        lower::lower(&source.program, options, report);
-    }
+    lower(source, options, report);
 }
 
 /// `None` if the report has an error.
 pub fn compile(source: &Source, options: &Options, report: &mut Report) -> Option<Compiled> {
-    if report.has_errors() {
-        return None;
-    }
-    let mut program = lower::lower(&source.program, options, report);
-    if report.has_errors() {
-        return None;
-    }
+    let mut program = lower(source, options, report)?;
     (program.line_runs, program.is_for_debugging) = (options.line_runs.clone(), options.is_for_debugging);
+    program.optimisation = options.optimisation;
     program.shares_phrases = options.optimisation == Optimisation::Size && !options.is_for_debugging;
-    match options.pace {
-        Some(Pace::Off) => {}
-        Some(speed) => pace::hold(&mut program, speed),
-        None => delays::keep(&mut program),
-    }
+    let is_too_large = || matches!(forms::save(&source.tokens, &[], SaveAs::Long), Err(SaveError::TooLarge(_)));
+    let has_own_machine = options.pace.is_some() || options.integer || !is_too_large();
+    let build = |extent: Extent| {
+        let mut program = program.clone();
+        program.pacing = pacing::run(&mut program, options.pace.unwrap_or(Pace::Times(1.0)), extent);
+        let is_paced = program.pacing.is_some();
+        (optimise_and_build(program, source, options), is_paced)
+    };
+    let is_resident = |built: &Result<Compiled, Shortage>| built.as_ref().is_ok_and(|it| it.overlays.is_empty());
+    let built = match build(if has_own_machine { Extent::All } else { Extent::Delays }) {
+        (built, true) if has_own_machine && !is_resident(&built) => build(Extent::Lean).0,
+        (built, _) => built,
+    };
+    built.map_err(|shortage| shortage.tell(report)).ok()
+}
+
+fn optimise_and_build(mut program: Program, source: &Source, options: &Options) -> Result<Compiled, Shortage> {
     subs::resolve(&mut program);
     loops::resolve(&mut program);
     settle::run(&mut program);
@@ -90,10 +93,7 @@ pub fn compile(source: &Source, options: &Options, report: &mut Report) -> Optio
     let ranges = ranges::analyse(&mut program, options.optimisation != Optimisation::None);
     simplify::run(&mut program);
     tidy::run(&mut program);
-    if options.pace.is_none() {
-        hurry::report(&program, &source.program, report);
-    }
-    let wants_native = options.optimisation == Optimisation::Speed && matches!(options.pace, None | Some(Pace::Off));
+    let wants_native = options.optimisation == Optimisation::Speed;
     // A debugger shows the screen as it is at each line.
     if wants_native && !options.is_for_debugging {
         let mut batched = program.clone();
@@ -104,8 +104,8 @@ pub fn compile(source: &Source, options: &Options, report: &mut Report) -> Optio
         tidy::run(&mut batched);
         // Their copies of the screen take memory, which the program may need itself.
         if let Ok(compiled) = quick::where_there_is_room(batched, |it| image::build(it, ranges.clone(), source, true)) {
-            return Some(compiled);
+            return Ok(compiled);
         }
     }
-    image::build(program, ranges, source, wants_native).map_err(|shortage| shortage.tell(report)).ok()
+    image::build(program, ranges, source, wants_native)
 }

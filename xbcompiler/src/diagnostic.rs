@@ -92,6 +92,11 @@ impl Report {
         self.count(Severity::Error) > 0 || self.chained.iter().any(Report::has_errors)
     }
 
+    /// Of errors and warnings.
+    pub fn fault_count(&self) -> usize {
+        self.diagnostics.len() - self.count(Severity::Note)
+    }
+
     pub fn count(&self, severity: Severity) -> usize {
         self.diagnostics.iter().filter(|diagnostic| diagnostic.severity == severity).count()
     }

@@ -2,16 +2,19 @@
 
 pub mod builtins;
 pub mod chain;
+mod choices;
 mod compile;
 pub mod debug_info;
 pub mod diagnostic;
 pub mod forms;
 mod image;
 pub mod ir;
+pub mod juwel;
 pub mod linked;
 mod lower;
 mod native;
 pub mod output;
+pub mod pacing;
 mod passes;
 pub mod ranges;
 mod runtime;
@@ -20,5 +23,7 @@ pub mod syntax;
 mod thread;
 pub mod video_data;
 
-pub use compile::{Colours, Optimisation, Options, Pace, check, compile};
+pub use choices::Choices;
+pub use compile::{Colours, Optimisation, Options, check, compile, lower};
 pub use image::{Compiled, MemoryUse, OVERLAY_SIZE};
+pub use pacing::{Pace, Pacing};

@@ -33,6 +33,8 @@ const HELP: &str = include_str!("help.txt");
 const NOTICE_TIME: Duration = Duration::from_secs(3);
 /// How many frames are run for each one shown, when fast-forwarding or pasting.
 const FAST: usize = 12;
+/// Three presses double the pace.
+const PACE_STEP: f64 = 1.259_921_05;
 
 /// Runs the console in a window until that is closed. `failure` is why a watched file has not started.
 pub fn play(
@@ -112,6 +114,8 @@ impl Window<'_> {
                 Keycode::Escape if self.complaint.is_some() => return self.complaint = None,
                 Keycode::F5 => return self.restart(),
                 Keycode::F6 => return self.paused = !self.paused,
+                Keycode::PageUp => self.player.quicken(PACE_STEP),
+                Keycode::PageDown => self.player.quicken(1.0 / PACE_STEP),
                 Keycode::F9 => self.paste(),
                 Keycode::Insert if keymod.intersects(Mod::LSHIFTMOD | Mod::RSHIFTMOD) => self.paste(),
                 Keycode::F11 => self.toggle_full_screen(),
@@ -147,7 +151,7 @@ impl Window<'_> {
             }
         };
         // A title with a NUL in it can't be set, and the old one will do.
-        self.canvas.window_mut().set_title(&self.player.name()).ok();
+        self.canvas.window_mut().set_title(&self.player.title()).ok();
     }
 
     fn paste(&mut self) -> Result<String> {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use workbench::{Rewind, Session};
+use xbcompiler::Pace;
 
 use crate::host::Host;
 use crate::run::args::Args;
@@ -16,19 +17,30 @@ pub struct Player<'a> {
     args: Args,
     pub session: &'a mut Session,
     rewind: Rewind,
+    /// Once the keys have changed it.
+    pace: Option<Pace>,
 }
 
 /// Each action gives the notice to show.
 impl Player<'_> {
     pub fn new<'a>(args: &Args, session: &'a mut Session) -> Player<'a> {
         session.lift_limit();
-        Player { args: args.clone(), session, rewind: Rewind::within(REWIND_BYTES) }
+        Player { args: args.clone(), session, rewind: Rewind::within(REWIND_BYTES), pace: None }
     }
 
     /// What is running, as a stem for file names.
     pub fn name(&self) -> String {
         let path = self.args.file.as_ref().or(self.args.machine.cart.as_ref());
         path.and_then(|path| path.file_stem()).map_or("xb99".into(), |stem| stem.to_string_lossy().into())
+    }
+
+    pub fn title(&self) -> String {
+        self.pace.map_or_else(|| self.name(), |pace| format!("{} --pace {pace}", self.name()))
+    }
+
+    pub fn quicken(&mut self, factor: f64) -> Result<String> {
+        self.pace = self.session.quicken(factor);
+        Ok(self.pace.map_or("Nothing is paced".into(), |pace| format!("--pace {pace}")))
     }
 
     pub fn run_frame(&mut self) -> Result<()> {
@@ -97,6 +109,7 @@ impl Player<'_> {
         session.lift_limit();
         std::mem::swap(&mut session.front_end, &mut self.session.front_end);
         (*self.session, self.args, self.rewind) = (session, args, Rewind::within(REWIND_BYTES));
+        self.pace = None;
         Ok(())
     }
 }

@@ -68,8 +68,7 @@ impl Maps {
     pub fn of(launch: &Launch) -> Result<Maps> {
         let project =
             launch.project.as_ref().context("it is machine code, which has no lines; give its BASIC source")?;
-        let is_optimised = project.settings.options.optimisation != Optimisation::None;
-        let all = project.parts.iter().map(|part| Map::new(part.clone(), is_optimised)).collect::<Result<_>>()?;
+        let all = project.parts.iter().map(|part| Map::new(part.clone())).collect::<Result<_>>()?;
         let built = launch.setup.config.built_files.values().map(|file| file.bytes());
         let starters = built.filter(|file| signposted(file).is_some());
         let starters = starters.map(|file| Program { files: vec![file.into()], ..Program::default() });
@@ -87,8 +86,9 @@ impl Maps {
 }
 
 impl Map {
-    fn new(part: Arc<Part>, is_optimised: bool) -> Result<Map> {
+    fn new(part: Arc<Part>) -> Result<Map> {
         let compiled = &part.compiled;
+        let is_optimised = compiled.program.optimisation != Optimisation::None;
         let symbol =
             |name: &str| compiled.symbols.get(name).copied().with_context(|| format!("the image has no {name}"));
         let (sites, window) = (&compiled.debug.sites, symbol("OVERLAY_WINDOW").ok());

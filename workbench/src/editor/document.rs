@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use xbcompiler::diagnostic::{Diagnostic, Report, Span};
-use xbcompiler::forms::{self, Source};
+use xbcompiler::forms::Source;
 use xbcompiler::syntax::ast::LineNumber;
 use xbcompiler::syntax::{Keyword, Token, TokenLine};
 
@@ -50,8 +50,8 @@ impl Document {
     /// `files` has what the program links and chains to.
     pub fn read(files: &dyn Files, path: &Path, text: &str, settings: &Settings) -> Document {
         let mut report = Report::default();
-        let source = forms::read_as(text.as_bytes(), settings.options.dialect, &mut report);
-        match settings.options_for(files, &crate::source::Source::new(path, text.into(), None), &source) {
+        let (source, chosen) = settings.choices.apply(text.as_bytes(), &mut report);
+        match settings.options_for(files, &crate::source::Source::new(path, text.into(), None), &source, chosen) {
             Ok((options, _)) => xbcompiler::check(&source, &options, &mut report),
             Err(error) => drop(report.error(None, format!("{error:#}"))),
         }

@@ -10,6 +10,18 @@ use crate::debug::tracker::{Event, Tracker};
 use crate::program::Ending;
 
 const WORDS: usize = 0x8000;
+/// The runtime's routines in which a program only lets time pass.
+const WAITS: [&str; 9] = [
+    "PAY",
+    "PAY_WHILE_HELD",
+    "PRICE_FRAME",
+    "TIME_A_FRAME",
+    "WAIT_FOR_SOUND",
+    "DELAY",
+    "SYNC",
+    "WAIT_FOR_KEY",
+    "LOOP_FOREVER",
+];
 
 pub struct Counter {
     pub maps: Maps,
@@ -19,6 +31,8 @@ pub struct Counter {
     /// The last instruction's address, and when it began.
     last: (u16, Cycles),
     is_over: bool,
+    /// An interrupt leaves it as it is.
+    is_waiting: bool,
 }
 
 /// One program's. Loading the next counts for the line that RUNs it.
@@ -28,6 +42,24 @@ pub struct Counts {
     loading_cycles: Cycles,
     /// How often each word of the program's own code was reached.
     visits: Vec<u64>,
+    is_wait: Vec<bool>,
+    pub waiting: Cycles,
+    /// When each line was first and last begun.
+    beginnings: HashMap<LineNumber, Beginnings>,
+}
+
+#[derive(Clone, Copy)]
+struct Beginnings {
+    count: u64,
+    /// Each is a time, and the cycles spent waiting until then.
+    first: (Cycles, Cycles),
+    last: (Cycles, Cycles),
+}
+
+/// The mean cycles from one run of a line to the next.
+pub struct Turn {
+    pub cycles: f64,
+    pub waiting: f64,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -47,13 +79,29 @@ impl Observer for Counter {
         }
         if let Some(site) = self.tracker.site {
             let counts = &mut self.counts[self.tracker.program];
-            counts.cycles_by_site[site] += now - began;
-            match self.tracker.has_left() {
-                true => counts.loading_cycles += now - began,
-                false => counts.cycles_by_word[usize::from(last_pc / 2)] += now - began,
+            if self.is_waiting {
+                counts.waiting += now - began;
+            } else {
+                counts.cycles_by_site[site] += now - began;
+                match self.tracker.has_left() {
+                    true => counts.loading_cycles += now - began,
+                    false => counts.cycles_by_word[usize::from(last_pc / 2)] += now - began,
+                }
             }
         }
-        match self.tracker.see(&self.maps, pc, wp, now, board) {
+        let (map, counts) = (&self.maps.all[self.tracker.program], &self.counts[self.tracker.program]);
+        if wp == map.workspace || wp == map.native_workspace {
+            self.is_waiting = counts.is_wait[usize::from(pc / 2)];
+        }
+        let event = self.tracker.see(&self.maps, pc, wp, now, board);
+        if let (Some(Event::LineStart), Some(site)) = (&event, self.tracker.site) {
+            let (line, counts) =
+                (self.maps.all[self.tracker.program].site(site).line, &mut self.counts[self.tracker.program]);
+            let moment = (now, counts.waiting);
+            let begun = counts.beginnings.entry(line).or_insert(Beginnings { count: 0, first: moment, last: moment });
+            (begun.count, begun.last) = (begun.count + 1, moment);
+        }
+        match event {
             Some(Event::LineStart | Event::Arrival | Event::Operation) if self.is_in_line() => {
                 self.counts[self.tracker.program].visits[self.tracker.slot] += 1;
             }
@@ -79,13 +127,25 @@ impl Counter {
             cycles_by_word: vec![0; WORDS],
             loading_cycles: 0,
             visits: vec![0; map.marks().len()],
+            is_wait: (0..=u16::MAX).step_by(2).map(|address| WAITS.contains(&map.routine_at(address))).collect(),
+            waiting: 0,
+            beginnings: HashMap::new(),
         };
         let counts = maps.all.iter().map(empty).collect();
-        Counter { maps, counts, tracker: Tracker::default(), last: (0, 0), is_over: false }
+        Counter { maps, counts, tracker: Tracker::default(), last: (0, 0), is_over: false, is_waiting: false }
     }
 }
 
 impl Counts {
+    /// The one of these lines that was begun most often, if that was more than once.
+    pub fn busiest_turn(&self, lines: impl Iterator<Item = LineNumber>) -> Option<(LineNumber, Turn)> {
+        let begun = lines.filter_map(|line| Some((line, self.beginnings.get(&line)?)));
+        let (line, Beginnings { count, first, last }) =
+            begun.filter(|(_, it)| it.count > 1).max_by_key(|(_, it)| it.count)?;
+        let each = |cycles: Cycles| cycles as f64 / (count - 1) as f64;
+        Some((line, Turn { cycles: each(last.0 - first.0), waiting: each(last.1 - first.1) }))
+    }
+
     pub fn lines(&self, map: &Map) -> BTreeMap<LineNumber, LineCount> {
         let sites = &map.part.compiled.debug.sites;
         let mut busiest: Vec<u64> =

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::fmt::Write;
 
 use emu::CYCLES_PER_SECOND;
+use xbcompiler::builtins::Effects;
 use xbcompiler::ranges::Cause;
 
 use super::counter::Counts;
@@ -15,6 +16,34 @@ fn shortened(text: String) -> String {
     text.char_indices().nth(WIDEST_TEXT).map_or_else(|| text.clone(), |(cut, _)| format!("{}...", &text[..cut]))
 }
 
+fn summary(map: &Map, counts: &Counts, working: u64) -> String {
+    let (program, second) = (&map.part.compiled.program, CYCLES_PER_SECOND as f64);
+    let all = working + counts.waiting;
+    let mut text = format!("{all} cycles, {:.2} s\n", all as f64 / second);
+    if counts.waiting > 0 {
+        let share = 100.0 * counts.waiting as f64 / all as f64;
+        let _ = writeln!(text, "{} of them waiting ({share:.1}%), which the tables leave out", counts.waiting);
+    }
+    if let Some(pacing) = &program.pacing {
+        let _ = writeln!(text, "{pacing}");
+    }
+    let lines_that = |effects: Effects| {
+        program.code.iter().filter(move |instr| instr.kind.effects().intersects(effects)).map(|instr| instr.line)
+    };
+    let main_loop = (counts.busiest_turn(lines_that(Effects::KEEPS_TIME)))
+        .or_else(|| counts.busiest_turn(program.pacing.as_ref()?.turns.iter().copied()))
+        .or_else(|| counts.busiest_turn(lines_that(Effects::READS_JOYSTICK)))
+        .or_else(|| counts.busiest_turn(lines_that(Effects::READS_KEYS)));
+    if let Some((line, turn)) = main_loop {
+        let (rate, working) = (second / turn.cycles, turn.cycles - turn.waiting);
+        let _ = writeln!(
+            text,
+            "the main loop, by line {line}: {rate:.1} turns a second, each with {working:.0} cycles of work"
+        );
+    }
+    text
+}
+
 pub fn tables(map: &Map, counts: &Counts, top: usize) -> String {
     let mut routines: Vec<_> = counts.routines(map).into_iter().collect();
     let mut lines: Vec<_> = counts.lines(map).into_iter().collect();
@@ -23,7 +52,7 @@ pub fn tables(map: &Map, counts: &Counts, top: usize) -> String {
     let total: u64 = routines.iter().map(|(_, cycles)| cycles).sum();
     let share = |cycles| format!("{:5.1}%", 100.0 * cycles as f64 / total.max(1) as f64);
 
-    let mut text = format!("{total} cycles, {:.2} s\n\n", total as f64 / CYCLES_PER_SECOND as f64);
+    let mut text = summary(map, counts, total) + "\n";
     text += "      cycles  share       runs  code    line\n";
     for (line, count) in lines.into_iter().take(top) {
         let code = if 2 * count.native_cycles > count.cycles { "native" } else { "thread" };

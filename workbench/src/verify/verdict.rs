@@ -121,7 +121,7 @@ fn skips_screens(project: &Project) -> bool {
 /// Without its RANDOMIZEs.
 fn recompiled(files: &dyn Files, project: &Project, shows_every_screen: bool) -> Result<Project> {
     let mut project = project.clone();
-    project.settings.options.is_for_debugging = shows_every_screen;
+    project.settings.is_for_debugging = shows_every_screen;
     for part in &mut project.parts {
         if let Some(source) = without_randomize(part).or_else(|| shows_every_screen.then(|| part.source.clone())) {
             *part = Arc::new(Part::compile(files, source, &project.settings, &mut Vec::new())?);

@@ -52,6 +52,8 @@ bitflags::bitflags! {
         const IN_BATCH = 1 << 25;
         /// Looks after the copy of its window that XB256's scrolls keep.
         const KEEPS_COPY = 1 << 26;
+        /// Counts the time of the program's own machine, and may wait for it.
+        const PACES = 1 << 31;
     }
 }
 

@@ -5,6 +5,7 @@ mod effects;
 pub mod ops;
 mod package;
 mod reference;
+mod times;
 pub(crate) mod tml;
 pub(crate) mod xb256;
 
@@ -13,6 +14,7 @@ pub use effects::Effects;
 pub(crate) use effects::effects;
 pub use package::Package;
 pub use reference::reference_page;
+pub use times::{Machine, Term};
 pub use xb256::INTEGER_CALLS;
 
 use crate::ir::Expr;

@@ -52,7 +52,7 @@ ops! {
     CHECK_ABOVE_MARK(INT) STACK;
 }
 
-// Errors, breaks and time
+// Errors and breaks
 ops! {
     ON_ERROR(ADDRESS) STATE;
     FORGET_ERROR() STACK;
@@ -64,8 +64,20 @@ ops! {
     SET_TRACE(INT) STATE;
     SET_CHAINED(INT) STATE;
     TRACE_LINE() WRITES_CELLS;
-    BEGIN_DELAY() STATE;
-    SPEND(INT) STATE;
+}
+
+// Pacing
+ops! {
+    SPEND(INT) PACES;
+    SPEND_EACH(CLAMPED, INT) PACES;
+    BEGIN_KEEPING() PACES;
+    KEEP(INT) PACES;
+    AFTER_WAIT() PACES;
+    DEFER_WAITS() PACES;
+    BEGIN_TURN(INT) PACES;
+    BEFORE_WAIT(INT) PACES;
+    BEFORE_POLL(INT) PACES;
+    FORGIVE() PACES;
 }
 
 // Integers

@@ -143,7 +143,7 @@ pub const TML_REFUSED: &[(&str, &str)] = &[
 
 // The parts of PRINT, INPUT and CHAR
 pub const TEXT_AT: &Op = &op!(TEXT_AT, &[SCREEN_ROW, SCREEN_COLUMN], STATE);
-pub const WRAP_TEXT: &Op = &op!(WRAP_TEXT, &[text("")], DRAWS);
+pub const WRAP_TEXT: &Op = &op!(WRAP_TEXT, &[text("").extent()], DRAWS);
 pub const WRAP_NUMBER: &Op = &op!(WRAP_NUMBER, &[param("", Kind::Number)], DRAWS);
 pub const NEXT_TEXT_ROW: &Op = &op!(NEXT_TEXT_ROW, &[out("", 1, 205)], STATE);
 pub const NEXT_TEXT_COLUMN: &Op = &op!(NEXT_TEXT_COLUMN, &[out("", 1, 240)], STATE);

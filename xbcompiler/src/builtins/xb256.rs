@@ -5,9 +5,9 @@ use super::{Builtin, Kind, MAX, MIN, Op, Param, fixed, int, op, out, param, text
 
 const CODE: Param = int("code", 0, 255).target();
 const ADDRESS: Param = int("address", 0, 16383).target();
-const STRIP: &[Param] = &[CODE, int("count", 1, 33), int("pixels", 1, 7)];
+const STRIP: &[Param] = &[CODE, int("count", 1, 33).extent(), int("pixels", 1, 7)];
 const STEP: Param = int("step", MIN, MAX);
-const TEXT: Param = text("text");
+const TEXT: Param = text("text").extent();
 
 /// Any argument makes a scroll circular, so lowering passes 0 or 1.
 const CIRCULAR: &[Param] = &[int("circular", 0, 1)];
@@ -77,10 +77,10 @@ pub const XB256_LINKS: &[Builtin] = &[
     Builtin::special("XB256A", "Does nothing: XB256 is always there.", "[bytes]"),
 ];
 
-pub const DEFINE_CHARACTERS2: &Op = &op!(DEFINE_CHARACTERS2, &[CODE, text("patterns")], RESTYLES | FAILS);
+pub const DEFINE_CHARACTERS2: &Op = &op!(DEFINE_CHARACTERS2, &[CODE, text("patterns").extent()], RESTYLES | FAILS);
 pub const READ_VIDEO: &Op =
-    &op!(READ_VIDEO, &[ADDRESS, int("count", 1, 255), param("bytes", Kind::OutText)], READS_CELLS);
-pub const WRITE_VIDEO: &Op = &op!(WRITE_VIDEO, &[ADDRESS, text("bytes")], WRITES_CELLS | RESTYLES | KEEPS_COPY);
+    &op!(READ_VIDEO, &[ADDRESS, int("count", 1, 255).extent(), param("bytes", Kind::OutText)], READS_CELLS);
+pub const WRITE_VIDEO: &Op = &op!(WRITE_VIDEO, &[ADDRESS, text("bytes").extent()], WRITES_CELLS | RESTYLES | KEEPS_COPY);
 pub const WRITE_COMPRESSED: &Op = &op!(WRITE_COMPRESSED, &[text("packed").target()], WRITES_CELLS | RESTYLES);
 pub const SET_PATTERNS2: &Op = &op!(SET_PATTERNS2, &[CODE, TEXT], RESTYLES);
 

@@ -107,6 +107,7 @@ impl Builder<'_> {
         let low = free_low_memory(program);
         let constants =
             format!("LAST_CHARACTER EQU {}\nFILE_COUNT EQU {}\n", program.last_character, file_count(program))
+                + &program.constants.iter().map(|(name, value)| format!("{name} EQU {value}\n")).collect::<String>()
                 + &program.linked.constants();
         let overlays = self.overlays.concat();
         let native = match thread_size < 0x6000 {

@@ -9,8 +9,7 @@ mod text;
 
 use std::collections::{HashMap, HashSet};
 
-pub use layout::MemoryUse;
-use layout::Shortage;
+pub use layout::{MemoryUse, Shortage};
 use link::Built;
 pub use overlays::{OVERLAY_SIZE, RECORD as OVERLAY_RECORD};
 use text::Builder;

@@ -70,6 +70,10 @@ pub enum Relation {
 }
 
 impl Relation {
+    pub fn holds(self, order: std::cmp::Ordering) -> bool {
+        self as u8 & 1 << (order as i8 + 1) != 0
+    }
+
     /// The same relation, or its opposite unless `holds`.
     pub fn when(self, holds: bool) -> Relation {
         match self {

@@ -5,6 +5,7 @@
 mod exit;
 mod expr;
 mod flow;
+mod graph;
 mod print;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -12,6 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use exit::{Exit, XbError};
 pub use expr::{Binary, Expr, ExprKind, Place, Relation, Unary};
 pub use flow::Flow;
+pub use graph::{Block, BlockId, Graph, Loop, LoopId};
 
 use crate::builtins::{Effects, Op};
 use crate::syntax::ast::{Dialect, LineNumber};
@@ -33,6 +35,11 @@ pub struct Program {
     pub defs: Option<Label>,
     /// Names that switch parts of the runtime on.
     pub flags: BTreeSet<&'static str>,
+    /// Numbers that the runtime needs, by their names there.
+    pub constants: BTreeMap<&'static str, u16>,
+    /// The position of each statement's first instruction. It holds until the first pass changes the code.
+    pub statement_starts: Vec<usize>,
+    pub pacing: Option<crate::Pacing>,
     pub linked: crate::linked::LinkedCode,
     /// Which interpreter it behaves as. Only `TiBasic` is not Extended BASIC.
     pub dialect: Dialect,
@@ -45,7 +52,8 @@ pub struct Program {
     pub def_parameters: Vec<(Var, LineNumber)>,
     /// The numbers that may be lines of a program that RUNL1 goes to.
     pub chained_lines: BTreeSet<LineNumber>,
-    /// These two are as in [`crate::Options`].
+    /// These three are as in [`crate::Options`].
+    pub optimisation: crate::Optimisation,
     pub line_runs: BTreeMap<LineNumber, u64>,
     pub is_for_debugging: bool,
 }
@@ -87,6 +95,7 @@ pub struct Sub {
 pub struct Datum {
     pub text: Vec<u8>,
     pub quoted: bool,
+    pub line: LineNumber,
     /// No item, but the end of one chained program's DATA.
     pub is_end: bool,
 }

@@ -115,7 +115,18 @@ impl<'a> Lowering<'a> {
     pub(super) fn input_file(&mut self, file: &'a FileRef, targets: &'a [ast::Variable], pending: bool) -> Lowered<()> {
         let read = |this: &mut Self| {
             this.call(ops::BEGIN_FIELDS, []);
-            this.read_into(targets, ops::FILE_NUMBER_FIELD, ops::FILE_STRING_FIELD)?;
+            for (index, target) in targets.iter().enumerate() {
+                // Wilhelm's compiler gives each variable a record of its own.
+                if this.program.integer_dialect && index > 0 {
+                    this.call(ops::BEGIN_FIELDS, []);
+                }
+                match this.program.integer_dialect && target.name.is_string() {
+                    true => this.read_line_into(target, ops::FILE_LINE)?,
+                    false => {
+                        this.read_into(std::slice::from_ref(target), ops::FILE_NUMBER_FIELD, ops::FILE_STRING_FIELD)?
+                    }
+                }
+            }
             if pending {
                 this.call(ops::KEEP_FIELDS, []);
             }

@@ -138,7 +138,7 @@ impl<'a> Lowering<'a> {
     fn survey(&mut self, source: &'a ast::Program) {
         let (mut part, is_first) = (Part::default(), self.parts.is_empty());
         if !is_first {
-            self.program.data.push(Datum { text: Vec::new(), quoted: false, is_end: true });
+            self.program.data.push(Datum { text: Vec::new(), quoted: false, line: 0, is_end: true });
         }
         part.data.start = self.program.data.len();
         for line in &source.lines {
@@ -154,6 +154,7 @@ impl<'a> Lowering<'a> {
                         let items = items.iter().map(|item| Datum {
                             text: item.text.clone(),
                             quoted: item.quoted,
+                            line: line.number,
                             is_end: false,
                         });
                         self.program.data.extend(items);
@@ -217,9 +218,12 @@ impl<'a> Lowering<'a> {
                 let resume = self.next_separator();
                 self.emit(InstrKind::Statement { resume });
             }
+            let start = self.program.code.len();
+            self.program.statement_starts.push(start);
             if let Err(error) = self.statement(statement) {
                 self.fail(error);
             }
+            self.program.statement_starts.pop_if(|last| *last == self.program.code.len());
             if matches!(statement.kind, StatementKind::Gosub(_) | StatementKind::OnGosub { .. }) {
                 let resume = self.next_separator();
                 self.emit(InstrKind::Jump(resume));

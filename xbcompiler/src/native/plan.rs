@@ -60,7 +60,7 @@ pub fn plan(storage: &Storage, budget: usize) -> Plan {
     let code = &storage.program.code;
     let waits = |span: &RangeInclusive<usize>| {
         span.clone().count() < 12
-            && code[span.clone()].iter().any(|instr| matches!(instr.kind, InstrKind::Call(op, _) if op == ops::SPEND))
+            && code[span.clone()].iter().any(|instr| matches!(instr.kind, InstrKind::Call(op, _) if op == ops::KEEP))
     };
     let try_out = |span: RangeInclusive<usize>| {
         let trial = region::compile(

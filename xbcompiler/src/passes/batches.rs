@@ -43,7 +43,8 @@ pub fn run(program: &mut Program) {
         let is_fit = own.iter().all(|instr| {
             !matches!(instr.kind, InstrKind::Return) && (is_undisturbing(&instr.kind) || can_pause(&instr.kind))
         }) && callees.iter().all(|&at| is_undisturbing(&code[at].kind));
-        if scrolls && is_fit && batches.last().is_none_or(|&(_, end)| end < first) {
+        let is_paced = kinds().any(|kind| kind.effects().contains(Effects::PACES));
+        if scrolls && is_fit && !is_paced && batches.last().is_none_or(|&(_, end)| end < first) {
             batches.push((first, last));
             in_batches.extend((first..=last).chain(callees));
         }

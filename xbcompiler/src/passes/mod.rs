@@ -2,12 +2,8 @@
 
 pub mod batches;
 pub mod copies;
-pub mod delays;
-pub mod hurry;
-mod interpreter_time;
 pub mod kept_cells;
 pub mod loops;
-pub mod pace;
 pub mod quick;
 pub mod settle;
 pub mod shortcuts;

@@ -1,0 +1,243 @@
+//! The control-flow graph: blocks, the loop tree and the subroutines. A call ends a block, and is no edge.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ops::Range;
+
+use petgraph::algo::kosaraju_scc;
+use petgraph::graphmap::DiGraphMap;
+
+use super::{InstrKind, Label, Program, Var};
+
+/// Loops that lie deeper than this count as part of the one around them, which keeps the search linear.
+const DEEPEST_LOOP: usize = 24;
+/// A call that can reach more blocks than this before it returns may go anywhere.
+const LARGEST_SUBROUTINE: usize = 1000;
+
+pub type BlockId = usize;
+pub type LoopId = usize;
+
+#[derive(Clone, Debug, Default)]
+pub struct Block {
+    /// The positions of its instructions. There is at least one.
+    pub code: Range<usize>,
+    pub successors: Vec<BlockId>,
+    pub predecessors: Vec<BlockId>,
+    pub callees: Vec<BlockId>,
+    pub callers: Vec<BlockId>,
+    /// If it ends in a RETURN: the blocks whose calls that may end.
+    pub returns_to: Vec<BlockId>,
+    pub innermost: Option<LoopId>,
+}
+
+/// Blocks that can all reach each other. Those that still can without the header are its inner loops.
+#[derive(Clone, Debug)]
+pub struct Loop {
+    pub header: BlockId,
+    /// In the order of the code, with those of inner loops.
+    pub blocks: Vec<BlockId>,
+    pub parent: Option<LoopId>,
+    /// 1 for an outermost loop.
+    pub depth: usize,
+}
+
+pub struct Graph {
+    pub blocks: Vec<Block>,
+    /// Each comes before those inside it.
+    pub loops: Vec<Loop>,
+    /// For each entry, what can run until it returns, calls aside.
+    subroutines: BTreeMap<BlockId, Vec<BlockId>>,
+    block_of: Vec<BlockId>,
+    positions: Vec<usize>,
+}
+
+impl Block {
+    pub fn last(&self) -> usize {
+        self.code.end - 1
+    }
+}
+
+impl Loop {
+    pub fn contains(&self, block: BlockId) -> bool {
+        self.blocks.binary_search(&block).is_ok()
+    }
+}
+
+impl Graph {
+    pub fn of(program: &Program) -> Graph {
+        let (blocks, loops, subroutines, block_of) = Default::default();
+        let positions = vec![usize::MAX; program.label_count];
+        let mut graph = Graph { blocks, loops, subroutines, block_of, positions };
+        graph.cut(program);
+        graph.connect(program);
+        graph.find_subroutines(program);
+        graph.find_loops((0..graph.blocks.len()).collect(), None);
+        graph
+    }
+
+    pub fn position(&self, label: Label) -> usize {
+        self.positions[label.0]
+    }
+
+    pub fn block_at(&self, position: usize) -> BlockId {
+        self.block_of[position]
+    }
+
+    pub fn block_of(&self, label: Label) -> BlockId {
+        self.block_of[self.position(label)]
+    }
+
+    pub fn positions<'a>(&'a self, blocks: &'a [BlockId]) -> impl Iterator<Item = usize> + Clone + 'a {
+        blocks.iter().flat_map(|&block| self.blocks[block].code.clone())
+    }
+
+    /// The loops around a block, from the inside out.
+    pub fn loops_around(&self, block: BlockId) -> impl Iterator<Item = LoopId> + '_ {
+        std::iter::successors(self.blocks[block].innermost, |&inner| self.loops[inner].parent)
+    }
+
+    /// The blocks outside a loop that it leads to.
+    pub fn exits<'a>(&'a self, it: &'a Loop) -> impl Iterator<Item = BlockId> + 'a {
+        it.blocks.iter().flat_map(|&block| &self.blocks[block].successors).copied().filter(|&next| !it.contains(next))
+    }
+
+    /// The blocks that may run next, each with whether it lies in a call that was entered on the way. A return from
+    /// such a call leads nowhere, since the block after the call is among these.
+    pub fn onward(&self, id: BlockId, is_called: bool) -> impl Iterator<Item = (BlockId, bool)> + '_ {
+        let block = &self.blocks[id];
+        let callers = if is_called { &[] } else { &block.returns_to[..] };
+        let own = block.successors.iter().map(move |&next| (next, is_called));
+        own.chain(block.callees.iter().map(|&entry| (entry, true)))
+            .chain(callers.iter().map(|caller| (caller + 1, false)))
+    }
+
+    /// What can run from a call of `entry` until it returns, calls aside, unless that is too much.
+    pub fn subroutine(&self, entry: BlockId) -> Option<&[BlockId]> {
+        self.subroutines.get(&entry).map(Vec::as_slice)
+    }
+
+    /// These blocks and all that they call, in order, if that is no more than `limit`.
+    pub fn with_callees(&self, blocks: &[BlockId], limit: usize) -> Option<Vec<BlockId>> {
+        if blocks.len() > limit {
+            return None;
+        }
+        let (mut all, mut entries) = (blocks.to_vec(), HashSet::new());
+        let mut done = 0;
+        while let Some(&block) = all.get(done) {
+            done += 1;
+            for &entry in &self.blocks[block].callees {
+                if entries.insert(entry) {
+                    all.extend(self.subroutine(entry)?);
+                }
+            }
+            if all.len() > limit {
+                return None;
+            }
+        }
+        all.sort_unstable();
+        all.dedup();
+        Some(all)
+    }
+
+    fn cut(&mut self, program: &Program) {
+        let (mut is_ended, mut has_only_labels) = (true, false);
+        for (at, instr) in program.code.iter().enumerate() {
+            let kind = &instr.kind;
+            let is_label = matches!(kind, InstrKind::Label(_));
+            if let InstrKind::Label(label) = kind {
+                self.positions[label.0] = at;
+            }
+            match self.blocks.last_mut() {
+                Some(block)
+                    if !is_ended && (!is_label || has_only_labels && program.code[at - 1].line == instr.line) =>
+                {
+                    block.code.end += 1;
+                    has_only_labels &= is_label;
+                }
+                _ => {
+                    self.blocks.push(Block { code: at..at + 1, ..Block::default() });
+                    has_only_labels = is_label;
+                }
+            }
+            self.block_of.push(self.blocks.len() - 1);
+            let is_straight = kind.falls_through() && kind.jumps().is_empty() && kind.calls().is_empty();
+            is_ended = !is_straight || matches!(kind, InstrKind::Next(_) | InstrKind::CallSub(..));
+        }
+    }
+
+    /// A NEXT that is not yet resolved is taken to go back to the last FOR of its counter.
+    fn connect(&mut self, program: &Program) {
+        let mut bodies: HashMap<Var, BlockId> = HashMap::new();
+        for block in 0..self.blocks.len() {
+            let kind = &program.code[self.blocks[block].last()].kind;
+            let mut successors: Vec<BlockId> = kind.jumps().iter().map(|&label| self.block_of(label)).collect();
+            let mut callees: Vec<BlockId> = kind.calls().iter().map(|&label| self.block_of(label)).collect();
+            match kind {
+                InstrKind::For { counter, .. } => drop(bodies.insert(*counter, block + 1)),
+                InstrKind::Next(counter) => successors.extend(bodies.get(counter)),
+                InstrKind::CallSub(sub, _) => callees.push(self.block_of(program.subs[*sub].entry)),
+                _ => {}
+            }
+            if kind.falls_through() && block + 1 < self.blocks.len() {
+                successors.push(block + 1);
+            }
+            for list in [&mut successors, &mut callees] {
+                list.sort_unstable();
+                list.dedup();
+            }
+            successors.iter().for_each(|&next| self.blocks[next].predecessors.push(block));
+            callees.iter().for_each(|&entry| self.blocks[entry].callers.push(block));
+            (self.blocks[block].successors, self.blocks[block].callees) = (successors, callees);
+        }
+    }
+
+    fn find_subroutines(&mut self, program: &Program) {
+        let mut seen_from = vec![usize::MAX; self.blocks.len()];
+        for entry in 0..self.blocks.len() {
+            if self.blocks[entry].callers.is_empty() {
+                continue;
+            }
+            let (mut body, mut waiting) = (Vec::new(), vec![entry]);
+            while let Some(block) = waiting.pop().filter(|_| body.len() <= LARGEST_SUBROUTINE) {
+                if std::mem::replace(&mut seen_from[block], entry) != entry {
+                    body.push(block);
+                    waiting.extend(&self.blocks[block].successors);
+                }
+            }
+            for &block in &body {
+                if matches!(program.code[self.blocks[block].last()].kind, InstrKind::Return) {
+                    let callers = self.blocks[entry].callers.clone();
+                    self.blocks[block].returns_to.extend(callers);
+                }
+            }
+            if body.len() <= LARGEST_SUBROUTINE {
+                body.sort_unstable();
+                self.subroutines.insert(entry, body);
+            }
+        }
+    }
+
+    /// Finds the loops among `blocks`, which are in order, leaving out the edges to the header of the loop around them.
+    fn find_loops(&mut self, blocks: Vec<BlockId>, parent: Option<LoopId>) {
+        let (header, depth) = parent.map_or((None, 1), |it| (Some(self.loops[it].header), self.loops[it].depth + 1));
+        let edges = blocks.iter().flat_map(|&from| self.blocks[from].successors.iter().map(move |&to| (from, to)));
+        let graph: DiGraphMap<BlockId, ()> =
+            edges.filter(|&(_, to)| Some(to) != header && blocks.binary_search(&to).is_ok()).collect();
+        let mut cycles = kosaraju_scc(&graph);
+        cycles.retain(|cycle| cycle.len() > 1 || graph.contains_edge(cycle[0], cycle[0]));
+        cycles.iter_mut().for_each(|cycle| cycle.sort_unstable());
+        cycles.sort_unstable();
+        for cycle in cycles {
+            let is_entry = |&&block: &&BlockId| {
+                let Block { predecessors, callers, .. } = &self.blocks[block];
+                block == 0 || !callers.is_empty() || predecessors.iter().any(|from| cycle.binary_search(from).is_err())
+            };
+            let header = *cycle.iter().find(is_entry).unwrap_or(&cycle[0]);
+            let id = self.loops.len();
+            cycle.iter().for_each(|&block| self.blocks[block].innermost = Some(id));
+            self.loops.push(Loop { header, blocks: cycle.clone(), parent, depth });
+            if depth < DEEPEST_LOOP {
+                self.find_loops(cycle, Some(id));
+            }
+        }
+    }
+}
