@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use workbench::debug::{Debugger, Stop, Stride};
 use xb99::compiler::CompilerArgs;
-use xbcompiler::Optimisation;
 use xb99::host::Host;
 use xb99::run::Machine;
+use xbcompiler::Optimisation;
 
 use crate::harness::Folder;
 

@@ -6,6 +6,7 @@ mod flat;
 mod instruction;
 mod isa;
 pub mod link;
+pub mod symbolic;
 
 pub use cpu::{Bus, Cpu, Status};
 pub use flat::FlatMemory;

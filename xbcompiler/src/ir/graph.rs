@@ -44,6 +44,8 @@ pub struct Graph {
     pub blocks: Vec<Block>,
     /// Each comes before those inside it.
     pub loops: Vec<Loop>,
+    /// All the blocks. Each follows those that lead to it, but by way of a loop's header, and a loop's lie together.
+    pub order: Vec<BlockId>,
     /// For each entry, what can run until it returns, calls aside.
     subroutines: BTreeMap<BlockId, Vec<BlockId>>,
     block_of: Vec<BlockId>,
@@ -64,9 +66,9 @@ impl Loop {
 
 impl Graph {
     pub fn of(program: &Program) -> Graph {
-        let (blocks, loops, subroutines, block_of) = Default::default();
+        let (blocks, loops, order, subroutines, block_of) = Default::default();
         let positions = vec![usize::MAX; program.label_count];
-        let mut graph = Graph { blocks, loops, subroutines, block_of, positions };
+        let mut graph = Graph { blocks, loops, order, subroutines, block_of, positions };
         graph.cut(program);
         graph.connect(program);
         graph.find_subroutines(program);
@@ -220,13 +222,16 @@ impl Graph {
     fn find_loops(&mut self, blocks: Vec<BlockId>, parent: Option<LoopId>) {
         let (header, depth) = parent.map_or((None, 1), |it| (Some(self.loops[it].header), self.loops[it].depth + 1));
         let edges = blocks.iter().flat_map(|&from| self.blocks[from].successors.iter().map(move |&to| (from, to)));
-        let graph: DiGraphMap<BlockId, ()> =
-            edges.filter(|&(_, to)| Some(to) != header && blocks.binary_search(&to).is_ok()).collect();
-        let mut cycles = kosaraju_scc(&graph);
-        cycles.retain(|cycle| cycle.len() > 1 || graph.contains_edge(cycle[0], cycle[0]));
-        cycles.iter_mut().for_each(|cycle| cycle.sort_unstable());
-        cycles.sort_unstable();
-        for cycle in cycles {
+        let mut graph: DiGraphMap<BlockId, ()> = DiGraphMap::new();
+        blocks.iter().for_each(|&block| _ = graph.add_node(block));
+        graph.extend(edges.filter(|&(_, to)| Some(to) != header && blocks.binary_search(&to).is_ok()));
+        self.order.extend(header);
+        for mut cycle in kosaraju_scc(&graph).into_iter().rev().filter(|cycle| Some(cycle[0]) != header) {
+            cycle.sort_unstable();
+            if depth > DEEPEST_LOOP || cycle.len() == 1 && !graph.contains_edge(cycle[0], cycle[0]) {
+                self.order.extend(cycle);
+                continue;
+            }
             let is_entry = |&&block: &&BlockId| {
                 let Block { predecessors, callers, .. } = &self.blocks[block];
                 block == 0 || !callers.is_empty() || predecessors.iter().any(|from| cycle.binary_search(from).is_err())
@@ -235,9 +240,7 @@ impl Graph {
             let id = self.loops.len();
             cycle.iter().for_each(|&block| self.blocks[block].innermost = Some(id));
             self.loops.push(Loop { header, blocks: cycle.clone(), parent, depth });
-            if depth < DEEPEST_LOOP {
-                self.find_loops(cycle, Some(id));
-            }
+            self.find_loops(cycle, Some(id));
         }
     }
 }

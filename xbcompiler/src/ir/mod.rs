@@ -5,6 +5,7 @@
 mod exit;
 mod expr;
 mod flow;
+mod frequencies;
 mod graph;
 mod print;
 
@@ -13,6 +14,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use exit::{Exit, XbError};
 pub use expr::{Binary, Expr, ExprKind, Place, Relation, Unary};
 pub use flow::Flow;
+pub use frequencies::Frequencies;
 pub use graph::{Block, BlockId, Graph, Loop, LoopId};
 
 use crate::builtins::{Effects, Op};

@@ -1,0 +1,194 @@
+//! How often each block runs: by a profile, or estimated from the loops, the tests and what the code does.
+
+use super::{Binary, BlockId, ExprKind, Graph, InstrKind, LoopId, Program, Relation};
+use crate::builtins::{Effects, effects, ops};
+
+const USUAL_TURNS: f64 = 8.0;
+const MOST_COUNTED_TURNS: f64 = 100.0;
+/// Of a loop that reads the keys and shows something.
+const GAME_TURNS: f64 = 300.0;
+/// Of a loop around such a loop, or one that only waits.
+const FEW_TURNS: f64 = 2.0;
+/// The chance of a way that must end, clear the screen or wait for the user.
+const RARE: f64 = 0.03;
+const EQUAL: f64 = 0.3;
+/// Calls that nest deeper than this add nothing.
+const DEEPEST_CALLS: usize = 6;
+const HIGHEST: f64 = 1e12;
+/// A line that a profile never reached keeps this much of its estimate.
+const UNSEEN: f64 = 1e-6;
+
+pub struct Frequencies {
+    runs: Vec<f64>,
+    /// For each block, in the order of its successors.
+    chances: Vec<Vec<f64>>,
+}
+
+/// A loop that is being gone through.
+struct Open {
+    id: LoopId,
+    entries: f64,
+    exits: Vec<(BlockId, f64)>,
+    blocks_left: usize,
+}
+
+impl Frequencies {
+    pub fn of(program: &Program, graph: &Graph) -> Frequencies {
+        let own: Vec<Effects> = (graph.blocks.iter())
+            .map(|block| program.code[block.code.clone()].iter().map(|instr| instr.kind.effects()).collect())
+            .collect();
+        let turns = turns(program, graph, &own);
+        let is_rare = rare_blocks(program, graph, &own);
+        let chances = (0..graph.blocks.len()).map(|block| chances(program, graph, block, &turns, &is_rare)).collect();
+        let mut frequencies = Frequencies { runs: vec![0.0; graph.blocks.len()], chances };
+        for _ in 0..DEEPEST_CALLS {
+            frequencies.propagate(program, graph, &turns);
+        }
+        for (block, runs) in graph.blocks.iter().zip(&mut frequencies.runs) {
+            let code = &program.code[block.code.clone()];
+            if !program.line_runs.is_empty() {
+                let seen = program.line_runs.get(&code[code.len() - 1].line);
+                *runs = seen.map_or((*runs * UNSEEN).min(1.0), |&seen| seen as f64);
+            }
+            // It would only wait the longer.
+            if code.iter().any(|instr| matches!(instr.kind, InstrKind::Call(op, _) if op == ops::KEEP)) {
+                *runs *= RARE;
+            }
+        }
+        frequencies
+    }
+
+    pub fn of_block(&self, block: BlockId) -> f64 {
+        self.runs[block]
+    }
+
+    pub fn of_edge(&self, graph: &Graph, from: BlockId, to: BlockId) -> f64 {
+        let index = graph.blocks[from].successors.binary_search(&to);
+        index.map_or(0.0, |index| (self.runs[from] * self.chances[from][index]).min(self.runs[to]))
+    }
+
+    /// A subroutine runs as often as the last round found its callers to. What enters a loop also leaves it.
+    fn propagate(&mut self, program: &Program, graph: &Graph, turns: &[f64]) {
+        let called = |block: &super::Block| {
+            block.callers.iter().map(|&from| self.runs[from] / graph.blocks[from].callees.len() as f64).sum()
+        };
+        let mut inflow: Vec<f64> = graph.blocks.iter().map(called).collect();
+        inflow[0] += 1.0;
+        for label in program.code.iter().filter(|instr| !instr.kind.is_mark()).filter_map(|instr| instr.kind.opens()) {
+            inflow[graph.block_of(label)] += RARE;
+        }
+        let mut open: Vec<Open> = Vec::new();
+        for &block in &graph.order {
+            if let Some(id) = graph.blocks[block].innermost.filter(|&id| graph.loops[id].header == block) {
+                let blocks = &graph.loops[id].blocks;
+                let entries = blocks.iter().map(|&block| inflow[block]).sum();
+                inflow[block] = entries * turns[id];
+                open.push(Open { id, entries, exits: Vec::new(), blocks_left: blocks.len() });
+            }
+            self.runs[block] = inflow[block].min(HIGHEST);
+            let successors = graph.blocks[block].successors.iter().zip(&self.chances[block]);
+            let mut flows: Vec<(BlockId, f64)> =
+                successors.map(|(&next, chance)| (next, self.runs[block] * chance)).collect();
+            open.iter_mut().for_each(|it| it.blocks_left -= 1);
+            loop {
+                for (next, flow) in flows.drain(..) {
+                    match open.last_mut() {
+                        Some(it) if !graph.loops[it.id].contains(next) => it.exits.push((next, flow)),
+                        _ => inflow[next] += flow,
+                    }
+                }
+                let Some(done) = open.pop_if(|it| it.blocks_left == 0) else { break };
+                let scale = done.entries / done.exits.iter().map(|(_, flow)| flow).sum::<f64>().max(f64::MIN_POSITIVE);
+                flows.extend(done.exits.into_iter().map(|(next, flow)| (next, (flow * scale).min(done.entries))));
+            }
+        }
+    }
+}
+
+fn turns(program: &Program, graph: &Graph, own: &[Effects]) -> Vec<f64> {
+    let mut with_calls = own.to_vec();
+    for _ in 0..DEEPEST_CALLS {
+        for entry in (0..own.len()).rev() {
+            let effects: Effects =
+                graph.subroutine(entry).unwrap_or_default().iter().map(|&block| with_calls[block]).collect();
+            graph.blocks[entry].callers.iter().for_each(|&caller| with_calls[caller] |= effects);
+        }
+    }
+    let polls = effects!(READS_KEYS | READS_JOYSTICK | KEEPS_TIME);
+    let turns = |(id, it): (LoopId, &super::Loop)| {
+        let all: Effects = it.blocks.iter().map(|&block| with_calls[block]).collect();
+        let is_own = |block: &&BlockId| graph.blocks[**block].innermost == Some(id);
+        let outermost: Effects = it.blocks.iter().filter(is_own).map(|&block| with_calls[block]).collect();
+        let latches = graph.blocks[it.header].predecessors.iter().filter(|&&from| it.contains(from));
+        let counted =
+            latches.filter_map(|&latch| counted_turns(program, graph.blocks[latch].code.clone())).reduce(f64::max);
+        match counted {
+            _ if outermost.intersects(polls) && all.intersects(Effects::OUTPUT) => GAME_TURNS,
+            Some(turns) => turns,
+            None if all.intersects(polls | Effects::ASKS) && it.blocks.len() < 4 => 1.0,
+            None if all.intersects(polls | Effects::ASKS) => FEW_TURNS,
+            None => USUAL_TURNS,
+        }
+    };
+    graph.loops.iter().enumerate().map(turns).collect()
+}
+
+/// Of a loop that a NEXT closes, from its counter's range where that is known.
+fn counted_turns(program: &Program, latch: std::ops::Range<usize>) -> Option<f64> {
+    let [.., step, test] = &program.code[latch] else { return None };
+    let (InstrKind::Assign(counter, sum), InstrKind::Branch { condition, .. }) = (&step.kind, &test.kind) else {
+        return None;
+    };
+    let (before, step) = sum.as_binary(Binary::Add).filter(|(before, _)| before.as_var() == Some(counter.var))?;
+    let limit = condition.children().nth(1).filter(|_| condition.reads(counter.var))?;
+    let turns = (before.range.high - before.range.low) / f64::from(step.as_int()?).abs() + 1.0;
+    Some(match limit.is_constant() && turns.is_finite() {
+        true => turns.min(MOST_COUNTED_TURNS),
+        false => turns.min(USUAL_TURNS),
+    })
+}
+
+/// Those from which the program can't go on with what it is doing.
+fn rare_blocks(program: &Program, graph: &Graph, own: &[Effects]) -> Vec<bool> {
+    let ends = |block: &super::Block| {
+        let is_pause = |kind: &InstrKind| matches!(kind, InstrKind::Call(op, _) if [ops::BEGIN_KEEPING, ops::BEFORE_WAIT].contains(op));
+        let mut kinds = program.code[block.code.clone()].iter().map(|instr| &instr.kind);
+        kinds.any(|kind| is_pause(kind) || matches!(kind, InstrKind::Leave(_) | InstrKind::Restart(_)))
+    };
+    let mut is_rare: Vec<bool> = graph
+        .blocks
+        .iter()
+        .zip(own)
+        .map(|(block, own)| own.intersects(effects!(CLEARS | ASKS | RUNS)) || ends(block))
+        .collect();
+    for _ in 0..DEEPEST_CALLS {
+        for &id in graph.order.iter().rev() {
+            let all_are_rare = |blocks: &[BlockId]| !blocks.is_empty() && blocks.iter().all(|&block| is_rare[block]);
+            is_rare[id] |= all_are_rare(&graph.blocks[id].successors) || all_are_rare(&graph.blocks[id].callees);
+        }
+    }
+    is_rare
+}
+
+fn chances(program: &Program, graph: &Graph, id: BlockId, turns: &[f64], is_rare: &[bool]) -> Vec<f64> {
+    let block = &graph.blocks[id];
+    let weight = |&next: &BlockId| {
+        let by_test = match &program.code[block.last()].kind {
+            InstrKind::Branch { condition, when, target } => {
+                let holds = *when == (graph.block_of(*target) == next);
+                match condition.kind {
+                    ExprKind::Compare(relation, ..) if relation.when(holds) == Relation::Equal => EQUAL,
+                    ExprKind::Compare(relation, ..) if relation.when(holds) == Relation::NotEqual => 1.0 - EQUAL,
+                    _ => 0.5,
+                }
+            }
+            _ => 1.0,
+        };
+        let left = graph.loops_around(id).take_while(|&it| !graph.loops[it].contains(next));
+        let rarity = if is_rare[next] && next > id { RARE } else { 1.0 };
+        by_test * rarity / left.map(|it| turns[it]).product::<f64>().max(1.0)
+    };
+    let weights: Vec<f64> = block.successors.iter().map(weight).collect();
+    let sum: f64 = weights.iter().sum();
+    weights.into_iter().map(|weight| weight / sum).collect()
+}
