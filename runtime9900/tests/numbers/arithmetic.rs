@@ -100,6 +100,6 @@ fn operations_stay_within_their_cycles() {
 
 #[test]
 fn what_most_programs_link_is_small() {
-    let bytes = link("FADD FSUB FCOMPARE FROUND FTEXT ITEXT").symbols["CODE_END"] - 0xA000;
+    let bytes = link("FADD FSUB FCOMPARE FROUND FTEXT ITEXT", &[]).symbols["CODE_END"] - 0xA000;
     assert!(bytes <= 1300, "{bytes}");
 }

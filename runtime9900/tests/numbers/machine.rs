@@ -22,17 +22,19 @@ pub const RESULT: u16 = 0x2020;
 pub const TEXT: u16 = 0x2101;
 
 /// The routines that `entries` reach, with their storage apart from their code.
-pub fn link(entries: &str) -> Program {
+pub fn link(entries: &str, flags: &[&str]) -> Program {
     // The last definition of a label is the one that is linked.
     let exits = format!(" DEF DONE\n{}", EXITS.map(|exit| format!("{exit} BSS 2\n")).concat());
-    let library = Library::new(SOURCES.iter().copied().chain([exits.as_str()]));
-    let linked = library.link(entries.split_whitespace().chain(EXITS), &HashSet::new());
+    let flags: HashSet<&str> = flags.iter().copied().collect();
+    let library = Library::new(SOURCES.iter().copied().chain([exits.as_str()])).choosing(&flags);
+    let linked = library.link(entries.split_whitespace().chain(EXITS), &flags);
     let source =
         format!(" AORG >3000\n{} AORG >A000\n{}CODE_END EVEN\n", linked.storage.concat(), linked.code.concat());
     asm::assemble(&source).unwrap_or_else(|errors| panic!("{errors}"))
 }
 
-static PROGRAM: LazyLock<Program> = LazyLock::new(|| link(ENTRIES));
+static PLAIN: LazyLock<Program> = LazyLock::new(|| link(ENTRIES, &[]));
+static QUICK: LazyLock<Program> = LazyLock::new(|| link(ENTRIES, &["QUICK"]));
 
 /// A slot's value, and whether it is to be in radix-100 form even if it is an integer.
 #[derive(Clone, Copy, Debug)]
@@ -52,6 +54,7 @@ pub enum Exit {
 }
 
 pub struct Machine {
+    program: &'static Program,
     pub memory: FlatMemory,
     pub cpu: Cpu,
     /// Of the last call.
@@ -60,9 +63,18 @@ pub struct Machine {
 
 impl Machine {
     pub fn new() -> Machine {
+        Machine::running(&PLAIN)
+    }
+
+    /// With the routines' quick variants.
+    pub fn quick() -> Machine {
+        Machine::running(&QUICK)
+    }
+
+    fn running(program: &'static Program) -> Machine {
         let mut memory = FlatMemory::new(0x8300..=0x83FF, 4);
-        memory.load(&PROGRAM);
-        Machine { memory, cpu: Cpu::default(), cycles: 0 }
+        memory.load(program);
+        Machine { program, memory, cpu: Cpu::default(), cycles: 0 }
     }
 
     pub fn register(&self, number: u16) -> u16 {
@@ -71,16 +83,16 @@ impl Machine {
 
     /// Calls an operation or a subroutine with arguments from R1 on.
     pub fn call(&mut self, entry: &str, arguments: &[u16]) -> Exit {
-        let exits = EXITS.map(|exit| PROGRAM.symbols[exit]);
+        let exits = EXITS.map(|exit| self.program.symbols[exit]);
         let mut registers = [JUNK; 17];
         registers[1..=arguments.len()].copy_from_slice(arguments);
         (registers[11], registers[13]) = (exits[0], exits[0]);
         (WORKSPACE..).step_by(2).zip(registers).for_each(|(address, word)| self.memory.set_word(address, word));
-        self.cpu = Cpu { pc: PROGRAM.symbols[entry], wp: WORKSPACE, ..Cpu::default() };
+        self.cpu = Cpu { pc: self.program.symbols[entry], wp: WORKSPACE, ..Cpu::default() };
         self.cycles = self.memory.run_to(&mut self.cpu, &exits, LONGEST_RUN).expect("the routine ends");
 
         assert_eq!([10, 14, 16].map(|number| self.register(number)), [JUNK; 3], "SP, IP and the word after R15");
-        assert_eq!(self.memory.word(PROGRAM.symbols["OVERFLOW_TRAP"]), 0);
+        assert_eq!(self.memory.word(self.program.symbols["OVERFLOW_TRAP"]), 0);
         if self.cpu.pc == exits[2] {
             return Exit::BadArgument;
         }

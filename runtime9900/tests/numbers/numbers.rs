@@ -18,16 +18,17 @@ pub fn value(outcome: Outcome) -> Real {
     outcome.unwrap_or_else(|overflow| overflow.0)
 }
 
-/// Runs `test` on one machine for each of `cases` values, or as many as `PROPTEST_CASES` says.
+/// Runs `test` on the plain routines and on the quick ones, for each of `cases` values, or as many as `PROPTEST_CASES` says.
 pub fn check<S: Strategy>(cases: u32, strategy: S, test: impl Fn(&mut Machine, S::Value)) {
     let cases = Config::default().cases.max(cases);
     let config = Config { cases, rng_seed: RngSeed::Fixed(99), failure_persistence: None, ..Config::default() };
-    let machine = RefCell::new(Machine::new());
-    let run = |value| {
-        test(&mut machine.borrow_mut(), value);
-        Ok(())
-    };
-    TestRunner::new(config).run(&strategy, run).unwrap();
+    for machine in [Machine::new(), Machine::quick()].map(RefCell::new) {
+        let run = |value| {
+            test(&mut machine.borrow_mut(), value);
+            Ok(())
+        };
+        TestRunner::new(config.clone()).run(&strategy, run).unwrap();
+    }
 }
 
 /// With a power of 100 from `exponents`.

@@ -2,6 +2,7 @@
 //! shows it every few frames: rows that fly by are too quick to read in any case.
 
 use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
 
 use crate::builtins::{Effects, Op, effects, ops};
 use crate::ir::{Exit, Flow, Instr, InstrKind, Label, Program};
@@ -45,6 +46,7 @@ pub fn run(program: &mut Program) {
         }) && callees.iter().all(|&at| is_undisturbing(&code[at].kind));
         let is_paced = kinds().any(|kind| kind.effects().contains(Effects::PACES));
         if scrolls && is_fit && !is_paced && batches.last().is_none_or(|&(_, end)| end < first) {
+            let first = lead_in(code, &flow, batches.last().map_or(0, |&(_, end)| end + 1)..first);
             batches.push((first, last));
             in_batches.extend((first..=last).chain(callees));
         }
@@ -58,6 +60,27 @@ pub fn run(program: &mut Program) {
     for (first, last) in batches.into_iter().rev() {
         enclose(program, &flow, first, last);
     }
+}
+
+/// Where a batch begins: at its loop, or at the first of the PRINTs, such as a heading, that run straight into it.
+fn lead_in(code: &[Instr], flow: &Flow, before: Range<usize>) -> usize {
+    let only_prints = |kind: &InstrKind| {
+        effects!(PRINTS | ENDS_ROW | FAILS | STATE | RANDOM).contains(kind.effects()) && is_undisturbing(kind)
+    };
+    let mut first = before.end;
+    for at in before.rev() {
+        let kind = &code[at].kind;
+        let callees: Option<Vec<_>> = kind.calls().iter().map(|&entry| flow.subroutine(code, entry, true)).collect();
+        let Some(callees) = callees.map(|lists| lists.concat()) else { break };
+        let kinds = || callees.iter().map(|&at| &code[at].kind).chain([kind]);
+        if kind.is_mark() || !kind.falls_through() || !kind.jumps().is_empty() || !kinds().all(only_prints) {
+            break;
+        }
+        if kinds().any(|kind| kind.effects().contains(Effects::ENDS_ROW)) {
+            first = at;
+        }
+    }
+    first
 }
 
 /// Errors and the end show the copy themselves.
