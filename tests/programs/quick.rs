@@ -122,6 +122,17 @@ fn fractions_round_and_compare_alike() {
 }
 
 #[test]
+fn a_half_is_added_alike_beside_every_edge() {
+    let source = "
+100 FOR T=1 TO 13 :: READ B :: FOR F=-2 TO 2 :: FOR E=-3 TO 3 :: X=(B+F*.25+E*10^(-8-(T AND 1)*3-ABS(E)))/SGN(T)
+110 CALL HCHAR(1,1,ABS(X)+.5):: CALL GCHAR(1,1,G):: H=(H*3+G+(INT(X+.5)AND 255))AND 4095
+120 NEXT E :: NEXT F :: NEXT T :: PRINT H;INT(1E9/T+.5);\"DONE\"
+130 GOTO 130
+140 DATA 0,1,1,-1,-99,98,99,99,100,9899,9999,9999,32000";
+    assert_alike(source, "HALF_MORE");
+}
+
+#[test]
 fn whole_numbers_fill_a_field_alike() {
     let source = "
 100 FOR I=1 TO 18 :: N=INT(1.8^I)-2 :: PRINT USING \"# ### ##### -### ##.#\":N,N,N,N,N :: NEXT I :: PRINT \"DONE\"

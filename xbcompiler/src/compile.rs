@@ -9,7 +9,7 @@ use crate::image::{self, Compiled, Shortage};
 use crate::ir::Program;
 use crate::linked::LinkedCode;
 use crate::pacing::{self, Extent, Pace};
-use crate::passes::{batches, copies, kept_cells, loops, quick, settle, shortcuts, simplify, subs, tidy};
+use crate::passes::{batches, copies, halves, kept_cells, loops, quick, settle, shortcuts, simplify, subs, tidy};
 use crate::ranges;
 use crate::syntax::ast::{Dialect, LineNumber};
 
@@ -101,6 +101,7 @@ fn optimise_and_build(mut program: Program, source: &Source, options: &Options) 
         kept_cells::run(&mut batched);
         copies::run(&mut batched);
         shortcuts::run(&mut batched);
+        halves::run(&mut batched);
         tidy::run(&mut batched);
         // Their copies of the screen take memory, which the program may need itself.
         if let Ok(compiled) = quick::where_there_is_room(batched, |it| image::build(it, ranges.clone(), source, true)) {

@@ -80,7 +80,8 @@ pub const XB256_LINKS: &[Builtin] = &[
 pub const DEFINE_CHARACTERS2: &Op = &op!(DEFINE_CHARACTERS2, &[CODE, text("patterns").extent()], RESTYLES | FAILS);
 pub const READ_VIDEO: &Op =
     &op!(READ_VIDEO, &[ADDRESS, int("count", 1, 255).extent(), param("bytes", Kind::OutText)], READS_CELLS);
-pub const WRITE_VIDEO: &Op = &op!(WRITE_VIDEO, &[ADDRESS, text("bytes").extent()], WRITES_CELLS | RESTYLES | KEEPS_COPY);
+pub const WRITE_VIDEO: &Op =
+    &op!(WRITE_VIDEO, &[ADDRESS, text("bytes").extent()], WRITES_CELLS | RESTYLES | KEEPS_COPY);
 pub const WRITE_COMPRESSED: &Op = &op!(WRITE_COMPRESSED, &[text("packed").target()], WRITES_CELLS | RESTYLES);
 pub const SET_PATTERNS2: &Op = &op!(SET_PATTERNS2, &[CODE, TEXT], RESTYLES);
 

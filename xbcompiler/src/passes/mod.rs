@@ -2,6 +2,7 @@
 
 pub mod batches;
 pub mod copies;
+pub mod halves;
 pub mod kept_cells;
 pub mod loops;
 pub mod quick;
