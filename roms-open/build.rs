@@ -10,10 +10,10 @@ use std::{env, fs};
 
 use tms9900::asm::{Options, Program, Segment, assemble_with};
 
-const ROM_SOURCES: &str = "addresses console xml interrupt motion sound_list kscan key_codes cards video environment \
+const ROM_SOURCES: &str = "addresses console xml interrupt motion sound_list kscan key_codes cards \
                            arithmetic conversions parse value_stack \
                            gpl/flow gpl/operands gpl/cell gpl/general gpl/move gpl/format gpl/io";
-const GROM_SOURCES: &str = "vectors services title menu disk_menu loader lacking functions exponential power \
+const GROM_SOURCES: &str = "vectors services screens title menu disk_menu loader lacking functions exponential power \
                             trigonometry series number_text digits basic line_editor line_cells";
 /// What fills the GROM space that isn't used, so that a jump there ends in a message.
 const UNKNOWN_OPCODE: u8 = 0x14;
