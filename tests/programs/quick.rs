@@ -45,7 +45,7 @@ fn sprites_move_to_the_consoles_dots() {
 210 IF R<40 THEN CALL DELSPRITE(ALL)
 220 GOSUB 300 :: CALL LOAD(-31806,0):: FOR F=0 TO R AND 3 :: GOSUB 300 :: NEXT F :: A=-31806 :: CALL LOAD(A+F*0,80)
 230 FOR I=1 TO 25 STEP 4 :: CALL POSITION(#I,Y,X):: CALL COINC(#I,#N,R-1,HIT):: CALL DISTANCE(#I,R,C,D)
-240 H=(H*3+Y+X*5-HIT+(D AND 255))AND 8191 :: NEXT I :: NEXT T
+240 CALL COINC(#I,R,C,90,NEAR):: H=(H*3+Y+X*5-HIT-2*NEAR+(D AND 255))AND 8191 :: NEXT I :: NEXT T
 250 CALL PEEK(-31806,A):: PRINT H;A;\"DONE\"
 260 GOTO 260
 300 CALL PEEK(-31879,A)
@@ -130,6 +130,18 @@ fn a_half_is_added_alike_beside_every_edge() {
 130 GOTO 130
 140 DATA 0,1,1,-1,-99,98,99,99,100,9899,9999,9999,32000";
     assert_alike(source, "HALF_MORE");
+}
+
+#[test]
+fn a_label_and_a_number_are_displayed_alike_whether_they_fit_or_not() {
+    let source = "
+100 FOR I=0 TO 33 :: A$=RPT$(CHR$(65+I),I):: N=I*I*(I-9):: X=N/8 :: PRINT I;
+110 DISPLAY AT(2,9):A$;N :: DISPLAY AT(5,20)SIZE(12):A$;X :: DISPLAY AT(7,3)SIZE(5):I :: DISPLAY AT(24,27):A$
+120 DISPLAY AT(9,1)SIZE(20):A$ :: DISPLAY AT(11,24):X :: DISPLAY AT(13,5):\"SCORE\";I :: DISPLAY AT(14,2):\"\"
+130 FOR R=1 TO 24 :: FOR C=1 TO 32 :: CALL GCHAR(R,C,G):: H=(H*3+G)AND 8191 :: NEXT C :: NEXT R :: NEXT I
+140 PRINT H;\"DONE\"
+150 GOTO 150";
+    assert_alike(source, "DISPLAY_ITEMS");
 }
 
 #[test]

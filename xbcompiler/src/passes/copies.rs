@@ -45,7 +45,8 @@ pub fn run(program: &mut Program) {
     }
 }
 
-fn arguments<'a>(kind: &'a InstrKind, wanted: &Op) -> Option<Vec<&'a Expr>> {
+/// The values that it passes, if it is a call of this routine.
+pub(super) fn arguments<'a>(kind: &'a InstrKind, wanted: &Op) -> Option<Vec<&'a Expr>> {
     matches!(kind, InstrKind::Call(op, _) if *op == wanted).then(|| kind.expressions())
 }
 
