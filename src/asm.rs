@@ -55,7 +55,7 @@ pub fn run(args: &Args) -> Result<()> {
     let program = assemble(&args.file, &inputs)?;
     let inputs = &inputs.into_inner();
     ensure!(program.segments.iter().any(|segment| !segment.bytes.is_empty()), "{} has no code", args.file.display());
-    let has_overlays = program.symbol("OVERLAY_END_1").is_some() && program.symbol("OVERLAY_WINDOW").is_some();
+    let has_overlays = program.symbol("STORE_RECORDS").is_some() && program.symbol("STORE_SOURCE").is_some();
     ensure!(!has_overlays, "this listing has overlays, which share their addresses; use `xb99 build` on its source");
     if args.raw {
         return args.output.write_bytes(inputs, Kind::Rom, &program.image().1);

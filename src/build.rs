@@ -56,11 +56,12 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 fn tell(label: &str, compiled: &Compiled) -> Result<()> {
-    let MemoryUse { threaded, native, runtime, variables, stack, strings, free, overlays } = &compiled.memory;
+    let MemoryUse { threaded, native, runtime, variables, stack, strings, free, video, overlays } = &compiled.memory;
     let pacing = compiled.program.pacing.as_ref().map_or(String::new(), |pacing| format!("{label}: {pacing}\n"));
+    let video = if *video > 0 { format!("; in video memory {video}") } else { String::new() };
     let overlays = if *overlays > 0 { format!("; overlays {overlays}") } else { String::new() };
     host_file::print(&format!(
         "{label}: bytes of threaded code {threaded}, native code {native}, runtime {runtime}, variables {variables}, \
-         stack {stack}, strings {strings}, free {free}{overlays}\n{pacing}"
+         stack {stack}, strings {strings}, free {free}{video}{overlays}\n{pacing}"
     ))
 }

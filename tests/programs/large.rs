@@ -66,7 +66,7 @@ fn a_hot_loop_keeps_its_speed_among_overlays() {
 #[test]
 fn errors_in_overlays_name_their_lines_and_can_be_trapped() {
     let (source, printed) = generated(200, "X=LOG(0)");
-    assert!(!compile(source.as_bytes(), &Options::default()).overlays.is_empty());
+    assert!(compile(source.as_bytes(), &Options::default()).memory.overlays > 0);
     assert!(run_basic(&source).ends_with("CALLED FROM  P1\nCALLED FROM  P0\nCALLED FROM  40"));
     let trapping = format!("5 ON ERROR 60\n60 CALL ERR(E,T,S,L):: PRINT E;L :: RETURN NEXT\n{source}");
     assert_eq!(run_basic(&trapping), format!("74  16992\n{printed}"));
@@ -85,7 +85,7 @@ fn a_program_that_fills_the_interpreters_memory_runs() {
         .unwrap();
     }
     source += "900 FOR I=0 TO 43 :: L=L+LEN(S$(I))+ASC(SEG$(S$(I),200,1)):: NEXT I :: PRINT L;INT(X+.5)";
-    assert!(compile(source.as_bytes(), &Options::default()).symbols.contains_key("FAR_HEAP"));
+    assert_eq!(compile(source.as_bytes(), &Options::default()).memory.overlays, 0);
     assert_eq!(
         run_with(&source, &Options::default()).0,
         format!("{}  3762", (0..44).map(|i| 249 + 68 + i).sum::<usize>())

@@ -14,6 +14,7 @@ mod packages;
 mod quick;
 mod random;
 mod real_machines;
+mod room;
 #[expect(dead_code, reason = "other test crates use the rest")]
 #[path = "../scratch/mod.rs"]
 mod scratch;

@@ -119,7 +119,7 @@ fn overlays_show_what_resident_code_does() {
             let (seen, marker) = (state(&debugger), " K=");
             states.push(format!("{:?}{}", debugger.view().frames(), seen.split_once(marker).unwrap().1));
         }
-        (states, debugger.map().part.compiled.overlays.len(), debugger.map().symbol("FAR_HEAP").is_some())
+        (states, debugger.map().part.compiled.overlay_count, debugger.map().symbol("FAR_HEAP").is_some())
     };
     let (resident, cut) = (states(program(1, 0)), states(program(1500, 25)));
     assert!(resident.1 == 0 && cut.1 > 2 && cut.2, "{cut:?}");

@@ -74,12 +74,24 @@ impl Program {
 
     /// Whether its code is what lies at an address.
     fn is_at(&self, address: u16, board: &Board) -> bool {
-        let around = self.parts().find_map(|part| part.code.get(usize::from(address.checked_sub(part.address)?)..));
-        around.is_some_and(|code| code.iter().zip(address..).take(64).all(|(&byte, at)| board.peek(at) == byte))
+        let agrees =
+            |code: &[u8], start: usize| code.iter().zip(start..).all(|(&byte, at)| board.peek(at as u16) == byte);
+        self.parts().any(|part| {
+            let offset = address.checked_sub(part.address).map(usize::from).filter(|&offset| offset < part.code.len());
+            // Variables may have taken the place of what follows the code.
+            offset.is_some_and(|offset| {
+                [offset..offset + 64, offset.saturating_sub(62)..offset + 2].into_iter().any(|near| {
+                    agrees(
+                        &part.code[near.start..near.end.min(part.code.len())],
+                        usize::from(part.address) + near.start,
+                    )
+                })
+            })
+        })
     }
 }
 
-/// As the first program of a cartridge, which is where it looks for any overlays.
+/// As the first program of a cartridge, which is where it looks for any store.
 impl From<&Compiled> for Program {
     fn from(compiled: &Compiled) -> Program {
         let endings = [

@@ -67,7 +67,7 @@ fn what_starts_is_what_a_disk_gets_even_with_overlays() {
     let members = launch.project.as_ref().unwrap().members();
     let built = output::files(&members, Form::Autostart, &Default::default()).unwrap();
     let Start::Program(program) = &launch.start else { panic!() };
-    assert!(!members[0].overlays.is_empty() && !launch.setup.has_cartridge());
+    assert!(!members[0].store.is_empty() && !launch.setup.has_cartridge());
     assert!(program.files.iter().all(|file| built.iter().any(|(_, built)| built.bytes() == file)));
     assert_eq!(last_words(&files, &launch), "LAST");
 }

@@ -77,12 +77,14 @@ pub fn compile(source: &Source, options: &Options, report: &mut Report) -> Optio
         let is_paced = program.pacing.is_some();
         (optimise_and_build(program, source, options), is_paced)
     };
-    let is_resident = |built: &Result<Compiled, Shortage>| built.as_ref().is_ok_and(|it| it.overlays.is_empty());
+    let is_resident = |built: &Result<Compiled, Shortage>| built.as_ref().is_ok_and(Compiled::is_whole);
     let built = match build(if has_own_machine { Extent::All } else { Extent::Delays }) {
         (built, true) if has_own_machine && !is_resident(&built) => build(Extent::Lean).0,
         (built, _) => built,
     };
-    built.map_err(|shortage| shortage.tell(report)).ok()
+    let compiled = built.map_err(|shortage| shortage.tell(report)).ok()?;
+    report.append(compiled.losses.clone());
+    Some(compiled)
 }
 
 fn optimise_and_build(mut program: Program, source: &Source, options: &Options) -> Result<Compiled, Shortage> {
@@ -104,7 +106,9 @@ fn optimise_and_build(mut program: Program, source: &Source, options: &Options) 
         halves::run(&mut batched);
         tidy::run(&mut batched);
         // Their copies of the screen take memory, which the program may need itself.
-        if let Ok(compiled) = quick::where_there_is_room(batched, |it| image::build(it, ranges.clone(), source, true)) {
+        if let Ok(compiled) = quick::where_there_is_room(batched, |it| image::build(it, ranges.clone(), source, true))
+            && !compiled.is_nearly_whole()
+        {
             return Ok(compiled);
         }
     }

@@ -1,6 +1,6 @@
 //! What the host needs in order to follow a running program. None of it is in the image.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use tms9900::asm;
 
@@ -56,17 +56,25 @@ pub struct Home {
     pub form: Form,
     /// `None` if no code uses it.
     pub address: Option<u16>,
+    /// Whether that is an offset in the pool of arrays, which goes on in video memory.
+    pub is_pooled: bool,
     /// For each dimension of an array: the lowest subscript, the count, and the bytes from one to the next.
     pub dimensions: Vec<[usize; 3]>,
 }
 
 impl DebugInfo {
-    pub(crate) fn new(storage: &Storage, sites: Vec<(u16, Site)>, listing: &str, assembled: &asm::Program) -> Self {
-        DebugInfo { sites, variables: homes(storage, &assembled.symbols), routines: routines(listing, assembled) }
+    pub(crate) fn new(
+        storage: &Storage,
+        pool: &BTreeMap<Var, usize>,
+        sites: Vec<(u16, Site)>,
+        listing: &str,
+        assembled: &asm::Program,
+    ) -> Self {
+        DebugInfo { sites, variables: homes(storage, pool, &assembled.symbols), routines: routines(listing, assembled) }
     }
 }
 
-fn homes(storage: &Storage, symbols: &HashMap<String, u16>) -> Vec<Home> {
+fn homes(storage: &Storage, pool: &BTreeMap<Var, usize>, symbols: &HashMap<String, u16>) -> Vec<Home> {
     let program = storage.program;
     let defs: HashMap<Var, LineNumber> = program.def_parameters.iter().copied().collect();
     // A SUB's first variables are its parameters, and one that is always given the same array has become that array.
@@ -81,7 +89,8 @@ fn homes(storage: &Storage, symbols: &HashMap<String, u16>) -> Vec<Home> {
             def: defs.get(&var).copied(),
             shape: program.variable(var).shape.clone(),
             form: storage.form(var),
-            address: symbols.get(&storage.symbol(var)).copied(),
+            address: pool.get(&var).map(|&offset| offset as u16).or(symbols.get(&storage.symbol(var)).copied()),
+            is_pooled: pool.contains_key(&var),
             dimensions: storage.dimensions(var),
         }
     };

@@ -25,5 +25,5 @@ pub mod video_data;
 
 pub use choices::Choices;
 pub use compile::{Colours, Optimisation, Options, check, compile, lower};
-pub use image::{Compiled, MemoryUse, OVERLAY_SIZE};
+pub use image::{Compiled, MemoryUse};
 pub use pacing::{Pace, Pacing};

@@ -56,7 +56,7 @@ pub struct Storage<'a> {
     pub watched: HashSet<Var>,
     /// Whether the heap is in video memory.
     pub has_far_strings: bool,
-    /// DATA lies with the overlays.
+    /// DATA is not in CPU memory.
     pub has_paged_data: bool,
 }
 

@@ -83,6 +83,11 @@ pub fn assemble(source: &str) -> Result<Program, Errors> {
     assemble_with(source, &Options::default())
 }
 
+/// The symbols whose values the first pass finds, which is all that sizes need. Others may be left undefined.
+pub fn measure(source: &str) -> Result<HashMap<String, u16>, Errors> {
+    Ok(layout::Layout::of(source, &Options::default())?.symbols.into_map())
+}
+
 pub fn assemble_with(source: &str, options: &Options) -> Result<Program, Errors> {
     let layout = layout::Layout::of(source, options)?;
     emit::emit(layout)

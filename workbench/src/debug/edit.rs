@@ -10,7 +10,7 @@ use xbcompiler::syntax::ast::{ExprKind, LineNumber};
 use super::engine::Debugger;
 use super::evaluate;
 use super::tracker::Event;
-use super::view::{Place, Value};
+use super::view::{Place, Spot, Value};
 
 /// The start and length of each part of the 32K.
 const EXPANSION: [(u16, u16); 2] = [(0x2000, 0x2000), (0xA000, 0x6000)];
@@ -46,7 +46,10 @@ impl Debugger {
             _ => &words[..],
         };
         let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_be_bytes()).collect();
-        self.session.console.board.poke(place.address, &bytes);
+        match self.view().locate(place) {
+            Spot::Cpu(address) => self.session.console.board.poke(address, &bytes),
+            Spot::Video(address) => self.session.console.board.poke_vram(address, &bytes),
+        }
         Ok(())
     }
 

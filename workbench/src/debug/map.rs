@@ -1,15 +1,16 @@
 //! A compiled program beside its source, arranged for looking up by address, line and name.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use emu::Board;
 use tms9900::asm::Segment;
+use xbcompiler::Optimisation;
 use xbcompiler::debug_info::{Home, Site};
 use xbcompiler::output::signposted;
 use xbcompiler::syntax::ast::{Line, LineNumber, StatementKind};
-use xbcompiler::{OVERLAY_SIZE, Optimisation};
 
 use crate::launch::Launch;
 use crate::program::{Ending, Program};
@@ -41,7 +42,8 @@ pub struct Map {
     pub is_optimised: bool,
     pub workspace: u16,
     pub native_workspace: u16,
-    window: Option<u16>,
+    /// Where overlays run.
+    window: Range<u16>,
     /// The words of memory, then those of each overlay.
     marks: Vec<Option<Mark>>,
     overlay_in: Option<u16>,
@@ -51,10 +53,10 @@ pub struct Map {
     homes: HashMap<String, Vec<usize>>,
 }
 
-fn slot(window: Option<u16>, address: u16, overlay: usize) -> usize {
-    match window.map(|window| usize::from(address.wrapping_sub(window))) {
-        Some(offset @ ..OVERLAY_SIZE) if overlay > 0 => WORDS + ((overlay - 1) * OVERLAY_SIZE + offset) / 2,
-        _ => usize::from(address / 2),
+fn slot(window: &Range<u16>, address: u16, overlay: usize) -> usize {
+    match overlay > 0 && window.contains(&address) {
+        true => WORDS + ((overlay - 1) * window.len() + usize::from(address - window.start)) / 2,
+        false => usize::from(address / 2),
     }
 }
 
@@ -91,8 +93,9 @@ impl Map {
         let is_optimised = compiled.program.optimisation != Optimisation::None;
         let symbol =
             |name: &str| compiled.symbols.get(name).copied().with_context(|| format!("the image has no {name}"));
-        let (sites, window) = (&compiled.debug.sites, symbol("OVERLAY_WINDOW").ok());
-        let mut marks = vec![None; WORDS + compiled.overlays.len() * OVERLAY_SIZE / 2];
+        let (sites, window) =
+            (&compiled.debug.sites, symbol("OVERLAY_WINDOW").map_or(0..0, |start| start..compiled.segments[0].address));
+        let mut marks = vec![None; WORDS + compiled.overlay_count * window.len() / 2];
         for (index, (address, site)) in sites.iter().enumerate() {
             let first = address + site.start.unwrap_or(0);
             let end = match site.overlay {
@@ -102,7 +105,7 @@ impl Map {
             let next = sites.get(index + 1).filter(|(_, next)| next.overlay == site.overlay);
             let next = next.map_or(end, |&(next, _)| next.min(end));
             for at in (first..if site.native.is_some() { first + 2 } else { next }).step_by(2) {
-                marks[slot(window, at, site.overlay)] =
+                marks[slot(&window, at, site.overlay)] =
                     Some(Mark { site: index, is_start: at == first && site.start.is_some() });
             }
         }
@@ -141,9 +144,9 @@ impl Map {
         self.part.compiled.symbols.get(name).copied()
     }
 
-    /// Only the bytes that say where its overlays are differ from one output to another.
+    /// Only the bytes that say where its store is differ from one output to another.
     fn starts_at(&self, pc: u16, board: &Board) -> bool {
-        let source = self.symbol("OVERLAY_SOURCE").map_or(0..0, |start| start..start.saturating_add(20));
+        let source = self.symbol("STORE_SOURCE").map_or(0..0, |start| start..start.saturating_add(24));
         let is_there = |segment: &Segment| {
             let mut bytes = segment.bytes.iter().zip(segment.address..=u16::MAX);
             bytes.all(|(&byte, at)| board.peek(at) == byte || source.contains(&at))
@@ -154,7 +157,7 @@ impl Map {
 
     /// The index in [`Map::marks`] of an address, while an overlay is in.
     pub fn slot(&self, address: u16, overlay: usize) -> usize {
-        slot(self.window, address, overlay)
+        slot(&self.window, address, overlay)
     }
 
     pub fn marks(&self) -> &[Option<Mark>] {

@@ -48,6 +48,8 @@ impl fmt::Display for Value {
 
 /// A variable, an array or a part of one, in memory.
 pub struct Place {
+    /// Whether the address is an offset in the pool of arrays.
+    pub is_pooled: bool,
     pub address: u16,
     pub form: Form,
     /// The dimensions that no subscript has chosen from yet.
@@ -169,18 +171,31 @@ impl<'a> View<'a> {
         }
         let held = self.native().and_then(|native| native.registers.iter().find(|(var, _)| *var == home.var));
         let register = held.map(|&(_, register)| self.map.native_workspace + 2 * u16::from(register));
-        Ok(Place { address, form: home.form, dimensions, register })
+        Ok(Place { is_pooled: home.is_pooled, address, form: home.form, dimensions, register })
+    }
+
+    pub fn locate(&self, place: &Place) -> Spot {
+        let symbol = |name| self.map.symbol(name).unwrap_or_default();
+        match place.address.checked_sub(symbol("NEAR_POOL_SIZE")) {
+            _ if !place.is_pooled => Spot::Cpu(place.address),
+            Some(beyond) => Spot::Video(symbol("FAR_POOL").wrapping_add(beyond)),
+            None => Spot::Cpu(symbol("NEAR_POOL") + place.address),
+        }
     }
 
     pub fn read(&self, place: &Place) -> Result<Value> {
         let Place { address, form, register, .. } = *place;
-        let (first, second) = (self.board.peek_word(address), self.board.peek_word(address.wrapping_add(2)));
+        let bytes: [u8; 8] = std::array::from_fn(|offset| match self.locate(place) {
+            Spot::Cpu(address) => self.board.peek(address.wrapping_add(offset as u16)),
+            Spot::Video(address) => self.board.vdp().vram()[(usize::from(address) + offset) % 0x4000],
+        });
+        let [first, second] = [0, 2].map(|at| u16::from_be_bytes([bytes[at], bytes[at + 1]]));
         let whole = |word: u16| Value::Number(word.cast_signed().into());
         Ok(match (form, place.dimensions.split_first()) {
             (_, Some((&[lowest, count, stride], inner))) => {
                 let row = |index| {
                     let address = address.wrapping_add((index * stride) as u16);
-                    self.read(&Place { address, form, dimensions: inner.to_vec(), register: None })
+                    self.read(&Place { address, dimensions: inner.to_vec(), register: None, ..*place })
                 };
                 Value::List(lowest, (0..count).map(row).collect::<Result<_>>()?)
             }
@@ -190,14 +205,17 @@ impl<'a> View<'a> {
             (Form::Cell, _) => Value::Text(self.bytes(first, second.min(255))),
             (Form::Word, _) => whole(first),
             _ if first == 0 => whole(register.map_or(second, |register| self.board.peek_word(register))),
-            _ => {
-                let bytes = std::array::from_fn(|offset| self.board.peek(address.wrapping_add(offset as u16)));
-                Value::Number(Real::from_bytes(bytes).with_context(|| format!("{bytes:02X?} is no number"))?)
-            }
+            _ => Value::Number(Real::from_bytes(bytes).with_context(|| format!("{bytes:02X?} is no number"))?),
         })
     }
 
     pub fn value_of(&self, home: &Home) -> Result<Value> {
         self.read(&self.place(home, &[])?)
     }
+}
+
+/// An address in one of the two memories.
+pub enum Spot {
+    Cpu(u16),
+    Video(u16),
 }

@@ -49,7 +49,7 @@ pub const XB256_LINKS: &[Builtin] = &[
     Builtin::repeating("IRND", "Gives a random integer from 0 to limit-1.", &[
         op!(INT_RANDOM, &[int("limit", 1, MAX), out("variable", 0, MAX - 1)], RANDOM),
     ]),
-    Builtin::new("PLAY", "Starts the sound list at a video address; 0 stops both players.", &[op!(PLAY_LIST, &[ADDRESS], SOUNDS)]),
+    Builtin::new("PLAY", "Starts the sound list at a video address; 0 stops both players.", &[const { *PLAY_LIST }]),
     Builtin::special("RUN", "Runs another compiled program, and keeps the screens.", "file$"),
     Builtin::special("RUNL1", "Goes to the first line of another program, and keeps the variables.", "file$"),
     Builtin::repeating("SCPXDN", "Rotates a stack of Screen2 patterns down.", &[op!(PIXELS_DOWN, STRIP, RESTYLES)]),
@@ -78,6 +78,7 @@ pub const XB256_LINKS: &[Builtin] = &[
 ];
 
 pub const DEFINE_CHARACTERS2: &Op = &op!(DEFINE_CHARACTERS2, &[CODE, text("patterns").extent()], RESTYLES | FAILS);
+pub const PLAY_LIST: &Op = &op!(PLAY_LIST, &[ADDRESS], SOUNDS);
 pub const READ_VIDEO: &Op =
     &op!(READ_VIDEO, &[ADDRESS, int("count", 1, 255).extent(), param("bytes", Kind::OutText)], READS_CELLS);
 pub const WRITE_VIDEO: &Op =

@@ -1,10 +1,9 @@
-//! DATA that has no room in memory lies with the overlays, and READ fetches it a page at a time.
+//! DATA that has no room in memory lies in the store, and READ fetches it a page at a time.
 
-use super::overlays::{OVERLAY_SIZE, RECORD};
+use super::store::RECORD;
 
 /// The runtime's data_pages.a99 has the same figures.
 const PAGE: usize = 2 * RECORD;
-const PAGES_IN_OVERLAY: usize = OVERLAY_SIZE / PAGE;
 /// An item's offset is this times its page, plus its place there.
 const STRIDE: usize = 512;
 /// A page ends with the offset past its last item.
@@ -13,7 +12,7 @@ const ROOM: usize = PAGE - 2;
 pub struct Pages {
     /// Of each item, and of the end.
     pub offsets: Vec<usize>,
-    pub overlays: Vec<Vec<u8>>,
+    pub bytes: Vec<u8>,
 }
 
 /// No item is split. `None` if the offsets would not fit a word.
@@ -32,5 +31,5 @@ pub fn cut(data: &[u8], offsets: &[usize]) -> Option<Pages> {
         page.resize(ROOM, 0);
         page.extend(end.to_be_bytes());
     }
-    Some(Pages { offsets: paged, overlays: pages.chunks(PAGES_IN_OVERLAY).map(<[_]>::concat).collect() })
+    Some(Pages { offsets: paged, bytes: pages.concat() })
 }

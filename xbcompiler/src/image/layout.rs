@@ -1,5 +1,6 @@
 //! Where everything goes in the 32K.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use crate::builtins::ops;
@@ -7,18 +8,16 @@ use crate::diagnostic::Report;
 use crate::ir::{Argument, ExprKind, InstrKind, Program};
 
 /// The top 24 bytes are left to programs, as XB leaves them.
-const HIGH: Range<usize> = 0xA000..0xFFE8;
+const HIGH: Range<usize> = WINDOW..0xFFE8;
+/// Where overlays run.
+pub const WINDOW: usize = 0xA000;
 const LOW: Range<usize> = 0x2000..0x4000;
 /// The loader lives above this while it loads.
 const IMAGE_END: usize = 0xFE40;
 /// One CALL LOAD or CALL PEEK reaches no further than this past its address.
 const LONGEST_POKE: f64 = 256.0;
-/// As deep as the interpreter's GOSUBs go.
-const DEEPEST_STACK: usize = 2800;
-const SHALLOWEST_STACK: usize = 160;
-const SMALLEST_HEAP: usize = 520;
-/// Above the stack's end: room for the frames of an error, and of calls that native code has inlined.
-pub const STACK_SPARE: usize = 64;
+/// Beyond what the strings need, so that the heap is not collected at every assignment.
+const HEAP_SLACK: usize = 260;
 
 /// Something to place, of an even size.
 pub struct Block {
@@ -27,22 +26,42 @@ pub struct Block {
     pub size: usize,
 }
 
+impl Block {
+    pub fn new(name: &str, source: String, size: usize) -> Block {
+        Block { name: name.into(), source, size }
+    }
+}
+
 pub struct Blocks {
     /// The first holds the thread, and starts the image.
     pub image: Vec<Block>,
     pub zeroed: Vec<Block>,
-    pub has_heap: bool,
-    /// Whether the first 4K of high memory is for overlays.
-    pub has_window: bool,
+    /// The sizes of the pieces that follow the code in the image, and leave before anything else needs the place.
+    pub carried: Vec<usize>,
+    /// The least that these must have.
+    pub heap: Option<usize>,
+    pub stack: usize,
+    /// The bytes that overlays take at the start of high memory.
+    pub window: usize,
+    /// The part of low memory that may be used.
+    pub low: Range<usize>,
 }
 
-/// The addresses, in the order of the blocks.
+/// The addresses, in the order of the blocks. They mean nothing if any bytes are missing or not carried.
+#[derive(Default)]
 pub struct Layout {
     pub image: Vec<usize>,
     pub zeroed: Vec<usize>,
     pub zeroed_areas: Vec<Range<usize>>,
+    pub carried: Vec<usize>,
+    pub carried_areas: Vec<Range<usize>>,
     pub stack: Range<usize>,
     pub heap: Range<usize>,
+    pub missing: usize,
+    pub uncarried: usize,
+    /// What is left once all have the least that they need; and once the heap has taken its part of that.
+    pub spare: usize,
+    pub free: usize,
 }
 
 /// Where the memory went, in bytes.
@@ -56,13 +75,15 @@ pub struct MemoryUse {
     pub stack: usize,
     pub strings: usize,
     pub free: usize,
-    /// Threaded code that is loaded as it is needed.
+    /// Threaded code and DATA in video memory.
+    pub video: usize,
+    /// The same, loaded from the disk or the cartridge as it is needed.
     pub overlays: usize,
 }
 
 #[derive(Debug)]
 pub struct Shortage {
-    missing: usize,
+    pub missing: usize,
     largest: Vec<(String, usize)>,
     low_memory: usize,
 }
@@ -119,72 +140,77 @@ pub fn free_low_memory(program: &Program) -> Range<usize> {
 }
 
 impl Blocks {
-    pub fn high(&self) -> Range<usize> {
-        HIGH.start + if self.has_window { 0x1000 } else { 0 }..HIGH.end
+    /// With what it carries.
+    pub fn image_size(&self) -> usize {
+        self.image.iter().map(|block| block.size).chain(self.carried.iter().copied()).sum()
     }
 
-    pub fn place(&self, low: Range<usize>) -> Result<Layout, Shortage> {
-        let mut areas = [self.high(), low.clone()];
-        let mut missing = 0;
-        let mut take = |areas: &mut [Range<usize>; 2], size: usize, order: [usize; 2], end: usize| {
-            let fits = |&area: &usize| areas[area].start.saturating_add(size) <= areas[area].end.min(end);
-            let Some(area) = order.into_iter().find(fits) else {
-                missing =
-                    size.saturating_sub(areas.iter().map(Range::len).max().unwrap_or(0)).max(2).saturating_add(missing);
+    /// Gives each block one of the two areas: the largest first, and the runtime's small units into what is left.
+    /// In each area the code comes first, then the variables, the stack and the heap.
+    pub fn place(&self) -> Layout {
+        let areas = [HIGH.start + self.window..HIGH.end, self.low.clone()];
+        let mut left = areas.clone().map(|area| area.len());
+        let mut code_left = [IMAGE_END - areas[0].start, left[1]];
+        let (mut unplaced, mut shortfall) = (0usize, 0usize);
+        let mut take = |size: usize, order: [usize; 2], is_code: bool| {
+            let room = |area: usize| if is_code { left[area].min(code_left[area]) } else { left[area] };
+            let Some(area) = order.into_iter().find(|&area| size <= room(area)) else {
+                shortfall = shortfall.max(size - room(order[0]).max(room(order[1])));
+                unplaced = unplaced.saturating_add(size);
                 return 0;
             };
-            areas[area].start += size;
-            areas[area].start - size
+            left[area] -= size;
+            code_left[area] -= if is_code { size } else { 0 };
+            area
         };
-        // An array too large for low memory claims its place in high memory before the runtime does.
-        let large = self
-            .zeroed
-            .iter()
-            .map(|block| block.size)
-            .filter(|&size| size > low.len() / 2)
-            .fold(0, usize::saturating_add);
-        let total = self.image.iter().map(|block| block.size).sum::<usize>().saturating_add(large);
-        let order = if total > IMAGE_END - self.high().start { [1, 0] } else { [0, 1] };
-        let image = (self.image.iter().enumerate())
-            .map(|(index, block)| take(&mut areas, block.size, if index == 0 { [0, 0] } else { order }, IMAGE_END))
-            .collect();
-
-        let starts = areas.clone().map(|area| area.start);
-        let mut by_size: Vec<usize> = (0..self.zeroed.len()).collect();
-        by_size.sort_by_key(|&index| std::cmp::Reverse(self.zeroed[index].size));
-        let mut zeroed = vec![0; by_size.len()];
+        let mut image = vec![take(self.image[0].size, [0, 0], true)];
+        let heap_size = self.heap.map_or(0, |least| least + HEAP_SLACK);
+        let sizes: Vec<usize> = self.zeroed.iter().map(|block| block.size).chain([self.stack, heap_size]).collect();
+        let mut by_size: Vec<usize> = (0..sizes.len()).collect();
+        by_size.sort_by_key(|&index| Reverse(sizes[index]));
+        let mut homes = vec![0; sizes.len()];
         for index in by_size {
-            // The smaller area first, to leave the heap one large piece.
-            let order = if areas[0].len() < areas[1].len() { [0, 1] } else { [1, 0] };
-            zeroed[index] = take(&mut areas, self.zeroed[index].size, order, HIGH.end);
+            homes[index] = take(sizes[index], [1, 0], false);
         }
-        let zeroed_areas = starts
-            .into_iter()
-            .zip(&areas)
-            .map(|(start, area)| start..area.start)
-            .filter(|area| !area.is_empty())
-            .collect();
+        image.extend(self.image[1..].iter().map(|block| take(block.size, [0, 1], true)));
+        let spare = left[0] + left[1];
+        if unplaced > 0 {
+            return Layout { missing: unplaced.saturating_sub(spare).max(shortfall), ..Layout::default() };
+        }
 
-        areas.sort_by_key(Range::len);
-        let [small, mut large] = areas;
-        let shares = if self.has_heap { 4 } else { 1 };
-        let own_size = (large.len() / shares).clamp(SHALLOWEST_STACK, DEEPEST_STACK) & !1;
-        let stack = match small.len() >= own_size.min(DEEPEST_STACK / 4) {
-            true => small.start..small.end.min(small.start + DEEPEST_STACK),
-            false => {
-                large.start += own_size;
-                large.start - own_size..large.start
-            }
+        let mut next = areas.clone().map(|area| area.start);
+        let advance = |next: &mut [usize; 2], area: usize, size: usize| {
+            next[area] += size;
+            next[area] - size
         };
-        let heap_size = if self.has_heap { SMALLEST_HEAP } else { 0 };
-        missing = missing.saturating_add((large.start + heap_size).saturating_sub(large.end));
-        match missing {
-            0 => Ok(Layout { image, zeroed, zeroed_areas, stack, heap: large }),
-            _ => Err(self.shortage(missing, low.len())),
+        let image = self.image.iter().zip(image).map(|(block, area)| advance(&mut next, area, block.size)).collect();
+        let code_ends = next;
+        let zeroed =
+            self.zeroed.iter().zip(&homes).map(|(block, &area)| advance(&mut next, area, block.size)).collect();
+        let used =
+            |ends: [usize; 2]| (0..2).map(|area| code_ends[area]..ends[area]).filter(|it| !it.is_empty()).collect();
+        let zeroed_areas = used(next);
+        let stack = advance(&mut next, homes[self.zeroed.len()], self.stack);
+        let rests = [0, 1].map(|area| next[area]..areas[area].end);
+        let heap = rests.iter().max_by_key(|rest| rest.len()).filter(|_| self.heap.is_some()).cloned().unwrap_or(0..0);
+        let free = rests[0].len() + rests[1].len() - heap.len();
+
+        let (mut next, ends) = (code_ends, [IMAGE_END, areas[1].end]);
+        let (mut area, mut carried, mut uncarried) = (0, Vec::new(), 0);
+        for &size in &self.carried {
+            if next[area] + size > ends[area] {
+                area = 1;
+            }
+            match next[area] + size <= ends[area] {
+                true => carried.push(advance(&mut next, area, size)),
+                false => uncarried += size,
+            }
         }
+        let (stack, carried_areas) = (stack..stack + self.stack, used(next));
+        Layout { image, zeroed, zeroed_areas, carried, carried_areas, stack, heap, missing: 0, uncarried, spare, free }
     }
 
-    pub fn shortage(&self, at_least: usize, low_memory: usize) -> Shortage {
+    pub fn shortage(&self, missing: usize) -> Shortage {
         let mut largest: Vec<(String, usize)> = Vec::new();
         for block in self.image.iter().chain(&self.zeroed) {
             match largest.iter_mut().take(3).find(|(name, _)| *name == block.name) {
@@ -192,13 +218,8 @@ impl Blocks {
                 None => largest.push((block.name.clone(), block.size)),
             }
         }
-        let total = largest.iter().fold(SHALLOWEST_STACK, |sum, (_, size)| sum.saturating_add(*size));
-        largest.sort_by_key(|(_, size)| std::cmp::Reverse(*size));
+        largest.sort_by_key(|(_, size)| Reverse(*size));
         largest.truncate(3);
-        Shortage {
-            missing: total.checked_sub(self.high().len() + low_memory).filter(|&over| over > 0).unwrap_or(at_least),
-            largest,
-            low_memory,
-        }
+        Shortage { missing, largest, low_memory: self.low.len() }
     }
 }

@@ -2,192 +2,310 @@
 
 use std::collections::HashSet;
 use std::fmt::Write;
+use std::ops::Range;
 
 use tms9900::asm;
 use tms9900::link;
 
-use super::layout::{Block, Blocks, Layout, MemoryUse, STACK_SPARE, Shortage, free_low_memory};
-use super::text::Builder;
+use super::fitting::Arrangement;
+use super::layout::{Block, Blocks, Layout, MemoryUse, Shortage, WINDOW, free_low_memory};
+use super::room::{Room, STACK_SPARE};
+use super::store::{Place, Places, RECORD, Reach};
+use super::text::{DataHome, Text};
+use super::video;
 use crate::builtins::ops;
 use crate::debug_info::Site;
-use crate::ir::{InstrKind, Program, Shape, Var};
+use crate::ir::{Shape, Var};
 use crate::runtime::RUNTIME;
-use crate::thread::{Generator, TEMPORARIES};
+use crate::storage::Storage;
+use crate::thread::{TEMPORARIES, Temporaries};
 
-const END: &str = "       END\n";
+/// A page of SAMS.
+const LONG_WINDOW: usize = 0x1000;
+/// No thread that is longer than this can be resident.
+const LONGEST_THREAD: usize = 0x5E00;
+
+/// A program whose parts are all measured.
+pub struct Draft {
+    pub text: Text,
+    pub places: Places,
+    pub blocks: Blocks,
+    pub layout: Layout,
+    /// The bytes that video memory is short of.
+    pub video_missing: usize,
+    pub native: usize,
+    pub room: Room,
+    constants: String,
+    /// The user's machine code.
+    linked: String,
+    reach: Reach,
+}
 
 pub struct Built {
-    /// The overlays are its last segments.
+    /// Without the segments of the store.
     pub assembled: asm::Program,
-    pub overlay_count: usize,
+    pub store: Vec<u8>,
     pub listing: String,
     pub memory: MemoryUse,
     pub sites: Vec<(u16, Site)>,
 }
 
-impl Builder<'_> {
-    /// The variables and temporaries that the text names.
-    fn variables(&self, generator: &Generator, named: &HashSet<&str>) -> Vec<Block> {
-        let storage = self.storage;
-        let reserve = |symbol: &str, size: usize| format!("{symbol} BSS {size}\n");
-        let mut scalars = Block { name: "the plain variables".into(), source: String::new(), size: 0 };
-        let mut add = |symbol: &str, size: usize| {
-            scalars.source += &reserve(symbol, size);
-            scalars.size += size;
-        };
-        let mut blocks = Vec::new();
-        for (var, symbol) in (0..storage.first_register.0).map(|var| (Var(var), storage.symbol(Var(var)))) {
-            match storage.program.variable(var).shape {
-                _ if !named.contains(&*symbol) => {}
-                Shape::Array { .. } => {
-                    let name = format!("the array {}", storage.program.name_of(var));
-                    blocks.push(Block { name, source: reserve(&symbol, storage.size(var)), size: storage.size(var) });
-                }
-                _ => add(&symbol, storage.size(var)),
+/// The variables and temporaries that the text names.
+fn variables(storage: &Storage, temporaries: Temporaries, named: &HashSet<&str>) -> Vec<Block> {
+    let mut scalars = Block::new("the plain variables", String::new(), 0);
+    let mut add = |symbol: &str, size: usize| {
+        scalars.source += &reserve(symbol, size);
+        scalars.size += size;
+    };
+    let mut blocks = Vec::new();
+    for (var, symbol) in (0..storage.first_register.0).map(|var| (Var(var), storage.symbol(Var(var)))) {
+        match storage.program.variable(var).shape {
+            _ if !named.contains(&*symbol) => {}
+            Shape::Array { .. } => {
+                let name = format!("the array {}", storage.program.name_of(var));
+                blocks.push(Block::new(&name, reserve(&symbol, storage.size(var)), storage.size(var)));
             }
-            if storage.watched.contains(&var) {
-                add(&storage.flag(var), 2);
-            }
+            _ => add(&symbol, storage.size(var)),
         }
-        for ((prefix, size), count) in TEMPORARIES.into_iter().zip(generator.most_used) {
-            (1..=count).for_each(|number| add(&format!("{prefix}_{number}"), size));
+        if storage.watched.contains(&var) {
+            add(&storage.flag(var), 2);
         }
-        blocks.push(scalars);
-        blocks
     }
+    for ((prefix, size), count) in TEMPORARIES.into_iter().zip(temporaries) {
+        (1..=count).for_each(|number| add(&format!("{prefix}_{number}"), size));
+    }
+    blocks.push(scalars);
+    blocks
+}
 
-    /// Finds each site's row in the listing, which has the resident text from THREAD on and ends with the overlays'.
-    fn site_addresses(&self, listing: &str, assembled: &asm::Program) -> Vec<(u16, Site)> {
-        let thread = |text: &str| text.find("\nTHREAD ").unwrap_or_default();
-        let first_overlay = listing.len() - END.len() - self.overlays.iter().map(String::len).sum::<usize>();
-        let overlays =
-            self.overlays.iter().scan(first_overlay, |at, text| Some(std::mem::replace(at, *at + text.len())));
-        let starts: Vec<usize> = [thread(listing) - thread(&self.text)].into_iter().chain(overlays).collect();
-        let row_ends: Vec<usize> = listing.match_indices('\n').map(|(end, _)| end).collect();
-        let placed = |(offset, site): &(usize, Site)| {
-            let row = row_ends.partition_point(|&end| end < starts[site.overlay] + offset);
-            (assembled.lines[row].address, site.clone())
+fn reserve(symbol: &str, size: usize) -> String {
+    format!("{symbol} BSS {size}\n")
+}
+
+/// Shares out video memory: the pieces, then the pool's far part, then the far heap. Also gives what is missing.
+fn share_video(storage: &Storage, text: &mut Text, arrangement: &Arrangement, heap: usize) -> (Places, String, usize) {
+    let Arrangement { reach, data_home, far_pool, pool, video_start, .. } = *arrangement;
+    let files = video::file_count(storage.program);
+    let is_bitmap = text.flags.contains("BITMAP_MODE");
+    let shares_buffers = reach == Reach::Stored && text.flags.contains(ops::OPEN.routine) && !is_bitmap;
+    let buffers = video::buffers_for(files + usize::from(shares_buffers));
+    let free = video::free(video_start, buffers);
+    let rest = far_pool + if storage.has_far_strings { heap.min(free.len()) } else { 0 };
+    let places = Places::of(text, data_home, reach, free.len().saturating_sub(rest));
+    let end = free.start + places.video + far_pool;
+
+    let is_in_way = end > free.start.max(video::free(0, video::MOST_BUFFERS).end);
+    let flags = [
+        ("NEEDS_BUFFERS", shares_buffers || is_in_way),
+        ("VIDEO_PIECES", places.video > 0),
+        ("CARRIES", places.video > 0 && reach == Reach::Carried),
+        ("PRELOADS", places.video_records > 0),
+        ("STORED_OVERLAYS", reach == Reach::Stored && !text.overlays.is_empty()),
+    ];
+    text.flags.extend(flags.into_iter().filter(|(_, holds)| *holds).map(|(flag, _)| flag));
+
+    let mut constants = vec![("FILE_COUNT".to_string(), files)];
+    let mut define = |name: &str, value: usize| constants.push((name.into(), value));
+    if text.flags.contains("NEEDS_BUFFERS") {
+        define("FILE_BUFFERS", buffers);
+        define("BUFFERS_TOP", video::top(buffers));
+        define("VIDEO_END", end.min(free.end));
+    }
+    if places.video > 0 {
+        define("SPARE_VIDEO", free.start);
+        define("VIDEO_RECORDS", places.video_records);
+    }
+    if pool > 0 {
+        define("NEAR_POOL_SIZE", pool - far_pool);
+        define("FAR_POOL", end - far_pool);
+        define("FAR_POOL_SIZE", far_pool);
+    }
+    if storage.has_far_strings {
+        define("FAR_HEAP", end);
+    }
+    match places.pieces.first().filter(|_| !text.data.is_empty()) {
+        Some(Place::Video(offset)) => define("DATA_ITEMS", free.start + offset),
+        Some(&Place::Store(record)) => define("DATA_RECORD", record),
+        None => {}
+    }
+    for ((overlay, place), number) in text.overlays.iter().zip(&places.pieces[text.data.len()..]).zip(1..) {
+        let (length, place) = match *place {
+            Place::Video(offset) => (overlay.size, free.start + offset),
+            Place::Store(record) => (overlay.size.div_ceil(RECORD), !record & 0xFFFF),
         };
-        let mut sites: Vec<_> = self.sites.iter().map(placed).collect();
-        sites.sort_by_key(|(_, site)| site.overlay);
-        sites
+        define(&format!("LENGTH_{number}"), length);
+        define(&format!("PLACE_{number}"), place);
     }
+    let constants = constants.iter().map(|(name, value)| format!("{name} EQU >{:04X}\n", value & 0xFFFF)).collect();
+    let missing = (places.video + rest).saturating_sub(free.len());
+    (places, constants, missing)
+}
 
-    pub fn link(self, generator: &Generator, thread_size: usize) -> Result<Built, Shortage> {
-        let program = self.storage.program;
-        let statements = self
-            .overlays
-            .iter()
-            .chain([&self.text])
-            .flat_map(|text| text.lines())
-            .filter(|line| !line.starts_with('*'));
-        let named: HashSet<&str> = statements.flat_map(link::symbols).collect();
-        let library = RUNTIME.clone().choosing(&self.flags);
-        let stubs = self.stubs.source(&library);
-        let mut roots: Vec<&str> = named.iter().copied().collect();
+impl Draft {
+    /// Fails only if the resident thread is too long to be measured.
+    pub fn new(storage: &Storage, mut text: Text, arrangement: &Arrangement, room: Room) -> Result<Draft, Shortage> {
+        if text.thread_size > LONGEST_THREAD {
+            return Err(Shortage::of_code(text.thread_size, LONGEST_THREAD));
+        }
+        let program = storage.program;
+        let (places, mut constants, video_missing) = share_video(storage, &mut text, arrangement, room.heap);
+        for (name, value) in &program.constants {
+            let _ = writeln!(constants, "{name} EQU {value}");
+        }
+        let _ = write!(constants, "LAST_CHARACTER EQU {}\n{}", program.last_character, program.linked.constants());
+
+        let sources = text.overlays.iter().map(|overlay| &overlay.source).chain([&text.resident]);
+        let statements = sources.flat_map(|text| text.lines()).filter(|line| !line.starts_with('*'));
+        let mut named: HashSet<&str> = statements.flat_map(link::symbols).collect();
         // A debugger sets strings with it.
-        let setter = if self.storage.has_far_strings { ops::FAR_SET } else { ops::STRING_SET };
-        roots.extend(program.is_for_debugging.then_some(setter.routine));
-        roots.sort_unstable();
-        let linked = library.with([&*stubs]).link(roots, &self.flags);
-
-        let block = |name: &str, source: String| Block { name: name.into(), source, size: 0 };
-        let has_heap = linked.code.iter().any(|unit| unit.contains("HEAP_END"));
-        let mut blocks = Blocks {
-            image: vec![block("its code", self.text.clone())],
-            zeroed: Vec::new(),
-            has_heap,
-            has_window: !self.overlays.is_empty(),
-        };
-        blocks.image.extend(linked.code.into_iter().map(|unit| block("the runtime", unit)));
-        blocks.zeroed.push(block("the runtime's variables", linked.storage.concat()));
+        let setter = if storage.has_far_strings { ops::FAR_SET } else { ops::STRING_SET };
+        let roots = named.iter().copied().chain(program.is_for_debugging.then_some(setter.routine));
+        let linked = RUNTIME.clone().choosing(&text.flags).with([&*text.stubs]).link(roots, &text.flags);
         // A variable that is only ever baked into stubs is named nowhere else.
-        let named = named.into_iter().chain(stubs.lines().flat_map(link::symbols)).collect();
-        let variables = self.variables(generator, &named);
-        let low = free_low_memory(program);
-        let constants =
-            format!("LAST_CHARACTER EQU {}\nFILE_COUNT EQU {}\n", program.last_character, file_count(program))
-                + &program.constants.iter().map(|(name, value)| format!("{name} EQU {value}\n")).collect::<String>()
-                + &program.linked.constants();
-        let overlays = self.overlays.concat();
-        let native = match thread_size < 0x6000 {
-            true => measure(&mut blocks, &variables, &constants, &overlays),
-            false => None,
-        };
-        blocks.zeroed.extend(variables);
-        let Some(native) = native else {
-            blocks.image[0].size = thread_size;
-            return Err(blocks.shortage(thread_size.saturating_sub(0x5E40), low.len()));
-        };
-        let layout = blocks.place(low.clone())?;
-        let listing = constants + &listing(&blocks, &layout) + &program.linked.listing() + &overlays + END;
-        let assembled =
-            asm::assemble(&listing).unwrap_or_else(|errors| panic!("the compiler wrote bad assembly: {errors}"));
+        named.extend(text.stubs.lines().flat_map(link::symbols));
 
+        let has_heap = linked.code.iter().any(|unit| unit.contains("HEAP_END"));
+        let carries = text.flags.contains("CARRIES");
+        let mut image = vec![Block::new("its code", text.resident.clone() + &area_lists(&[], &[], carries), 0)];
+        image.extend(linked.code.into_iter().map(|unit| Block::new("the runtime", unit, 0)));
+        let mut zeroed = vec![Block::new("the runtime's variables", linked.storage.concat(), 0)];
+        if arrangement.data_home == DataHome::Video {
+            zeroed[0].source += &reserve("DATA_ITEM", text.longest_item.next_multiple_of(2));
+        }
+        let native = measure(image.iter_mut().chain(&mut zeroed), &constants)
+            .ok_or_else(|| Shortage::of_code(2 * LONGEST_THREAD, LONGEST_THREAD))?;
+        zeroed.extend(variables(storage, text.temporaries, &named));
+        if arrangement.pool > 0 {
+            let size = arrangement.pool - arrangement.far_pool;
+            zeroed.push(Block::new("its largest arrays", reserve("NEAR_POOL", size), size));
+        }
+        let blocks = Blocks {
+            image,
+            zeroed,
+            carried: text.pieces().filter(|_| carries).map(|piece| piece.size).collect(),
+            heap: has_heap.then_some(if storage.has_far_strings { 0 } else { room.heap }),
+            stack: room.stack,
+            window: match text.flags.contains("STORED_OVERLAYS") {
+                true => LONG_WINDOW,
+                false => text.overlays.iter().map(|overlay| overlay.size).max().unwrap_or(0),
+            },
+            low: free_low_memory(program),
+        };
+        let (layout, linked, reach) = (blocks.place(), program.linked.listing(), arrangement.reach);
+        Ok(Draft { text, places, blocks, layout, video_missing, native, room, constants, linked, reach })
+    }
+
+    pub fn assemble(mut self) -> Built {
+        let (listing, starts) = self.listing();
+        let mut assembled =
+            asm::assemble(&listing).unwrap_or_else(|errors| panic!("the compiler wrote bad assembly: {errors}"));
+        let mut store = Vec::new();
+        if self.reach != Reach::Carried {
+            let pieces = assembled.segments.split_off(assembled.segments.len() - self.places.pieces.len());
+            store = self.places.store(pieces.iter().map(|piece| &piece.bytes[..]));
+        }
+        let row_ends: Vec<usize> = listing.match_indices('\n').map(|(end, _)| end).collect();
+        let placed = |(offset, site): (usize, Site)| {
+            let row = row_ends.partition_point(|&end| end < starts[site.overlay] + offset);
+            (assembled.lines[row].address, site)
+        };
+        let mut sites: Vec<_> = std::mem::take(&mut self.text.sites).into_iter().map(placed).collect();
+        sites.sort_by_key(|(_, site)| site.overlay);
+        Built { memory: self.memory(), assembled, store, listing, sites }
+    }
+
+    fn memory(&self) -> MemoryUse {
+        let (blocks, layout) = (&self.blocks, &self.layout);
         let sum = |blocks: &[Block]| blocks.iter().map(|block| block.size).sum::<usize>();
-        let strings = if has_heap { layout.heap.len() } else { 0 };
-        let (stack, variables) = (layout.stack.len(), sum(&blocks.zeroed));
-        let free = blocks.high().len() + low.len() - sum(&blocks.image) - variables - stack - strings;
-        let (threaded, runtime) = (blocks.image[0].size - native, sum(&blocks.image[1..]));
-        let overlays =
-            assembled.segments.iter().rev().take(self.overlays.len()).map(|overlay| overlay.bytes.len()).sum();
-        Ok(Built {
-            sites: self.site_addresses(&listing, &assembled),
-            overlay_count: self.overlays.len(),
-            listing,
-            memory: MemoryUse { threaded, native, runtime, variables, stack, strings, free, overlays },
-            assembled,
-        })
+        let far = |is_video: bool| {
+            let pieces = self.text.pieces().zip(&self.places.pieces);
+            pieces.filter(|(_, place)| matches!(place, Place::Video(_)) == is_video).map(|(piece, _)| piece.size).sum()
+        };
+        MemoryUse {
+            threaded: blocks.image[0].size - self.native,
+            native: self.native,
+            runtime: sum(&blocks.image[1..]),
+            variables: sum(&blocks.zeroed),
+            stack: layout.stack.len(),
+            strings: layout.heap.len(),
+            free: layout.free,
+            video: far(true),
+            overlays: far(false),
+        }
+    }
+
+    /// Also gives where the resident text starts in it, and each overlay's.
+    fn listing(&mut self) -> (String, Vec<usize>) {
+        let (blocks, layout) = (&mut self.blocks, &self.layout);
+        let lists = area_lists(&layout.zeroed_areas, &layout.carried_areas, !blocks.carried.is_empty());
+        blocks.image[0].source = self.text.resident.clone() + &lists;
+        let (stack, heap, mut text) = (&layout.stack, &layout.heap, self.constants.clone());
+        let _ = writeln!(text, "STACK  EQU  >{:04X}\nSTACK_END EQU >{:04X}", stack.start, stack.end - STACK_SPARE);
+        let _ = writeln!(text, "HEAP   EQU  >{:04X}\nHEAP_END EQU >{:04X}", heap.start, heap.end);
+
+        let window = format!("       XORG >{WINDOW:04X}\n");
+        let mut starts = vec![0; 1 + self.text.overlays.len()];
+        let mut pieces = (self.text.data.iter().map(|piece| (piece, None)))
+            .chain(self.text.overlays.iter().zip(1..).map(|(piece, number)| (piece, Some(number))));
+        let mut zeroed: Vec<_> =
+            blocks.zeroed.iter().zip(&layout.zeroed).map(|(block, &at)| (at, block, None)).collect();
+        let mut image: Vec<_> = blocks.image.iter().zip(&layout.image).map(|(block, &at)| (at, block, None)).collect();
+        image[0].2 = Some(0);
+        let carried: Vec<_> = (layout.carried.iter().zip(pieces.by_ref()))
+            .map(|(&at, (piece, number))| (at, Block::new("", piece.source.clone(), piece.size), number))
+            .collect();
+        image.extend(carried.iter().map(|(at, block, number)| (*at, block, *number)));
+        for (directive, placed) in [("DORG", &mut zeroed), ("AORG", &mut image)] {
+            placed.sort_by_key(|&(address, ..)| (address < WINDOW, address));
+            let mut next = None;
+            for &(address, block, number) in placed.iter() {
+                if next != Some(address) {
+                    let _ = writeln!(text, "\n       {directive} >{address:04X}");
+                }
+                next = Some(address + block.size);
+                if let Some(number) = number {
+                    if number > 0 {
+                        (text, next) = (text + &window, None);
+                    }
+                    starts[number] = text.len();
+                }
+                text += &block.source;
+            }
+        }
+        text += &self.linked;
+        if self.places.records > 0 {
+            let _ = writeln!(text, "STORE_RECORDS EQU {}", self.places.records);
+        }
+        for (piece, number) in pieces {
+            let _ = writeln!(text, "\n       AORG >{WINDOW:04X}");
+            if let Some(number) = number {
+                starts[number] = text.len();
+            }
+            text += &piece.source;
+        }
+        (text + "       END\n", starts)
     }
 }
 
-/// Sets the sizes of the image's blocks and of the runtime's variables by assembling them, and gives the native code's.
-fn measure(blocks: &mut Blocks, variables: &[Block], constants: &str, overlays: &str) -> Option<usize> {
-    let mut text = format!("{constants}STACK EQU 0\nSTACK_END EQU 0\nHEAP EQU 0\nHEAP_END EQU 0\n");
-    for line in variables.iter().flat_map(|block| block.source.lines()) {
-        let _ = writeln!(text, "{} EQU 0", line.split(' ').next().unwrap_or_default());
-    }
-    blocks.image[0].source += &zeroed_list(&[]);
-    for (index, block) in blocks.image.iter().chain(&blocks.zeroed).enumerate() {
+/// Sets the blocks' sizes, and gives the native code's.
+fn measure<'a>(blocks: impl Iterator<Item = &'a mut Block>, constants: &str) -> Option<usize> {
+    let mut text = constants.to_string();
+    let blocks: Vec<_> = blocks.collect();
+    for (index, block) in blocks.iter().enumerate() {
         let _ = writeln!(text, " DORG 0\n{}END_{index} EVEN", block.source);
     }
-    text += &overlays.replace("AORG", "DORG");
-    let program = asm::assemble(&text).inspect_err(|errors| debug_assert!(text.len() > 400_000, "{errors}")).ok()?;
-    for (index, block) in blocks.image.iter_mut().chain(&mut blocks.zeroed).enumerate() {
-        block.size = program.symbol(&format!("END_{index}"))?.into();
+    let symbols = asm::measure(&text).inspect_err(|errors| debug_assert!(text.len() > 400_000, "{errors}")).ok()?;
+    for (index, block) in blocks.into_iter().enumerate() {
+        block.size = symbols[&format!("END_{index}")].into();
     }
-    Some(usize::from(program.symbol("NATIVE_END")? - program.symbol("NATIVE_CODE")?))
+    Some(usize::from(symbols["NATIVE_END"] - symbols["NATIVE_CODE"]))
 }
 
-/// Always of the same size, for two areas.
-fn zeroed_list(areas: &[std::ops::Range<usize>]) -> String {
-    let words = areas.iter().flat_map(|area| [area.start, area.end]).chain([0; 5]).take(5);
-    format!("ZEROED DATA {}\n", words.map(|word| format!(">{word:04X}")).collect::<Vec<_>>().join(","))
-}
-
-fn listing(blocks: &Blocks, layout: &Layout) -> String {
-    let (stack, heap) = (&layout.stack, &layout.heap);
-    let mut text = format!("STACK  EQU  >{:04X}\nSTACK_END EQU >{:04X}\n", stack.start, stack.end - STACK_SPARE);
-    let _ = writeln!(text, "HEAP   EQU  >{:04X}\nHEAP_END EQU >{:04X}", heap.start, heap.end);
-    for (directive, list, addresses) in
-        [("DORG", &blocks.zeroed, &layout.zeroed), ("AORG", &blocks.image, &layout.image)]
-    {
-        let mut placed: Vec<_> = list.iter().zip(addresses).collect();
-        placed.sort_by_key(|&(_, &address)| (address < 0xA000, address));
-        let mut next = 0;
-        for (block, &address) in placed {
-            if std::mem::replace(&mut next, address + block.size) != address {
-                let _ = writeln!(text, "\n       {directive} >{address:04X}");
-            }
-            text += &block.source.replace(&zeroed_list(&[]), &zeroed_list(&layout.zeroed_areas));
-        }
-    }
-    text
-}
-
-/// The most files that can be open at once: as many as OPEN has numbers for, up to the nine that CALL FILES allows.
-fn file_count(program: &Program) -> usize {
-    let opens = program.code.iter().filter(|instr| matches!(instr.kind, InstrKind::Call(op, _) if op == ops::OPEN));
-    let numbers: Vec<_> = opens.map(|open| open.kind.expressions()[0].range.rounded()).collect();
-    (1..=255).filter(|&number| numbers.iter().any(|range| range.contains(number.into()))).count().clamp(1, 9)
+/// Each list is always of the same size, for two areas.
+fn area_lists(zeroed: &[Range<usize>], carried: &[Range<usize>], carries: bool) -> String {
+    let list = |name: &str, areas: &[Range<usize>]| {
+        let words = areas.iter().flat_map(|area| [area.start, area.end]).chain([0; 5]).take(5);
+        format!("{name} DATA {}\n", words.map(|word| format!(">{word:04X}")).collect::<Vec<_>>().join(","))
+    };
+    list("ZEROED", zeroed) + &if carries { list("CARRIED", carried) } else { String::new() }
 }

@@ -1,29 +1,45 @@
-//! Cuts a thread that is too long for memory into a resident part and overlays, which share one window.
+//! Cuts a thread into a resident part and overlays, which share one window.
 //!
-//! The thread is first cut into atoms where the least control flow crosses, so a loop stays whole. The atoms that
-//! are called most for their size stay resident, and the rest fill overlays in the order of the call graph. A label
-//! in an overlay keeps its name for a resident far jump, so nothing that refers to it from elsewhere has to change.
+//! The thread is first cut into atoms where the least control flow crosses, so a loop stays whole. The coldest atoms
+//! fill overlays in the order of the call graph. Control gets into an overlay by a far jump, which lies with the code
+//! that takes it.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
+use super::heat::Heat;
 use crate::builtins::ops;
 use crate::debug_info::Site;
 use crate::thread::{Item, Operation, Value};
 
-/// The runtime's overlays.a99 has the same figures.
-pub const RECORD: usize = 254;
-pub const OVERLAY_SIZE: usize = 15 * RECORD;
-pub const MOST: usize = 120;
-/// An overlay's two words, and the end of its table of statements.
-const ROOM: usize = OVERLAY_SIZE - 8;
+/// So short an overlay comes from video memory in the time that the interpreter takes for a statement.
+const SHORT: usize = 256;
+/// A longer line would only widen the window.
+const LONGEST_SHORT: usize = 700;
+/// With the two words before it and the one after, this is sixteen records, which fit a page of SAMS.
+const LONG: usize = 3990;
+const FAR_JUMP: usize = 6;
 /// What an atom may need for a jump at its end, and for a whole number in the line table.
-const ATOM_EXTRA: usize = 10;
-const TURNS: f64 = 6.0;
+const ATOM_EXTRA: usize = FAR_JUMP + 2;
+/// What an atom leaves behind, roughly: a jump, a far jump, and its share of an overlay's entry.
+const LEFT_BEHIND: usize = 16;
 
+/// How much of the thread is to go to overlays.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Shedding {
+    pub bytes: usize,
+    pub is_cold_only: bool,
+    /// Long ones, as suit a disk.
+    pub is_long: bool,
+}
+
+#[derive(Default)]
 pub struct Cut {
     pub resident: Vec<Item>,
     pub overlays: Vec<Vec<Item>>,
+    /// About how many bytes that has saved, and how many more could go.
+    pub shed: usize,
+    pub sheddable: usize,
 }
 
 /// The code of a line, or of part of a long one.
@@ -32,26 +48,45 @@ struct Group {
     items: Vec<Item>,
     /// With its rows in the tables.
     size: usize,
-    /// Native code enters or leaves there, or it is a DEF.
+    heat: f64,
+    /// Native code enters or leaves there, it is a DEF, or it is too hot.
     must_stay: bool,
     jumps: Vec<usize>,
     calls: Vec<usize>,
 }
 
-/// Without a number of bytes to keep resident, all are.
 /// `statements` has where each goes on after an error, which is changed to a near label where that will do.
-pub fn cut(thread: Vec<Item>, statements: &mut HashMap<String, String>, resident: Option<usize>) -> Cut {
-    let Some(budget) = resident else { return Cut { resident: thread, overlays: Vec::new() } };
-    let groups = groups(thread, statements);
-    let mut depths = vec![0; groups.len()];
-    for (at, group) in groups.iter().enumerate() {
-        for &start in group.jumps.iter().filter(|&&start| start <= at && at - start < 200) {
-            depths[start..=at].iter_mut().for_each(|depth| *depth = (*depth + 1).min(4));
+pub fn cut(thread: Vec<Item>, statements: &mut HashMap<String, String>, shedding: Shedding, heat: &Heat) -> Cut {
+    if shedding.bytes == 0 {
+        return Cut { sheddable: thread.iter().map(Item::size).sum(), resident: thread, ..Cut::default() };
+    }
+    let mut groups = groups(thread, statements, heat);
+    for group in &mut groups {
+        if shedding.is_long {
+            group.size += FAR_JUMP * (group.jumps.len() + group.calls.len());
+        } else {
+            group.must_stay |= group.size > LONGEST_SHORT || shedding.is_cold_only && !heat.is_cold(group.heat);
         }
     }
-    let atoms = atoms(&groups, &depths);
-    let homes = homes(&groups, &depths, &atoms, budget);
-    assemble(groups, &homes, statements)
+    let room = if shedding.is_long { LONG } else { SHORT };
+    let atoms = atoms(&groups, room);
+    let saving = |atom: &Range<usize>| {
+        let items = groups[atom.clone()].iter().flat_map(|group| &group.items);
+        items.map(Item::size).sum::<usize>().saturating_sub(LEFT_BEHIND)
+    };
+    let hottest = |atom: usize| groups[atoms[atom].clone()].iter().map(|group| group.heat).fold(0.0, f64::max);
+    let mut movable: Vec<(usize, f64)> = (0..atoms.len())
+        .filter(|&atom| !groups[atoms[atom].start].must_stay && (shedding.is_long || saving(&atoms[atom]) > 0))
+        .map(|atom| (atom, hottest(atom)))
+        .collect();
+    movable.sort_by(|a, b| a.1.total_cmp(&b.1));
+    let (mut is_shed, mut shed, mut sheddable) = (vec![false; atoms.len()], 0, 0);
+    for (atom, _) in movable {
+        is_shed[atom] = shed < shedding.bytes;
+        *if is_shed[atom] { &mut shed } else { &mut sheddable } += saving(&atoms[atom]);
+    }
+    let homes = homes(&groups, &atoms, &is_shed, room);
+    Cut { shed, sheddable, ..assemble(groups, &homes, statements) }
 }
 
 fn targets(item: &Item) -> Vec<&String> {
@@ -75,12 +110,12 @@ fn falls_through(group: &Group) -> bool {
     }
 }
 
-fn groups(thread: Vec<Item>, statements: &HashMap<String, String>) -> Vec<Group> {
+fn groups(thread: Vec<Item>, statements: &HashMap<String, String>, heat: &Heat) -> Vec<Group> {
     let mut groups = vec![Group::default()];
     let (mut line, mut is_def) = (None, false);
     for item in thread {
         let last = groups.len() - 1;
-        let is_long = groups[last].size > ROOM / 2
+        let is_long = groups[last].size > LONG / 3
             && matches!(&item, Item::Operation(operation) if operation.op != ops::ELEMENT_FURTHER);
         if line.is_some() && matches!(item, Item::Line(_)) || is_long {
             let group = &mut groups[last];
@@ -92,6 +127,7 @@ fn groups(thread: Vec<Item>, statements: &HashMap<String, String>) -> Vec<Group>
         line = if let Item::Line(site) = &item { Some(site.clone()) } else { line };
         let last = groups.len() - 1;
         groups[last].size += item.size();
+        groups[last].heat = line.as_ref().map_or(0.0, |site: &Site| heat.of(site.line));
         groups[last].items.push(item);
     }
 
@@ -129,13 +165,14 @@ fn groups(thread: Vec<Item>, statements: &HashMap<String, String>) -> Vec<Group>
 }
 
 /// Runs of groups that nothing jumps in or out of; or, where those are too long, cut at their weakest point.
-fn atoms(groups: &[Group], depths: &[i32]) -> Vec<Range<usize>> {
+fn atoms(groups: &[Group], room: usize) -> Vec<Range<usize>> {
     // For each group, what crosses the boundary before it.
     let mut changes = vec![0.0; groups.len() + 2];
     for (at, group) in groups.iter().enumerate() {
         for to in group.jumps.iter().copied().chain(falls_through(group).then_some(at + 1)) {
-            changes[at.min(to) + 1] += TURNS.powi(depths[at]);
-            changes[at.max(to) + 1] -= TURNS.powi(depths[at]);
+            let weight = 1.0 + groups.get(to).map_or(0.0, |next| next.heat.min(group.heat)).sqrt();
+            changes[at.min(to) + 1] += weight;
+            changes[at.max(to) + 1] -= weight;
         }
     }
     let mut crossing = changes;
@@ -143,7 +180,7 @@ fn atoms(groups: &[Group], depths: &[i32]) -> Vec<Range<usize>> {
     let (mut atoms, mut start) = (Vec::new(), 0);
     while start < groups.len() {
         let fits = |size: &mut usize, at: usize| {
-            Some(*size + groups[at].size).filter(|&sum| sum + ATOM_EXTRA <= ROOM).map(|sum| *size = sum)
+            Some(*size + groups[at].size).filter(|&sum| sum + ATOM_EXTRA <= room).map(|sum| *size = sum)
         };
         let longest = start + (start..groups.len()).scan(0, fits).count().max(1);
         let is_edge = |&end: &usize| {
@@ -159,61 +196,45 @@ fn atoms(groups: &[Group], depths: &[i32]) -> Vec<Range<usize>> {
 }
 
 /// For each group: 0 if it is resident, or else its overlay's number.
-fn homes(groups: &[Group], depths: &[i32], atoms: &[Range<usize>], mut budget: usize) -> Vec<usize> {
+fn homes(groups: &[Group], atoms: &[Range<usize>], is_shed: &[bool], room: usize) -> Vec<usize> {
     let atom_of = |group: usize| atoms.partition_point(|atom| atom.end <= group);
-    let size = |atom: usize| groups[atoms[atom].clone()].iter().map(|group| group.size).sum::<usize>() + ATOM_EXTRA;
-    let edges = |atom: usize| {
-        let from = atoms[atom]
-            .clone()
-            .flat_map(|at| groups[at].calls.iter().chain(&groups[at].jumps).map(move |&to| (at, to)));
-        let falls = Some(atoms[atom].end)
-            .filter(|&next| next < groups.len() && falls_through(&groups[next - 1]))
-            .map(|next| (next - 1, next));
-        from.chain(falls).map(|(at, to)| (atom_of(to), TURNS.powi(depths[at]))).filter(move |&(to, _)| to != atom)
-    };
-    let mut heat = vec![1.0; atoms.len()];
-    for _ in 0..3 {
-        let mut next = vec![1.0; atoms.len()];
-        (0..atoms.len()).for_each(|atom| edges(atom).for_each(|(to, weight)| next[to] += heat[atom] * weight));
-        heat = next;
-    }
-    // A loop that calls elsewhere is entered again at each return.
-    let worth =
-        |atom: usize| heat[atom] * (1.0 + edges(atom).map(|(_, weight)| weight - 1.0).sum::<f64>()) / size(atom) as f64;
-    let mut by_worth: Vec<(usize, f64)> = (0..atoms.len()).map(|atom| (atom, worth(atom))).collect();
-    by_worth.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let mut homes: Vec<Option<usize>> = atoms.iter().map(|atom| groups[atom.start].must_stay.then_some(0)).collect();
-    for (atom, _) in by_worth {
-        if let (None, Some(left)) = (homes[atom], budget.checked_sub(size(atom))) {
-            (homes[atom], budget) = (Some(0), left);
-        }
-    }
-
-    let (mut count, mut room, mut seen) = (0, 0usize, HashSet::new());
+    let mut homes = vec![None; atoms.len()];
+    let (mut count, mut left) = (0, 0);
     let mut waiting: Vec<usize> = (0..atoms.len()).rev().collect();
     while let Some(atom) = waiting.pop() {
-        if !seen.insert(atom) {
+        if homes[atom].is_some() {
             continue;
         }
-        if homes[atom].is_none() {
-            (count, room) = room
-                .checked_sub(size(atom))
-                .map_or((count + 1, ROOM.saturating_sub(size(atom))), |left: usize| (count, left));
-            homes[atom] = Some(count);
+        let own = &groups[atoms[atom].clone()];
+        if is_shed[atom] {
+            let size = own.iter().map(|group| group.size).sum::<usize>() + ATOM_EXTRA;
+            if size > left {
+                (count, left) = (count + 1, room);
+            }
+            left = left.saturating_sub(size);
         }
-        waiting.extend(edges(atom).map(|(to, _)| to).collect::<Vec<_>>().into_iter().rev());
+        homes[atom] = Some(if is_shed[atom] { count } else { 0 });
+        if atom + 1 < atoms.len() && own.last().is_some_and(falls_through) {
+            waiting.push(atom + 1);
+        }
+        let reached = own.iter().flat_map(|group| group.calls.iter().chain(&group.jumps));
+        waiting.extend(reached.rev().map(|&to| atom_of(to)));
     }
     (0..groups.len()).map(|group| homes[atom_of(group)].unwrap_or(0)).collect()
+}
+
+fn far_jump(label: &str, home: usize) -> Item {
+    Item::Words(vec!["FAR_JUMP".into(), format!("OVERLAY_{home}"), format!("{label}_IN")])
 }
 
 fn assemble(mut groups: Vec<Group>, homes: &[usize], statements: &mut HashMap<String, String>) -> Cut {
     for at in 1..groups.len() {
         if falls_through(&groups[at - 1]) && homes[at - 1] != homes[at] {
             let label = format!("ONWARD_{at}");
-            groups[at - 1].items.push(Item::Operation(Operation {
-                op: ops::JUMP,
-                operands: vec![Value::Symbol(label.clone()).into()],
-            }));
+            groups[at - 1].items.push(match homes[at] {
+                0 => Item::Operation(Operation { op: ops::JUMP, operands: vec![Value::Symbol(label.clone()).into()] }),
+                home => far_jump(&label, home),
+            });
             groups[at].items.insert(0, Item::Label(label));
         }
     }
@@ -229,21 +250,26 @@ fn assemble(mut groups: Vec<Group>, homes: &[usize], statements: &mut HashMap<St
         }
     }
     let mut far = BTreeSet::new();
+    let way_from = |home: usize, label: &str| if home == 0 { label.into() } else { format!("{label}_FROM_{home}") };
     let mut threads = vec![Vec::new(); homes.iter().max().map_or(1, |most| most + 1)];
     for (group, &home) in groups.into_iter().zip(homes) {
         for mut item in group.items {
             let mut redirect = |label: &mut String, is_kept: bool| match home_of.get(label) {
                 Some(&its) if its == home && !is_kept => *label += "_IN",
-                Some(_) => drop(far.insert(label.clone())),
+                Some(_) => {
+                    let from = if is_kept { 0 } else { home };
+                    far.insert((from, label.clone()));
+                    *label = way_from(from, label);
+                }
                 None => {}
             };
             match &mut item {
                 Item::Operation(Operation { op, operands }) => {
-                    // These addresses are used when another overlay may be in.
+                    // These addresses are used when another overlay may be in, and a stub serves them all.
                     let is_kept = [ops::ON_ERROR, ops::RESTART].contains(op);
                     for operand in operands {
                         if let Value::Symbol(label) = &mut operand.value {
-                            redirect(label, is_kept);
+                            redirect(label, is_kept || operand.is_baked);
                         }
                     }
                     let copying = [(ops::STRING_POINT, ops::STRING_SET), (ops::FAR_POINT, ops::FAR_SET)];
@@ -259,10 +285,8 @@ fn assemble(mut groups: Vec<Group>, homes: &[usize], statements: &mut HashMap<St
             threads[home].push(item);
         }
     }
-    let mut resident = threads.remove(0);
-    for label in far {
-        let jump = vec!["FAR_JUMP".into(), format!("OVERLAY_{}", home_of[&label]), format!("{label}_IN")];
-        resident.extend([Item::Label(label), Item::Words(jump)]);
+    for (from, label) in far {
+        threads[from].extend([Item::Label(way_from(from, &label)), far_jump(&label, home_of[&label])]);
     }
-    Cut { resident, overlays: threads }
+    Cut { resident: threads.remove(0), overlays: threads, ..Cut::default() }
 }

@@ -2,31 +2,67 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::layout::Shortage;
-use super::link::Built;
-use super::{data_pages, overlays};
+use super::heat::Heat;
+use super::overlays::{self, Shedding};
+use super::{data_pages, store};
 use crate::builtins::ops;
 use crate::debug_info::Site;
 use crate::forms::Source;
 use crate::ir::{Binary, Expr, ExprKind, Program};
 use crate::native::{self, Piece, Plan};
-use crate::runtime::{datum_value, encode_data};
+use crate::runtime::{RUNTIME, datum_value, encode_data};
 use crate::storage::Storage;
 use crate::syntax::ast::LineNumber;
-use crate::thread::{Generator, Item, Stubs, bake, bytes_directive, extract_phrases};
+use crate::thread::{Generator, Item, Stubs, Temporaries, bake, bytes_directive, extract_phrases};
 
 /// A program with fewer instructions than this has room for a stub for each form of operation.
 const SMALL_PROGRAM: usize = 600;
 
-pub struct Builder<'a> {
-    pub storage: &'a Storage<'a>,
-    lines: HashMap<LineNumber, &'a str>,
-    pub stubs: Stubs,
-    pub text: String,
-    pub overlays: Vec<String>,
+/// Where DATA lies.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum DataHome {
+    #[default]
+    Resident,
+    Video,
+    Store,
+}
+
+/// An overlay, or some DATA that is not resident.
+pub struct FarPiece {
+    pub source: String,
+    pub size: usize,
+    /// Of its hottest line.
+    pub heat: f64,
+}
+
+/// The text of a program, without the runtime and the variables.
+#[derive(Default)]
+pub struct Text {
+    pub resident: String,
+    /// Of the resident thread and DATA.
+    pub thread_size: usize,
+    pub stubs: String,
+    pub overlays: Vec<FarPiece>,
+    pub data: Vec<FarPiece>,
+    /// The bytes of all DATA, and of its longest item.
+    pub data_size: usize,
+    pub longest_item: usize,
     pub flags: HashSet<&'static str>,
-    /// Each with its offset in `text`, or in its overlay's.
+    /// Each with its offset in the resident text, or in its overlay's.
     pub sites: Vec<(usize, Site)>,
+    pub temporaries: Temporaries,
+    /// As the cut gives them.
+    pub shed: usize,
+    pub sheddable: usize,
+}
+
+pub struct Builder<'a> {
+    storage: &'a Storage<'a>,
+    lines: HashMap<LineNumber, &'a str>,
+    stubs: Stubs,
+    text: String,
+    flags: HashSet<&'static str>,
+    sites: Vec<(usize, Site)>,
 }
 
 impl<'a> Builder<'a> {
@@ -43,14 +79,12 @@ impl<'a> Builder<'a> {
             lines: lines.collect(),
             stubs: Stubs::default(),
             text: String::new(),
-            overlays: Vec::new(),
             flags,
             sites: Vec::new(),
         }
     }
 
-    /// With `resident`, only about that many bytes of thread stay out of overlays, besides those that must.
-    pub fn build(mut self, plan: &Plan, resident: Option<usize>) -> Result<Built, Shortage> {
+    pub fn build(mut self, plan: &Plan, shedding: Shedding, data_home: DataHome, heat: &Heat) -> Text {
         let program = self.storage.program;
         let keeps_text = uses(program, ops::READ_STRING);
         let (data, offsets) = encode_data(&program.data, program.integer_dialect, keeps_text);
@@ -58,28 +92,21 @@ impl<'a> Builder<'a> {
             data[at] < 253
                 || datum_value(datum, program.integer_dialect).flatten().and_then(|value| value.to_i16()).is_none()
         };
-        let pages = self.storage.has_paged_data.then(|| data_pages::cut(&data, &offsets)).flatten();
+        let pages = (data_home == DataHome::Store).then(|| data_pages::cut(&data, &offsets)).flatten();
         let places = pages.as_ref().map_or(&offsets, |pages| &pages.offsets);
         let mut generator = Generator::new(self.storage, places, program.data.iter().zip(&offsets).all(is_plain));
-        let (data, data_overlays) = pages.as_ref().map_or((&data[..], &[][..]), |pages| (&[], &pages.overlays));
         let native = native::generate(self.storage, plan, &mut generator);
         let mut thread = generator.program(&native.entries, &native.exits);
         let mut phrases =
-            if program.shares_phrases && resident.is_none() { extract_phrases(&mut thread) } else { Vec::new() };
+            if program.shares_phrases && shedding.bytes == 0 { extract_phrases(&mut thread) } else { Vec::new() };
         bake(thread.iter_mut().chain(phrases.iter_mut().flat_map(|(_, phrase)| phrase)));
         if plan.is_empty() || program.code.len() >= SMALL_PROGRAM {
             self.stubs = Stubs::sharing(thread.iter().chain(phrases.iter().flat_map(|(_, phrase)| phrase)));
         }
-        let overlays::Cut { resident: thread, overlays } = overlays::cut(thread, &mut generator.statements, resident);
-        let whole_size = overlays.iter().chain([&thread]).flatten().map(Item::size).sum::<usize>() + data.len();
-        if overlays.len() + data_overlays.len() > overlays::MOST || resident.is_none() && whole_size > 0x6000 {
-            return Err(Shortage::of_code(whole_size, overlays::MOST * overlays::OVERLAY_SIZE));
-        }
-        self.overlays(&overlays, &generator);
-        for (number, bytes) in (overlays.len() + 1..).zip(data_overlays) {
-            let bytes = bytes_directive(bytes);
-            self.overlays.push(format!("\n       AORG OVERLAY_WINDOW\n{bytes}OVERLAY_END_{number} EVEN\n"));
-        }
+        let overlays::Cut { resident: thread, overlays, shed, sheddable } =
+            overlays::cut(thread, &mut generator.statements, shedding, heat);
+        let overlays: Vec<_> =
+            overlays.iter().zip(1..).map(|(thread, number)| self.overlay(number, thread, &generator, heat)).collect();
 
         self.text += "       B    @START\nTHREAD EVEN\n";
         thread.iter().for_each(|item| self.item(item, true));
@@ -98,21 +125,49 @@ impl<'a> Builder<'a> {
         }
         self.line_tables("", &thread, &generator);
         self.tables(&generator);
-        self.overlay_table();
+        self.overlay_table(overlays.len());
         self.flags.extend(self.stubs.routines());
         self.flags.extend((!has_squares(program)).then_some("NO_SQUARES"));
-        if pages.is_some() {
-            self.flags.insert("PAGED_DATA");
-            self.text += &format!("DATA_OVERLAYS EQU OVERLAY_{}\n", overlays.len() + 1);
-        } else if uses(program, ops::READ_NUMBER) || keeps_text {
-            self.text += &format!("DATA_ITEMS EVEN\n{}", bytes_directive(data));
-        }
+        let data = if uses(program, ops::READ_NUMBER) || keeps_text { &data[..] } else { &[] };
+        let mut thread_size = thread.iter().map(Item::size).sum::<usize>();
+        let far_data = match &pages {
+            Some(pages) => {
+                self.flags.extend(["FAR_DATA", "PAGED_DATA"]);
+                &pages.bytes
+            }
+            None if data_home == DataHome::Video => {
+                self.flags.extend(["FAR_DATA", "VIDEO_DATA"]);
+                data
+            }
+            None => {
+                self.text += &format!("DATA_ITEMS EVEN\n{}", bytes_directive(data));
+                thread_size += data.len();
+                &[]
+            }
+        };
         if self.flags.contains(ops::RUN_FILE.routine) {
             let loader = bytes_directive(&crate::output::loader());
             self.text += &format!("LOADER_COPY EVEN\n{loader}LOADER_COPY_END EVEN\n");
         }
-        let thread_size = thread.iter().map(Item::size).sum::<usize>() + data.len();
-        self.link(&generator, thread_size)
+        let piece = |bytes: &[u8]| FarPiece {
+            source: bytes_directive(bytes),
+            size: bytes.len().next_multiple_of(2),
+            heat: f64::INFINITY,
+        };
+        Text {
+            resident: self.text,
+            thread_size,
+            stubs: self.stubs.source(&RUNTIME.clone().choosing(&self.flags)),
+            overlays,
+            data: far_data.chunks(store::RECORD).map(piece).collect(),
+            data_size: data.len(),
+            longest_item: offsets.windows(2).map(|pair| pair[1] - pair[0]).fold(2, usize::max),
+            flags: self.flags,
+            sites: self.sites,
+            temporaries: generator.most_used,
+            shed,
+            sheddable,
+        }
     }
 
     fn item(&mut self, item: &Item, may_share: bool) {
@@ -133,50 +188,49 @@ impl<'a> Builder<'a> {
         self.stubs.write(item, may_share, &mut self.text);
     }
 
-    /// The text of each overlay: the addresses of its two tables, its thread, and those tables.
-    fn overlays(&mut self, overlays: &[Vec<Item>], generator: &Generator) {
-        for (index, thread) in overlays.iter().enumerate() {
-            let suffix = format!("_{}", index + 1);
-            self.text +=
-                &format!("\n       AORG OVERLAY_WINDOW\n       DATA LINE_TABLE{suffix},STATEMENT_TABLE{suffix}\n");
-            let first = self.sites.len();
-            thread.iter().for_each(|item| self.item(item, true));
-            self.sites[first..].iter_mut().for_each(|(_, site)| site.overlay = index + 1);
-            self.line_tables(&suffix, thread, generator);
-            self.overlays.push(std::mem::take(&mut self.text) + &format!("OVERLAY_END{suffix} EVEN\n"));
+    /// The addresses of its two tables, its thread, and those tables.
+    fn overlay(&mut self, number: usize, thread: &[Item], generator: &Generator, heat: &Heat) -> FarPiece {
+        self.text += &format!("       DATA LINE_TABLE_{number},STATEMENT_TABLE_{number}\n");
+        let first = self.sites.len();
+        thread.iter().for_each(|item| self.item(item, true));
+        self.sites[first..].iter_mut().for_each(|(_, site)| site.overlay = number);
+        let tables = self.line_tables(&format!("_{number}"), thread, generator);
+        FarPiece {
+            source: std::mem::take(&mut self.text),
+            size: 4 + thread.iter().map(Item::size).sum::<usize>() + tables,
+            heat: self.sites[first..].iter().map(|(_, site)| heat.of(site.line)).fold(0.0, f64::max),
         }
     }
 
-    /// For each overlay: the operation that returns into it, its index, its count of records, and its first.
-    fn overlay_table(&mut self) {
-        let count = self.overlays.len();
+    /// For each overlay: the operation that returns into it, its index, its length and its place.
+    fn overlay_table(&mut self, count: usize) {
         self.flags.extend((count > 0).then_some("OVERLAYS"));
         self.flags.extend((count > 0 && self.storage.program.traps_errors).then_some("TRAPS_IN_OVERLAYS"));
-        let mut first = String::from("0");
         for number in 1..=count {
-            let (record, last) = (overlays::RECORD, overlays::RECORD - 1);
-            // After the overlay, since xas99 takes no forward reference in an EQU.
-            self.overlays[number - 1] += &format!(
-                "RECORDS_{number} EQU OVERLAY_END_{number}-OVERLAY_WINDOW+{last}/{record}\nFIRST_{number} EQU {first}\n"
-            );
-            self.text += &format!("OVERLAY_{number} DATA FAR_RETURN,{},RECORDS_{number},FIRST_{number}\n", number - 1);
-            first = format!("FIRST_{number}+RECORDS_{number}");
+            self.text += &format!("OVERLAY_{number} DATA FAR_RETURN,{},LENGTH_{number},PLACE_{number}\n", number - 1);
         }
         self.text += &format!("OVERLAY_COUNT EQU {count}\n");
     }
 
     /// What the runtime needs in order to name the lines of a thread, and to go on after an error in it.
-    fn line_tables(&mut self, suffix: &str, thread: &[Item], generator: &Generator) {
-        self.text +=
-            &format!("LINE_TABLE{suffix} EVEN\n{}STATEMENT_TABLE{suffix} EVEN\n", bytes_directive(&line_table(thread)));
+    /// Gives their size.
+    fn line_tables(&mut self, suffix: &str, thread: &[Item], generator: &Generator) -> usize {
+        let lines = line_table(thread);
+        let mut size = lines.len().next_multiple_of(2);
+        self.text += &format!("LINE_TABLE{suffix} EVEN\n{}STATEMENT_TABLE{suffix} EVEN\n", bytes_directive(&lines));
         if self.storage.program.traps_errors {
-            for label in thread.iter().filter_map(|item| if let Item::Label(label) = item { Some(label) } else { None })
-            {
-                self.text
-                    .extend(generator.statements.get(label).map(|resume| format!("       DATA {label},{resume}\n")));
+            for item in thread {
+                if let Item::Label(label) = item
+                    && let Some(resume) = generator.statements.get(label)
+                {
+                    self.text += &format!("       DATA {label},{resume}\n");
+                    size += 4;
+                }
             }
             self.text += "       DATA -1\n";
+            size += 2;
         }
+        size
     }
 
     /// What the runtime needs in order to name SUBs and find arrays.

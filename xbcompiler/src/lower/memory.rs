@@ -87,14 +87,12 @@ impl<'a> Lowering<'a> {
     }
 
     fn video_addresses(&mut self, start: &'a ast::Expr) -> Lowered<impl Iterator<Item = Expr> + use<>> {
-        self.program.flags.insert("VIDEO_ACCESS");
         let start = self.number(start).map(|start| self.kept(start))?;
         let start = self.kept(Expr::binary(Binary::And, start, Expr::int(0x3FFF)));
         Ok((0..).map(move |offset| Expr::binary(Binary::Add, start.clone(), Expr::int(offset))))
     }
 
     pub(super) fn move_bytes(&mut self, values: &[&'a ast::Expr]) -> Lowered<()> {
-        self.program.flags.insert("VIDEO_ACCESS");
         let values = self.operands(values.iter().map(|&value| (value, Some(false))))?;
         let values: Vec<_> = values.into_iter().map(|value| self.kept(value)).collect();
         // Naming both ends of each run in CPU memory, as a poke would, keeps the runtime out of them.

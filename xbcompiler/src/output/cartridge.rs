@@ -1,51 +1,94 @@
 //! A ROM for a 378 board. Any bank may be chosen at power-up, so each starts with the same header and start-up code.
 
 use std::fmt::Write;
-use std::iter::repeat;
 
 use super::member::{Member, OutputError, autostart, distinct, first};
-use super::pieces::{cut, standalone};
-use crate::image::OVERLAY_SIZE;
+use super::pieces::standalone;
+use crate::image::RECORD;
 use crate::thread::bytes_directive;
 
 const BANK: usize = 0x2000;
 const MOST_BANKS: usize = 64;
 /// The menu's keys are 1 to 9, and the firmware has the first.
 const MENU_ENTRIES: usize = 8;
+/// The runtime's store.a99 has the same figure.
+const RECORDS_IN_BANK: usize = 30;
+const PART_HEADER: usize = 6;
+
+/// Where the next part of a program is.
+#[derive(Clone, Copy)]
+enum Next {
+    Nowhere = 0,
+    StraightAfter = 1,
+    InNextBank = -1,
+}
 
 /// The menu has an entry for each of the first programs, and RUN finds them all.
+///
+/// The programs' stores end the first banks. Their code fills all the rest, with no gaps.
 pub fn cartridge(members: &[Member]) -> Result<Vec<u8>, OutputError> {
     distinct(members.iter().map(|member| member.name))?;
     if members.len() > MOST_BANKS {
         return Err(OutputError::CartridgeFull);
     }
-    let room = BANK - start(members, &vec![0; members.len()]).len();
-    // What follows the start-up code in each bank.
-    let (mut banks, mut first_banks): (Vec<Vec<u8>>, _) = (Vec::new(), Vec::new());
-    for member in members {
-        let source = (0x6000 + 2 * banks.len()) as u16;
-        for pair in member.overlays.chunks(2) {
-            let mut bank = vec![0xFF; room.checked_sub(2 * OVERLAY_SIZE).ok_or(OutputError::CartridgeFull)?];
-            pair.iter().for_each(|overlay| bank.extend(overlay.iter().chain(repeat(&0xFF)).take(OVERLAY_SIZE)));
-            banks.push(bank);
-        }
-        first_banks.push(banks.len());
-        banks.extend(cut(&member.segments_with(&source.to_be_bytes()), room));
-    }
-    if banks.len() > MOST_BANKS {
+    let start_size = start(members, &vec![(0, 0); members.len()]).len();
+    let records: Vec<&[u8]> = members.iter().flat_map(|member| member.store.chunks(RECORD)).collect();
+    let stores: Vec<_> = records.chunks(RECORDS_IN_BANK).collect();
+    let store = |bank: usize| stores.get(bank).copied().unwrap_or_default();
+    if start_size + PART_HEADER + 2 + store(0).len() * RECORD > BANK {
         return Err(OutputError::CartridgeFull);
     }
-    let start = start(members, &first_banks);
+
+    // What follows the start-up code in each bank.
+    let mut banks: Vec<Vec<u8>> = vec![Vec::new()];
+    let room = |banks: &[Vec<u8>]| {
+        let last = banks.len() - 1;
+        (BANK - start_size - store(last).len() * RECORD - banks[last].len()).saturating_sub(PART_HEADER)
+    };
+    let (mut firsts, mut record) = (Vec::new(), 1);
+    for member in members {
+        firsts.push((banks.len() - 1, banks[banks.len() - 1].len()));
+        let segments = member.segments_with(&(record as u16).to_be_bytes());
+        record += member.store.len() / RECORD;
+        let mut segments = segments.iter().filter(|segment| !segment.bytes.is_empty()).peekable();
+        while let Some(segment) = segments.next() {
+            let mut bytes = segment.bytes.clone();
+            bytes.resize(bytes.len().next_multiple_of(2), 0);
+            let mut done = 0;
+            while done < bytes.len() {
+                let (length, bank) = (room(&banks).min(bytes.len() - done), banks.len() - 1);
+                let is_full = room(&banks) - length <= PART_HEADER;
+                let next = match done + length == bytes.len() && segments.peek().is_none() {
+                    true => Next::Nowhere,
+                    false if is_full => Next::InNextBank,
+                    false => Next::StraightAfter,
+                };
+                let header = [next as u16, length as u16, segment.address.wrapping_add(done as u16)];
+                banks[bank].extend(header.into_iter().flat_map(u16::to_be_bytes));
+                banks[bank].extend(&bytes[done..done + length]);
+                done += length;
+                if is_full {
+                    banks.push(Vec::new());
+                }
+            }
+        }
+    }
+    let count = banks.iter().filter(|bank| !bank.is_empty()).count().max(stores.len());
+    if count > MOST_BANKS {
+        return Err(OutputError::CartridgeFull);
+    }
+    let start = start(members, &firsts);
     let mut rom = Vec::new();
-    for bank in 0..banks.len().next_power_of_two() {
+    for bank in 0..count.next_power_of_two() {
         rom.extend(start.iter().chain(banks.get(bank).into_iter().flatten()));
-        rom.resize((bank + 1) * BANK, 0xFF);
+        rom.resize((bank + 1) * BANK - store(bank).len() * RECORD, 0xFF);
+        rom.extend(store(bank).iter().rev().copied().flatten());
     }
     Ok(rom)
 }
 
 /// The menu shows a list from its end backwards, so each entry leads to the one before.
-fn start(members: &[Member], first_banks: &[usize]) -> Vec<u8> {
+fn start(members: &[Member], firsts: &[(usize, usize)]) -> Vec<u8> {
     let names = members.iter().map(|member| member.name).zip(0..).chain([(autostart(), first(members))]);
     let mut text = format!(
         "ENTRY_0 EQU 0\n AORG >6000\n DATA >AA01,>0100,0,ENTRY_{},0,0,0,0\n DATA 'XB','99',ENTRY_{}\n",
@@ -56,8 +99,9 @@ fn start(members: &[Member], first_banks: &[usize]) -> Vec<u8> {
         let name = bytes_directive(&[&[name.as_bytes().len() as u8], name.as_bytes()].concat());
         let _ = write!(text, "ENTRY_{} DATA ENTRY_{index},CHOSEN_{member}\n{name}", index + 1);
     }
-    for (member, bank) in first_banks.iter().enumerate() {
-        let _ = writeln!(text, "CHOSEN_{member} LWPI WS\n CLR R9\n LI R2,>6000+{}\n B @CARTRIDGE_START", 2 * bank);
+    for (member, (bank, offset)) in firsts.iter().enumerate() {
+        let _ = writeln!(text, "CHOSEN_{member} LWPI WS\n CLR R9\n LI R1,CARTRIDGE_PART+{offset}");
+        let _ = writeln!(text, " LI R2,>6000+{}\n B @CARTRIDGE_START", 2 * bank);
     }
     standalone("CARTRIDGE_START", &text, "CARTRIDGE_PART EVEN\n").1
 }

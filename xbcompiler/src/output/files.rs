@@ -10,10 +10,12 @@ use super::loader::{starter_file, xb_loader, xb_program};
 use super::marks;
 use super::member::{Member, OutputError, autostart, distinct, first};
 use super::pieces::option5;
-use crate::image::OVERLAY_RECORD;
+use crate::image::RECORD;
 
+/// Where the stamp follows the path, in STORE_SOURCE.
+const STAMP_PLACE: usize = 20;
 pub(super) const OVERLAY_FORMAT: RecordFormat =
-    RecordFormat { internal: true, variable: false, length: OVERLAY_RECORD as u8 };
+    RecordFormat { internal: true, variable: false, length: RECORD as u8 + 4 };
 
 /// What the file with a program's own name is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,10 +35,12 @@ pub fn files(members: &[Member], form: Form, others: &BTreeSet<Name>) -> Result<
     let mut files = Vec::new();
     for (index, member) in members.iter().enumerate() {
         let (mut source, mut overlay_name) = (vec![0; 3], None);
-        if !member.overlays.is_empty() {
+        if !member.store.is_empty() {
             let name = spare_chain(&member.name, 1, &taken).ok_or(OutputError::NoNames(member.name))?[0];
             taken.insert(name);
             source.extend(overlay_path(name));
+            source.resize(STAMP_PLACE, b' ');
+            source.extend(member.stamp());
             overlay_name = Some(name);
         }
         let overlay_file =
@@ -71,9 +75,10 @@ pub fn files(members: &[Member], form: Form, others: &BTreeSet<Name>) -> Result<
 }
 
 fn overlays(member: &Member, owner: Name) -> disks::Result<TiFile> {
-    let last = marks::owner_record(&owner);
-    let records = member.overlays.iter().flat_map(|overlay| overlay.chunks(OVERLAY_RECORD));
-    TiFile::from_records(OVERLAY_FORMAT, records.chain([&last[..]]))
+    let stamp = member.stamp();
+    let records = member.store.chunks(RECORD).map(|record| [record, &stamp].concat());
+    let records: Vec<_> = records.chain([marks::owner_record(&owner)]).collect();
+    TiFile::from_records(OVERLAY_FORMAT, records.iter().map(Vec::as_slice))
 }
 
 /// With its length, as a PAB has it.

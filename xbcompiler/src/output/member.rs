@@ -31,9 +31,10 @@ pub struct Member {
     pub name: Name,
     /// It starts at the first one's address.
     pub segments: Vec<Segment>,
-    pub overlays: Vec<Vec<u8>>,
-    /// The address of OVERLAY_SOURCE, which says where they are.
-    overlay_source: u16,
+    /// Its records.
+    pub store: Vec<u8>,
+    /// The address of STORE_SOURCE, which says where they are.
+    store_source: u16,
     /// The files that its text names, which nothing of ours may be called.
     pub mentions: BTreeSet<Name>,
     /// The programs that it RUNs by name.
@@ -41,28 +42,21 @@ pub struct Member {
 }
 
 impl Compiled {
-    /// The segments for running straight from memory, with any overlays in a cartridge whose first program this is.
+    /// The segments for running straight from memory, with any store in a cartridge whose first program this is.
     pub fn segments_as_first_in_cartridge(&self) -> Vec<Segment> {
-        Member::compiled(autostart(), self).segments_with(&0x6000u16.to_be_bytes())
+        Member::compiled(autostart(), self).segments_with(&1u16.to_be_bytes())
     }
 }
 
 impl Member {
     pub fn new(name: Name, segments: Vec<Segment>) -> Member {
-        Member {
-            name,
-            segments,
-            overlays: Vec::new(),
-            overlay_source: 0,
-            mentions: BTreeSet::new(),
-            runs: BTreeSet::new(),
-        }
+        Member { name, segments, store: Vec::new(), store_source: 0, mentions: BTreeSet::new(), runs: BTreeSet::new() }
     }
 
     pub fn compiled(name: Name, compiled: &Compiled) -> Member {
         let mut member = Member::new(name, compiled.segments.clone());
-        member.overlays.clone_from(&compiled.overlays);
-        member.overlay_source = compiled.symbols.get("OVERLAY_SOURCE").copied().unwrap_or(0);
+        member.store.clone_from(&compiled.store);
+        member.store_source = compiled.symbols.get("STORE_SOURCE").copied().unwrap_or(0);
         // A name that is worked out may be any that the program keeps in its DATA or its variables.
         let mut kept: BTreeSet<Name> = compiled.program.data.iter().filter_map(|datum| file_in(&datum.text)).collect();
         let mut computes_name = false;
@@ -85,11 +79,19 @@ impl Member {
         member
     }
 
-    /// Its segments, with `source` written at OVERLAY_SOURCE if it has overlays.
+    /// What tells its store from that of any other build.
+    pub(super) fn stamp(&self) -> [u8; 4] {
+        let mut hasher = crc32fast::Hasher::new();
+        self.segments.iter().for_each(|segment| hasher.update(&segment.bytes));
+        hasher.update(&self.store);
+        hasher.finalize().to_be_bytes()
+    }
+
+    /// Its segments, with `source` written at STORE_SOURCE if it has a store.
     pub(super) fn segments_with(&self, source: &[u8]) -> Vec<Segment> {
         let mut segments = self.segments.clone();
-        for segment in segments.iter_mut().filter(|_| !self.overlays.is_empty()) {
-            let start = self.overlay_source.checked_sub(segment.address).map(usize::from);
+        for segment in segments.iter_mut().filter(|_| !self.store.is_empty()) {
+            let start = self.store_source.checked_sub(segment.address).map(usize::from);
             if let Some(place) = start.and_then(|start| segment.bytes.get_mut(start..start + source.len())) {
                 place.copy_from_slice(source);
             }

@@ -11,11 +11,7 @@ const LONGEST_FILE: usize = 0x1F40;
 
 /// Option 5 files. The program starts at the first segment's address.
 pub fn option5(segments: &[Segment]) -> Vec<Vec<u8>> {
-    cut(segments, LONGEST_FILE)
-}
-
-pub fn cut(segments: &[Segment], longest: usize) -> Vec<Vec<u8>> {
-    disks::option5::write(segments.iter().map(|segment| (segment.address, &segment.bytes[..])), longest)
+    disks::option5::write(segments.iter().map(|segment| (segment.address, &segment.bytes[..])), LONGEST_FILE)
 }
 
 /// Assembles one routine of the runtime by itself, between `before` and `after`, and gives its address and bytes.

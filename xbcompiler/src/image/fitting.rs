@@ -1,0 +1,160 @@
+//! The plan: first the room for strings and the stack, then the code, and then as much native code as still fits.
+
+use std::collections::HashSet;
+
+use super::heat::Heat;
+use super::layout::Shortage;
+use super::link::Draft;
+use super::overlays::Shedding;
+use super::room::{Needs, Room};
+use super::store::{RECORD, Reach};
+use super::text::{Builder, DataHome};
+use super::video;
+use crate::forms::Source;
+use crate::native::{self, Plan};
+use crate::storage::Storage;
+
+/// Less DATA than this saves less than it takes to fetch it.
+const LEAST_FAR_DATA: usize = 500;
+/// The runtime's part in the first overlay, with its window; and in the first far DATA.
+const OVERLAY_COST: usize = 500;
+const FAR_DATA_COST: usize = 130;
+const NATIVE_BESIDE_STORE: usize = 2500;
+/// Native code doesn't take an image past what four banks of a cartridge hold.
+const LARGEST_FAST_IMAGE: usize = 32_100;
+const LEAST_BUDGET: usize = 40;
+/// About what a cartridge holds.
+const MOST_RECORDS: usize = 1900;
+const ATTEMPTS: usize = 8;
+
+/// What is not in CPU memory.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Arrangement {
+    pub reach: Reach,
+    pub shedding: Shedding,
+    pub data_home: DataHome,
+    /// The bytes of the pool of arrays, and those of them that are in video memory.
+    pub pool: usize,
+    pub far_pool: usize,
+    pub video_start: usize,
+}
+
+pub struct Fitting<'a> {
+    pub storage: Storage<'a>,
+    pub source: &'a Source,
+    pub heat: &'a Heat,
+    pub needs: &'a Needs,
+    /// The most that is set aside.
+    pub limit: Room,
+}
+
+/// Why an arrangement came to nothing.
+pub struct Failure {
+    pub shortage: Shortage,
+    /// What the first draft lacked of CPU memory.
+    pub first_missing: usize,
+}
+
+impl Fitting<'_> {
+    /// Moves ever more out of CPU memory until the rest fits: DATA or pooled numbers, and then thread.
+    pub fn settle(&mut self, plan: &Plan, mut arrangement: Arrangement) -> Result<(Draft, Arrangement), Failure> {
+        self.storage.watched = plan.watched();
+        let video = video::free(arrangement.video_start, video::buffers_for(0)).len();
+        let is_stored = arrangement.reach == Reach::Stored;
+        let mut first_missing = None;
+        let mut attempt = 0;
+        loop {
+            self.storage.has_paged_data = arrangement.data_home != DataHome::Resident;
+            let text = Builder::new(&self.storage, self.source).build(
+                plan,
+                arrangement.shedding,
+                arrangement.data_home,
+                self.heat,
+            );
+            let overlaid: HashSet<_> =
+                text.sites.iter().filter(|(_, it)| it.overlay > 0).map(|(_, it)| it.line).collect();
+            let Room { heap, stack } = self.needs.room(self.storage.program, self.storage.ranges, &overlaid);
+            let room = Room { heap: heap.min(self.limit.heap), stack: stack.min(self.limit.stack) };
+            let (shed, sheddable, data_size, data_cost) =
+                (text.shed, text.sheddable, text.data_size, FAR_DATA_COST + text.longest_item);
+
+            let (shortage, is_hopeless) = match Draft::new(&self.storage, text, &arrangement, room) {
+                Ok(draft) if draft.places.records > MOST_RECORDS => {
+                    (Shortage::of_code(draft.places.records * RECORD, MOST_RECORDS * RECORD), true)
+                }
+                Ok(draft) => match (draft.layout.missing, draft.video_missing + draft.layout.uncarried) {
+                    (0, 0) => return Ok((draft, arrangement)),
+                    (missing, beyond) => (draft.blocks.shortage(missing + beyond), beyond > 0),
+                },
+                Err(shortage) => (shortage, false),
+            };
+            let mut missing = shortage.missing;
+            let first_missing = *first_missing.get_or_insert(missing);
+            let failure = Failure { shortage, first_missing };
+            attempt += 1;
+            let far_heap = if self.storage.has_far_strings { room.heap } else { 0 };
+            if is_hopeless || attempt == ATTEMPTS || !is_stored && missing + far_heap > video {
+                return Err(failure);
+            }
+
+            let has_data = arrangement.data_home == DataHome::Resident && data_size >= LEAST_FAR_DATA;
+            if has_data && attempt == 1 && data_size + far_heap + 2 * RECORD <= video && arrangement.pool == 0 {
+                arrangement.data_home = DataHome::Video;
+                missing = (missing + data_cost).saturating_sub(data_size);
+                if missing == 0 {
+                    continue;
+                }
+            }
+            let has_data = has_data && arrangement.data_home == DataHome::Resident;
+            let most_far = arrangement.pool.min(video.saturating_sub(far_heap + RECORD)) & !7;
+            if arrangement.far_pool < most_far {
+                arrangement.far_pool = (arrangement.far_pool + missing).next_multiple_of(8).min(most_far);
+            } else if sheddable > 0 {
+                arrangement.shedding.bytes = shed + missing + if shed == 0 { OVERLAY_COST } else { missing / 8 + 16 };
+            } else if has_data && is_stored {
+                arrangement.data_home = DataHome::Store;
+            } else {
+                return Err(failure);
+            }
+        }
+    }
+
+    /// Gives native code what is free, and what cold code and DATA can make free.
+    pub fn speed_up(&mut self, threaded: Draft, arrangement: Arrangement) -> Draft {
+        let is_cold = threaded.text.overlays.iter().all(|overlay| self.heat.is_cold(overlay.heat));
+        let shedding = Shedding { is_cold_only: is_cold, ..arrangement.shedding };
+        let far_heap = if self.storage.has_far_strings { threaded.room.heap } else { 0 };
+        let video = video::free(arrangement.video_start, video::buffers_for(0)).len();
+        let video = video.saturating_sub(threaded.places.video + far_heap + arrangement.far_pool);
+        let spare = threaded.layout.spare;
+        let mut budget = match arrangement.reach {
+            Reach::Stored => NATIVE_BESIDE_STORE,
+            _ if !is_cold => spare,
+            Reach::Preloaded => spare + video.saturating_sub(OVERLAY_COST),
+            Reach::Carried => {
+                let beside = LARGEST_FAST_IMAGE.saturating_sub(threaded.blocks.image_size());
+                beside
+                    .saturating_sub(OVERLAY_COST)
+                    .min(spare + video.saturating_sub(OVERLAY_COST))
+                    .max(spare.min(beside))
+            }
+        };
+        let largest = match arrangement.reach {
+            Reach::Carried => LARGEST_FAST_IMAGE,
+            _ => usize::MAX,
+        };
+        for attempt in 1..=5 {
+            let plan = if budget < LEAST_BUDGET { break } else { native::plan(&self.storage, budget) };
+            if plan.is_empty() {
+                break;
+            }
+            let missing = match self.settle(&plan, Arrangement { shedding, ..arrangement }) {
+                Ok((draft, _)) if draft.blocks.image_size() <= largest => return draft,
+                Ok((draft, _)) => draft.blocks.image_size() - largest,
+                Err(failure) => failure.shortage.missing,
+            };
+            budget = budget.saturating_sub(missing + budget * attempt * attempt / 40);
+        }
+        threaded
+    }
+}
