@@ -75,7 +75,10 @@ impl Launch {
                 let others = setup.disks.iter().flat_map(|disk| names_in(files, disk)).collect();
                 let built = BTreeMap::from_iter(output::files(&members, Form::Autostart, &others)?);
                 for (program, part) in programs.iter_mut().zip(&project.parts) {
-                    program.files = shipped(part, &built)?.files;
+                    let unpacked = std::mem::replace(&mut program.files, shipped(part, &built)?.files);
+                    if part.is_packed() {
+                        program.expanded = unpacked;
+                    }
                 }
                 setup.config.built_files = built;
             }

@@ -23,6 +23,8 @@ pub enum Ending {
 pub struct Program {
     /// Editor/Assembler option 5 files, each with its three words of header. It starts at the first one's address.
     pub files: Vec<Vec<u8>>,
+    /// If they are packed: the same as they are once it has started.
+    pub expanded: Vec<Vec<u8>>,
     /// The addresses at which a headless run without steps is over.
     pub endings: Vec<(u16, Ending)>,
     /// The programs that it may RUN, for their endings.
@@ -76,7 +78,8 @@ impl Program {
     fn is_at(&self, address: u16, board: &Board) -> bool {
         let agrees =
             |code: &[u8], start: usize| code.iter().zip(start..).all(|(&byte, at)| board.peek(at as u16) == byte);
-        self.parts().any(|part| {
+        let files = if self.expanded.is_empty() { &self.files } else { &self.expanded };
+        files.iter().filter_map(|file| Part::read(file)).any(|part| {
             let offset = address.checked_sub(part.address).map(usize::from).filter(|&offset| offset < part.code.len());
             // Variables may have taken the place of what follows the code.
             offset.is_some_and(|offset| {
@@ -108,6 +111,7 @@ impl From<&Compiled> for Program {
                 .into_iter()
                 .filter_map(|(name, ending)| Some((*compiled.symbols.get(name)?, ending)))
                 .collect(),
+            expanded: Vec::new(),
             successors: Vec::new(),
             pacing: compiled.symbols.get(Pacing::SYMBOL).copied().zip(compiled.program.pacing.clone()),
             may_need_integer: false,

@@ -34,6 +34,10 @@ pub struct Project {
 }
 
 impl Part {
+    pub fn is_packed(&self) -> bool {
+        self.member.segments[0].address != self.compiled.segments[0].address
+    }
+
     pub fn compile(
         files: &dyn Files,
         source: Source,

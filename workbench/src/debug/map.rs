@@ -82,8 +82,15 @@ impl Maps {
         self.all.iter().position(|map| map.starts_at(pc, board))
     }
 
-    pub fn is_starter_loaded(&self, board: &Board) -> bool {
+    /// Whether the code at `pc` is bringing one of the programs in. A packed one ends with what expands it.
+    pub fn is_starting(&self, pc: u16, board: &Board) -> bool {
+        let expands = |packed: &Segment| {
+            let mut last = packed.bytes.iter().enumerate().rev().take(64);
+            usize::from(pc.wrapping_sub(packed.address)) < packed.bytes.len()
+                && last.all(|(offset, &byte)| board.peek(packed.address + offset as u16) == byte)
+        };
         self.starters.iter().any(|starter| starter.is_loaded(board))
+            || self.all.iter().any(|map| map.part.is_packed() && expands(&map.part.member.segments[0]))
     }
 }
 

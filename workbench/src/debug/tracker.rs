@@ -74,7 +74,7 @@ impl Tracker {
             return (pc == board.peek_word(RESET_VECTOR)).then_some(Event::Gone);
         }
         let Some(program) = maps.starting_at(pc, board) else {
-            return (!maps.is_starter_loaded(board)).then_some(Event::Gone);
+            return (!maps.is_starting(pc, board)).then_some(Event::Gone);
         };
         *self = Tracker { program, is_in_device: self.is_in_device, seen_at: self.seen_at, ..Tracker::default() };
         None

@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use disks::Name;
 use tms9900::asm::Segment;
 
-use crate::Compiled;
+use super::packing::pack;
 use crate::builtins::Effects;
 use crate::ir::{ExprKind, InstrKind};
+use crate::{Compiled, Optimisation};
 
 /// The file that XB runs by itself.
 pub const AUTOSTART: &str = "LOAD";
@@ -44,7 +45,7 @@ pub struct Member {
 impl Compiled {
     /// The segments for running straight from memory, with any store in a cartridge whose first program this is.
     pub fn segments_as_first_in_cartridge(&self) -> Vec<Segment> {
-        Member::compiled(autostart(), self).segments_with(&1u16.to_be_bytes())
+        Member::unpacked(autostart(), self).segments_with(&1u16.to_be_bytes())
     }
 }
 
@@ -53,7 +54,21 @@ impl Member {
         Member { name, segments, store: Vec::new(), store_source: 0, mentions: BTreeSet::new(), runs: BTreeSet::new() }
     }
 
+    /// A program that is to be small has its first segment packed, unless that must be told where its store is.
     pub fn compiled(name: Name, compiled: &Compiled) -> Member {
+        let mut member = Member::unpacked(name, compiled);
+        let program = &compiled.program;
+        if program.optimisation == Optimisation::Size
+            && !program.is_for_debugging
+            && member.store.is_empty()
+            && let Some(packed) = pack(&member.segments[0])
+        {
+            member.segments[0] = packed;
+        }
+        member
+    }
+
+    fn unpacked(name: Name, compiled: &Compiled) -> Member {
         let mut member = Member::new(name, compiled.segments.clone());
         member.store.clone_from(&compiled.store);
         member.store_source = compiled.symbols.get("STORE_SOURCE").copied().unwrap_or(0);

@@ -6,6 +6,7 @@ mod files;
 mod loader;
 mod marks;
 mod member;
+mod packing;
 mod pieces;
 
 pub use cartridge::cartridge;
