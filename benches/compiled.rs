@@ -72,7 +72,8 @@ fn beside_peers(folder: &Path) -> Result<()> {
         let [xb, juwel, cvbasic, bytes] = [1, 2, 3, 4].map(|column| cells[column].parse::<f64>().ok());
         let text = fs::read(folder.join(cells[0]).with_extension("bas"))?;
         let (fast, small) = (compiled(&text, Optimisation::Speed)?.0, compiled(&text, Optimisation::Size)?.0);
-        let size = output::option5(&compile(&text, Optimisation::Size)?.segments).concat().len() as f64;
+        let member = output::Member::compiled(output::AUTOSTART.parse()?, &compile(&text, Optimisation::Size)?);
+        let size = output::option5(&member.segments).concat().len() as f64;
         let over = |peer: Option<f64>, ours: f64| peer.map(|peer| peer / ours);
         let ratios = [over(xb, fast), over(juwel, fast), over(cvbasic, fast), over(juwel, small)];
         let shown = ratios.map(|ratio| ratio.map_or(String::new(), |ratio| format!("{ratio:.1}x"))).join(" | ");

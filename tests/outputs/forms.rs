@@ -141,3 +141,16 @@ fn the_screen_step_shows_screen2_s_text_among_a_picture() {
     let source = b"10 CALL LINK(\"SCRN2\"):: CALL HCHAR(1,1,199,768):: CALL LINK(\"DISPLY\",5,5,\"HELLO\")\n";
     assert!(shows(&Scratch::with(&[("a.bas", source)]), "a.bas").contains("~HELLO~"));
 }
+
+#[test]
+fn packed_programs_run_each_other_in_every_form_and_can_be_profiled() {
+    let scratch = Scratch::with(&[("load.bas", PART1), ("part2.bas", PART2), ("part3.bas", PART3)]);
+    for output in ["a.dsk", "a8.bin"] {
+        scratch.run(&format!("build load.bas --opt size -o {output}")).unwrap();
+    }
+    for machine in ["a.dsk", "a8.bin", "load.bas --opt size"] {
+        let screen = scratch.run(&format!("run --headless {machine} --do wait:THREE --do sleep:20 --do screen"));
+        assert!(words(&screen.unwrap()).contains(WHOLE_ROUND), "{machine}");
+    }
+    assert!(scratch.run("profile load.bas --opt size").unwrap().contains("SQR(2)"));
+}

@@ -21,7 +21,7 @@ fn screen(source: &str) -> String {
 fn idle_lines(count: usize, word: &str) -> String {
     let text = format!("{word:5}").repeat(18);
     let lines = (0..count).map(|n| format!("{} S=S+{n} :: IF S=-Q THEN PRINT \"{text}\"\n", 1000 + n));
-    lines.fold("999 CALL GCHAR(1,1,Q):: S=(Q-32)*999\n".into(), |text, line| text + &line)
+    lines.fold("999 CALL GCHAR(1,1,Q):: S=(Q-32)*9999\n".into(), |text, line| text + &line)
 }
 
 fn hot_loops(count: usize) -> String {

@@ -49,6 +49,18 @@ fn threaded_images_are_smaller_than_juwels() {
 }
 
 #[test]
+fn packed_files_are_at_most_three_quarters_of_juwels() {
+    // JUWEL7's option 5 file of this one was made on xb99's console.
+    let with_file = ("scores".into(), include_str!("scores.bas").into(), [None, None, None, Some(7156.0)]);
+    for (name, text, [.., bytes]) in benchmarks().into_iter().chain([with_file]) {
+        let member =
+            output::Member::compiled("P".parse().unwrap(), &compile(text.as_bytes(), &unpaced(Optimisation::Size)));
+        let size = output::option5(&member.segments).concat().len();
+        assert!(bytes.is_none_or(|bytes| size as f64 <= 0.75 * bytes), "{name}: {size} against {bytes:?}");
+    }
+}
+
+#[test]
 fn a_loop_scrolls_quickly_beside_display_at_and_hchar() {
     let body = "110 FOR I=1 TO 100 :: PRINT I :: DISPLAY AT(1,1):I :: CALL HCHAR(5,5,42):: CALL KEY(0,K,S):: NEXT I";
     assert!(cycles(&marked(body), &unpaced(Optimisation::Speed)) < 100 * 20_000);

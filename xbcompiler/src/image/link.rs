@@ -87,7 +87,7 @@ fn share_video(storage: &Storage, text: &mut Text, arrangement: &Arrangement, he
     let Arrangement { reach, data_home, far_pool, pool, video_start, .. } = *arrangement;
     let files = video::file_count(storage.program);
     let is_bitmap = text.flags.contains("BITMAP_MODE");
-    let shares_buffers = reach == Reach::Stored && text.flags.contains(ops::OPEN.routine) && !is_bitmap;
+    let shares_buffers = reach == Reach::Stored && files > 0 && !is_bitmap;
     let buffers = video::buffers_for(files + usize::from(shares_buffers));
     let free = video::free(video_start, buffers);
     let rest = far_pool + if storage.has_far_strings { heap.min(free.len()) } else { 0 };
@@ -104,7 +104,7 @@ fn share_video(storage: &Storage, text: &mut Text, arrangement: &Arrangement, he
     ];
     text.flags.extend(flags.into_iter().filter(|(_, holds)| *holds).map(|(flag, _)| flag));
 
-    let mut constants = vec![("FILE_COUNT".to_string(), files)];
+    let mut constants = vec![("FILE_COUNT".to_string(), files.max(1))];
     let mut define = |name: &str, value: usize| constants.push((name.into(), value));
     if text.flags.contains("NEEDS_BUFFERS") {
         define("FILE_BUFFERS", buffers);

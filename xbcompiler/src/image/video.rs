@@ -24,7 +24,7 @@ pub fn file_count(program: &Program) -> usize {
     let opens = program.code.iter().filter(|instr| matches!(instr.kind, InstrKind::Call(op, _) if op == ops::OPEN));
     let numbers: Vec<_> = opens.map(|open| open.kind.expressions()[0].range.rounded()).collect();
     let count = (1..=255).filter(|&number| numbers.iter().any(|range| range.contains(number.into()))).count();
-    count.clamp(1, MOST_BUFFERS)
+    count.min(MOST_BUFFERS)
 }
 
 pub fn buffers_for(files: usize) -> usize {
