@@ -30,7 +30,8 @@ fn hot_loops(count: usize) -> String {
 }
 
 fn last_row(scratch: &Scratch, machine: &str) -> String {
-    let screen = scratch.run(&format!("run --headless {machine} --limit 300 --do wait:DONE --do screen")).unwrap();
+    let screen =
+        scratch.run(&format!("run --headless {machine} --limit 300 --do wait:DONE --do sleep:1 --do screen")).unwrap();
     text_of(&screen).lines().last().unwrap().into()
 }
 

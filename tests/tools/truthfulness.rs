@@ -99,14 +99,15 @@ fn stepping_back_passes_through_the_same_states() {
 #[test]
 fn overlays_show_what_resident_code_does() {
     let program = |elements: usize, idle: usize| {
-        let mut text = format!("1 DIM B({elements}):: B(0)=1 :: CALL PEEK(0,Z)\n2 ON ERROR 20000\n");
+        let mut text =
+            format!("1 DIM B({elements}),B$({}):: B(0)=1 :: CALL PEEK(0,Z)\n2 ON ERROR 20000\n", elements / 25);
         for part in (1000..7000).step_by(1000) {
             text += &format!("{part} N$=N$&STR$(K):: K=K+1 :: GOSUB {}\n{} IF Z=0 THEN Z=1\n", part + 1000, part + 1);
             text += &format!("{} IF Z THEN {}\n", part + 2, part + 900);
             text.extend((0..idle).map(|n| format!("{} PRINT \"{n:0120}\"\n", part + 10 + n)));
             text += &format!("{} K=K-1 :: RETURN\n", part + 900);
         }
-        text + "7000 CALL HCHAR(0,K,1)\n7010 RETURN\n20000 K=K+10\n20010 RETURN NEXT\n"
+        text + "7000 CALL HCHAR(0,K,1)\n7005 IF Z=0 THEN INPUT B$(K)\n7010 RETURN\n20000 K=K+10\n20010 RETURN NEXT\n"
     };
     let states = |text: String| {
         let folder = Folder::with(&text);

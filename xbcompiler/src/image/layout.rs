@@ -12,8 +12,8 @@ const HIGH: Range<usize> = WINDOW..0xFFE8;
 /// Where overlays run.
 pub const WINDOW: usize = 0xA000;
 const LOW: Range<usize> = 0x2000..0x4000;
-/// The loader lives above this while it loads.
-const IMAGE_END: usize = 0xFE40;
+/// Three option 5 files reach this far.
+const IMAGE_END: usize = 0xFDAE;
 /// One CALL LOAD or CALL PEEK reaches no further than this past its address.
 const LONGEST_POKE: f64 = 256.0;
 /// Beyond what the strings need, so that the heap is not collected at every assignment.
