@@ -44,7 +44,9 @@ pub fn run(args: &Args) -> Result<()> {
     let names = [output.name].into_iter().chain(std::iter::repeat(None));
     let sources =
         args.files.iter().zip(names).map(|(path, name)| Source::read(&Host, path, name)).collect::<Result<_>>()?;
-    let project = report::telling(|messages| Project::load(&Host, sources, &[], &args.compiler.settings(), messages))?;
+    let mut settings = args.compiler.settings();
+    settings.is_for_cartridge = output.ends_with("8.bin") || output.ends_with(".rpk");
+    let project = report::telling(|messages| Project::load(&Host, sources, &[], &settings, messages))?;
     for name in &project.missing {
         eprintln!("warning: {name} is RUN and is not part of this build; it must be machine code on a disk");
     }

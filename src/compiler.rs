@@ -54,7 +54,7 @@ impl CompilerArgs {
         let integer = (self.integer || self.no_integer).then_some(self.integer);
         let choices =
             Choices { dialect: self.dialect, integer, pace: self.pace, optimisation: self.opt, tml: self.tml };
-        Settings { choices, is_for_debugging: false, link: self.link.clone(), profile: self.profile.clone() }
+        Settings { choices, link: self.link.clone(), profile: self.profile.clone(), ..Settings::default() }
     }
 
     /// Compiles one program, and shows what there is to say about it.

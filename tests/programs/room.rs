@@ -93,9 +93,23 @@ fn cold_code_and_data_make_way_for_native_code_and_need_no_other_file() {
     for command in ["build p.bas -o p.dsk", "build p.bas -o p8.bin", "build p.bas -o p.a99", "asm p.a99 -o q.dsk"] {
         scratch.run(command).unwrap();
     }
-    assert_eq!(scratch.read("p8.bin").len(), 0x8000);
     for machine in ["p.dsk", "p8.bin", "q.dsk"] {
         assert_eq!(last_row(&scratch, machine), "DONE 4950  531890  0", "{machine}");
+    }
+}
+
+#[test]
+fn a_cartridge_is_32k_unless_its_hot_code_needs_more() {
+    for (loops, size) in [(2, 0x8000), (110, 0x10000)] {
+        let source = format!(
+            "1 {MUCH_RUNTIME}\n3 FOR K=1 TO 5\n{}990 NEXT K\n{}1900 PRINT \"DONE\";S",
+            hot_loops(loops),
+            idle_lines(if loops > 2 { 100 } else { 150 }, "IDLE")
+        );
+        let scratch = Scratch::with(&[("p.bas", source.as_bytes())]);
+        let told = scratch.run("build p.bas -o p8.bin").unwrap();
+        assert_eq!(scratch.read("p8.bin").len(), size, "{told}");
+        assert_eq!(last_row(&scratch, "p8.bin"), if loops > 2 { "DONE 4950" } else { "DONE 11175" });
     }
 }
 

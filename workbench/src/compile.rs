@@ -21,6 +21,7 @@ pub struct Settings {
     /// They override each program's own.
     pub choices: Choices,
     pub is_for_debugging: bool,
+    pub is_for_cartridge: bool,
     /// Machine code for CALL LINK. Without any, it is what each program's CALL LOADs name.
     pub link: Vec<PathBuf>,
     pub profile: Option<Profile>,
@@ -57,7 +58,8 @@ impl Settings {
         let chain = chain::find(files, source, parsed);
         inputs.extend(chain.programs.iter().map(|chained| chained.path.clone()));
         let line_runs = self.profile.as_ref().map(|profile| profile.of(source.name).clone()).unwrap_or_default();
-        Ok((Options { linked, chain, line_runs, is_for_debugging: self.is_for_debugging, ..chosen }, inputs))
+        let Settings { is_for_debugging, is_for_cartridge, .. } = *self;
+        Ok((Options { linked, chain, line_runs, is_for_debugging, is_for_cartridge, ..chosen }, inputs))
     }
 
     /// Also gives the program as it was read, and the other files that went into it.

@@ -54,6 +54,8 @@ impl Launch {
     ) -> Result<Launch> {
         let start = match Input::read(files, path, &mut setup)? {
             Input::Basic(source) => {
+                let is_for_cartridge = matches!(setup.medium, Medium::Cartridge);
+                let settings = &Settings { is_for_cartridge, ..settings.clone() };
                 return Launch::of(files, Project::load(files, vec![source], &setup.disks, settings, messages)?, setup);
             }
             Input::Code(program) => Start::Program(program),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::chain::Chain;
 use crate::diagnostic::Report;
 use crate::forms::{self, SaveAs, SaveError, Source};
-use crate::image::{self, Compiled, Shortage};
+use crate::image::{self, Compiled, Shortage, Speed};
 use crate::ir::Program;
 use crate::linked::LinkedCode;
 use crate::pacing::{self, Extent, Pace};
@@ -31,6 +31,8 @@ pub struct Options {
     pub line_runs: BTreeMap<LineNumber, u64>,
     /// Gives every line that runs code of its own, so that a debugger can stop there.
     pub is_for_debugging: bool,
+    /// Lets cold code stay in a cartridge's banks, where hot code needs its room.
+    pub is_for_cartridge: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,7 +79,7 @@ pub fn compile(source: &Source, options: &Options, report: &mut Report) -> Optio
         let is_paced = program.pacing.is_some();
         (optimise_and_build(program, source, options), is_paced)
     };
-    let is_resident = |built: &Result<Compiled, Shortage>| built.as_ref().is_ok_and(Compiled::is_whole);
+    let is_resident = |built: &Result<Compiled, Shortage>| built.as_ref().is_ok_and(|it| it.is_whole);
     let built = match build(if has_own_machine { Extent::All } else { Extent::Delays }) {
         (built, true) if has_own_machine && !is_resident(&built) => build(Extent::Lean).0,
         (built, _) => built,
@@ -96,6 +98,11 @@ fn optimise_and_build(mut program: Program, source: &Source, options: &Options) 
     simplify::run(&mut program);
     tidy::run(&mut program);
     let wants_native = options.optimisation == Optimisation::Speed;
+    let speed = match wants_native {
+        true if options.is_for_cartridge => Speed::NativeInCartridge,
+        true => Speed::Native,
+        false => Speed::Threaded,
+    };
     // A debugger shows the screen as it is at each line.
     if wants_native && !options.is_for_debugging {
         let mut batched = program.clone();
@@ -106,11 +113,11 @@ fn optimise_and_build(mut program: Program, source: &Source, options: &Options) 
         halves::run(&mut batched);
         tidy::run(&mut batched);
         // Their copies of the screen take memory, which the program may need itself.
-        if let Ok(compiled) = quick::where_there_is_room(batched, |it| image::build(it, ranges.clone(), source, true))
+        if let Ok(compiled) = quick::where_there_is_room(batched, |it| image::build(it, ranges.clone(), source, speed))
             && !compiled.is_nearly_whole()
         {
             return Ok(compiled);
         }
     }
-    image::build(program, ranges, source, wants_native)
+    image::build(program, ranges, source, speed)
 }

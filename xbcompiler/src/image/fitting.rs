@@ -1,6 +1,6 @@
 //! The plan: first the room for strings and the stack, then the code, and then as much native code as still fits.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::heat::Heat;
 use super::layout::Shortage;
@@ -22,9 +22,13 @@ const FAR_DATA_COST: usize = 130;
 const NATIVE_BESIDE_STORE: usize = 2500;
 /// Native code doesn't take an image past what four banks of a cartridge hold.
 const LARGEST_FAST_IMAGE: usize = 32_100;
+/// With this much left, native code has had all that it asks for.
+const ROOM_TO_SPARE: usize = 3000;
 const LEAST_BUDGET: usize = 40;
 /// About what a cartridge holds.
 const MOST_RECORDS: usize = 1900;
+/// A cartridge grows past 32K only if that makes so many times as much of the work native.
+const WORTH_MORE_BANKS: f64 = 1.1;
 const ATTEMPTS: usize = 8;
 
 /// What is not in CPU memory.
@@ -60,7 +64,7 @@ impl Fitting<'_> {
     pub fn settle(&mut self, plan: &Plan, mut arrangement: Arrangement) -> Result<(Draft, Arrangement), Failure> {
         self.storage.watched = plan.watched();
         let video = video::free(arrangement.video_start, video::buffers_for(0)).len();
-        let is_stored = arrangement.reach == Reach::Stored;
+        let is_stored = matches!(arrangement.reach, Reach::Stored | Reach::Banked);
         let mut first_missing = None;
         let mut attempt = 0;
         loop {
@@ -127,8 +131,8 @@ impl Fitting<'_> {
         let video = video::free(arrangement.video_start, video::buffers_for(0)).len();
         let video = video.saturating_sub(threaded.places.video + far_heap + arrangement.far_pool);
         let spare = threaded.layout.spare;
-        let mut budget = match arrangement.reach {
-            Reach::Stored => NATIVE_BESIDE_STORE,
+        let budget = match arrangement.reach {
+            Reach::Stored | Reach::Banked => NATIVE_BESIDE_STORE,
             _ if !is_cold => spare,
             Reach::Preloaded => spare + video.saturating_sub(OVERLAY_COST),
             Reach::Carried => {
@@ -139,22 +143,41 @@ impl Fitting<'_> {
                     .max(spare.min(beside))
             }
         };
-        let largest = match arrangement.reach {
-            Reach::Carried => LARGEST_FAST_IMAGE,
-            _ => usize::MAX,
+        self.with_native(budget, Arrangement { shedding, ..arrangement }).unwrap_or(threaded)
+    }
+
+    /// The same, or with cold code in the cartridge's banks if hot code needs more than that gives.
+    pub fn speed_up_in_cartridge(&mut self, threaded: Draft, arrangement: Arrangement) -> Draft {
+        let budget = threaded.layout.spare + threaded.text.thread_size;
+        let usual = self.speed_up(threaded, arrangement);
+        if usual.text.overlays.is_empty() && usual.layout.spare > ROOM_TO_SPARE {
+            return usual;
+        }
+        let shedding = Shedding { bytes: 0, is_cold_only: arrangement.shedding.is_cold_only, is_long: false };
+        let banked = self.with_native(budget, Arrangement { reach: Reach::Banked, shedding, ..arrangement });
+        let native_work = |draft: &Draft| {
+            let sites = draft.text.sites.iter().filter(|(_, site)| site.native.is_some());
+            let lines: BTreeSet<_> = sites.map(|(_, site)| site.line).collect();
+            lines.into_iter().map(|line| self.heat.of(line)).sum::<f64>()
         };
+        banked.filter(|banked| native_work(banked) > WORTH_MORE_BANKS * native_work(&usual)).unwrap_or(usual)
+    }
+
+    /// With as much of the budget as fits.
+    fn with_native(&mut self, mut budget: usize, arrangement: Arrangement) -> Option<Draft> {
+        let largest = if arrangement.reach == Reach::Carried { LARGEST_FAST_IMAGE } else { usize::MAX };
         for attempt in 1..=5 {
             let plan = if budget < LEAST_BUDGET { break } else { native::plan(&self.storage, budget) };
             if plan.is_empty() {
                 break;
             }
-            let missing = match self.settle(&plan, Arrangement { shedding, ..arrangement }) {
-                Ok((draft, _)) if draft.blocks.image_size() <= largest => return draft,
+            let missing = match self.settle(&plan, arrangement) {
+                Ok((draft, _)) if draft.blocks.image_size() <= largest => return Some(draft),
                 Ok((draft, _)) => draft.blocks.image_size() - largest,
                 Err(failure) => failure.shortage.missing,
             };
             budget = budget.saturating_sub(missing + budget * attempt * attempt / 40);
         }
-        threaded
+        None
     }
 }

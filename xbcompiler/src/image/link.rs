@@ -38,7 +38,7 @@ pub struct Draft {
     constants: String,
     /// The user's machine code.
     linked: String,
-    reach: Reach,
+    pub reach: Reach,
 }
 
 pub struct Built {
@@ -100,7 +100,8 @@ fn share_video(storage: &Storage, text: &mut Text, arrangement: &Arrangement, he
         ("VIDEO_PIECES", places.video > 0),
         ("CARRIES", places.video > 0 && reach == Reach::Carried),
         ("PRELOADS", places.video_records > 0),
-        ("STORED_OVERLAYS", reach == Reach::Stored && !text.overlays.is_empty()),
+        ("STORED_OVERLAYS", matches!(reach, Reach::Stored | Reach::Banked) && !text.overlays.is_empty()),
+        ("USES_SAMS", reach == Reach::Stored && !text.overlays.is_empty()),
     ];
     text.flags.extend(flags.into_iter().filter(|(_, holds)| *holds).map(|(flag, _)| flag));
 
@@ -179,15 +180,17 @@ impl Draft {
             let size = arrangement.pool - arrangement.far_pool;
             zeroed.push(Block::new("its largest arrays", reserve("NEAR_POOL", size), size));
         }
+        let longest = text.overlays.iter().map(|overlay| overlay.size).max().unwrap_or(0);
         let blocks = Blocks {
             image,
             zeroed,
             carried: text.pieces().filter(|_| carries).map(|piece| piece.size).collect(),
             heap: has_heap.then_some(if storage.has_far_strings { 0 } else { room.heap }),
             stack: room.stack,
-            window: match text.flags.contains("STORED_OVERLAYS") {
-                true => LONG_WINDOW,
-                false => text.overlays.iter().map(|overlay| overlay.size).max().unwrap_or(0),
+            window: match arrangement.reach {
+                _ if text.flags.contains("USES_SAMS") => LONG_WINDOW,
+                Reach::Banked => longest.next_multiple_of(RECORD),
+                _ => longest,
             },
             low: free_low_memory(program),
         };

@@ -21,6 +21,7 @@ pub use layout::{MemoryUse, Shortage};
 use link::{Built, Draft};
 use room::Room;
 pub use store::RECORD;
+use store::Reach;
 use tiers::{Fitted, Survey};
 use tms9900::asm::Segment;
 
@@ -33,6 +34,13 @@ use crate::storage::add_stand_ins;
 
 /// The window and the native code beside the store account for half of this.
 const FAR_FROM_WHOLE: usize = 14_000;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Speed {
+    Threaded,
+    Native,
+    NativeInCartridge,
+}
 
 #[derive(Clone, Debug)]
 pub struct Compiled {
@@ -50,35 +58,39 @@ pub struct Compiled {
     pub debug: DebugInfo,
     /// What the program had to give up in order to fit.
     pub losses: Report,
+    /// Whether it has all its room, and keeps nothing in its store for want of that.
+    pub is_whole: bool,
 }
 
 impl Compiled {
-    /// Whether it has all its room, and never goes back to its store.
-    pub fn is_whole(&self) -> bool {
-        self.memory.overlays == 0 && self.losses.diagnostics().is_empty()
-    }
-
     /// Whether it is not whole, but might be if it were a few K smaller.
     pub(crate) fn is_nearly_whole(&self) -> bool {
-        !self.is_whole() && self.memory.overlays < FAR_FROM_WHOLE
+        !self.is_whole && self.memory.overlays < FAR_FROM_WHOLE
     }
 }
 
-pub fn build(mut program: Program, ranges: Ranges, source: &Source, wants_native: bool) -> Result<Compiled, Shortage> {
+pub fn build(mut program: Program, ranges: Ranges, source: &Source, speed: Speed) -> Result<Compiled, Shortage> {
     let first_register = add_stand_ins(&mut program);
     let survey = Survey::of(&program, &ranges, first_register, source);
     let Fitted { mut fitting, draft, arrangement, pool } = survey.fit()?;
-    let draft = if wants_native { fitting.speed_up(draft, arrangement) } else { draft };
+    let draft = match speed {
+        Speed::Threaded => draft,
+        Speed::Native => fitting.speed_up(draft, arrangement),
+        Speed::NativeInCartridge => fitting.speed_up_in_cartridge(draft, arrangement),
+    };
     let mut losses = Report::default();
     tell_of_room(&draft, survey.needed, &mut losses);
-    crossings::report(&draft, &program, &survey.graph, source, &mut losses);
+    if draft.reach == Reach::Stored && speed != Speed::NativeInCartridge {
+        crossings::report(&draft, &program, &survey.graph, source, &mut losses);
+    }
+    let is_whole = losses.diagnostics().is_empty() && draft.reach != Reach::Stored;
 
     let overlay_count = draft.text.overlays.len();
     let Built { assembled, store, listing, memory, sites } = draft.assemble();
     let debug = DebugInfo::new(&fitting.storage, &pool.offsets, sites, &listing, &assembled);
     let (mut segments, symbols) = (assembled.segments, assembled.symbols);
     segments.sort_by_key(|segment| usize::from(segment.address) < WINDOW);
-    Ok(Compiled { segments, store, overlay_count, listing, symbols, memory, program, ranges, debug, losses })
+    Ok(Compiled { segments, store, overlay_count, listing, symbols, memory, program, ranges, debug, losses, is_whole })
 }
 
 fn tell_of_room(draft: &Draft, needed: Room, report: &mut Report) {

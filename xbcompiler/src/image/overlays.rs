@@ -13,7 +13,7 @@ use crate::debug_info::Site;
 use crate::thread::{Item, Operation, Value};
 
 /// So short an overlay comes from video memory in the time that the interpreter takes for a statement.
-const SHORT: usize = 256;
+const SHORT: usize = 240;
 /// A longer line would only widen the window.
 const LONGEST_SHORT: usize = 700;
 /// With the two words before it and the one after, this is sixteen records, which fit a page of SAMS.

@@ -17,6 +17,8 @@ pub enum Reach {
     Preloaded,
     /// In the store too, read whenever they are needed.
     Stored,
+    /// Short overlays stay in a cartridge, from which they come sooner than from video memory.
+    Banked,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,7 +50,9 @@ impl Places {
     pub fn of(text: &Text, data_home: DataHome, reach: Reach, video_room: usize) -> Places {
         let pieces: Vec<&FarPiece> = text.pieces().collect();
         let mut is_in_video = vec![true; pieces.len()];
-        if reach == Reach::Stored {
+        if reach == Reach::Banked {
+            is_in_video[text.data.len()..].fill(false);
+        } else if reach == Reach::Stored {
             let mut by_heat: Vec<usize> = (0..pieces.len()).collect();
             by_heat.sort_by(|&a, &b| pieces[b].heat.total_cmp(&pieces[a].heat));
             let mut left = video_room.saturating_sub(RECORD + STAMP);

@@ -14,8 +14,8 @@ pub fn where_there_is_room<E>(program: Program, build: impl Fn(Program) -> Resul
         let mut quick = program.clone();
         quick.flags.insert(QUICK);
         if let Ok(compiled) = build(quick) {
-            let MemoryUse { threaded, runtime, variables, video, .. } = compiled.memory;
-            if compiled.is_whole() && threaded + video + runtime + variables <= ROOMY {
+            let MemoryUse { threaded, runtime, variables, video, overlays, .. } = compiled.memory;
+            if compiled.is_whole && threaded + video + overlays + runtime + variables <= ROOMY {
                 return Ok(compiled);
             }
         }
