@@ -12,7 +12,6 @@ pub const QUICK_KEYS: &str = "QUICK_KEYS";
 pub const SPRITE_COPIES: &str = "SPRITE_COPIES";
 pub const OWN_MOTION: &str = "OWN_MOTION";
 
-const SPRITE_TABLE: Range<u16> = 0x0300..0x0380;
 const MOTION_TABLE: Range<u16> = 0x0780..0x0800;
 const MOVING_SPRITES: i16 = 0x837A_u16.cast_signed();
 const INTERRUPT_SWITCHES: i16 = 0x83C2_u16.cast_signed();
@@ -27,11 +26,14 @@ pub fn run(program: &mut Program) {
     // TI BASIC's last characters lie on the motion table.
     let is_shared = ["BITMAP_MODE", "VIDEO_ACCESS"].iter().any(|flag| program.flags.contains(flag))
         || program.dialect == Dialect::TiBasic
-        || kinds().any(may_reach_tables);
+        || kinds().any(may_read_motion);
     if is_shared || !effects.intersects(Effects::SETS_MOTION | Effects::WATCHES_SPRITES) {
         return;
     }
-    let may_start_motion = |kind| arguments(kind, ops::POKE_NEXT).is_some() || pokes(kind, MOVING_SPRITES);
+    let may_start_motion = |kind| {
+        [ops::POKE_NEXT, xb256::WRITE_COMPRESSED].iter().any(|op| arguments(kind, op).is_some())
+            || pokes(kind, MOVING_SPRITES)
+    };
     let moves = effects.contains(Effects::SETS_MOTION) || kinds().any(may_start_motion);
     program.flags.insert(SPRITE_COPIES);
     if moves {
@@ -54,19 +56,13 @@ fn pokes(kind: &InstrKind, address: i16) -> bool {
     arguments(kind, ops::POKE_AT).is_some_and(|values| values[0].as_int() == Some(address))
 }
 
-/// Whether it may write either table, or read the fractions in the motion table.
-fn may_reach_tables(kind: &InstrKind) -> bool {
-    let reaches = |values: &[&Expr], table: Range<u16>| {
-        let (start, count) = (values[0].range.rounded(), values[1].range.rounded());
-        let end = start.high + count.high.min(255.0);
-        start.low < table.end.into() && end > table.start.into()
+/// Whether it may read the motion table, which lacks the fractions of the copies.
+fn may_read_motion(kind: &InstrKind) -> bool {
+    let reaches = |start: &Expr, count: &Expr| {
+        let (start, count) = (start.range.rounded(), count.range.rounded());
+        start.low < MOTION_TABLE.end.into() && start.high + count.high.min(255.0) > MOTION_TABLE.start.into()
     };
-    let mut reads = |node: &Expr| {
-        node.as_call(xb256::READ_VIDEO).is_some_and(|values| reaches(&[&values[0], &values[1]], MOTION_TABLE))
-    };
-    arguments(kind, xb256::WRITE_COMPRESSED).is_some()
-        || arguments(kind, xb256::WRITE_VIDEO)
-            .is_some_and(|it| reaches(&it, SPRITE_TABLE) || reaches(&it, MOTION_TABLE))
-        || arguments(kind, xb256::READ_VIDEO).is_some_and(|it| reaches(&it, MOTION_TABLE))
+    let mut reads = |node: &Expr| node.as_call(xb256::READ_VIDEO).is_some_and(|it| reaches(&it[0], &it[1]));
+    arguments(kind, xb256::READ_VIDEO).is_some_and(|it| reaches(it[0], it[1]))
         || kind.expressions().iter().any(|expr| expr.any(&mut reads))
 }
