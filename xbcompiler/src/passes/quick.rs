@@ -1,4 +1,4 @@
-//! Links the runtime's quick variants, which are up to 2.5K larger, into a program that has memory to spare.
+//! Links the runtime's quick variants, which are up to 3.5K larger, into a program that has memory to spare.
 
 use crate::image::{Compiled, MemoryUse};
 use crate::ir::Program;
