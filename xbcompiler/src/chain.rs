@@ -6,9 +6,8 @@ use std::path::PathBuf;
 use disks::Name;
 
 use crate::diagnostic::Report;
-use crate::forms::Source;
+use crate::forms::{Source, file_in};
 use crate::lower::{calls_of, each_statement, link_name};
-use crate::output::file_in;
 use crate::syntax::Token;
 use crate::syntax::ast::{self, StatementKind};
 

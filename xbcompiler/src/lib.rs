@@ -18,6 +18,7 @@ pub mod pacing;
 mod passes;
 pub mod ranges;
 mod runtime;
+mod standalone;
 mod storage;
 pub mod syntax;
 mod thread;

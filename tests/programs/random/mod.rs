@@ -11,7 +11,7 @@ use std::panic::catch_unwind;
 use program::script;
 use xbcompiler::{Optimisation, Options};
 
-use crate::harness::compile;
+use crate::harness::{at_level, compile};
 use crate::oracle::{Interpreter, Recording, Script, abridged, compiled, difference};
 
 const RECORDED: Range<u64> = 0..500;
@@ -71,6 +71,22 @@ fn crowded_builds_agree_with_the_recording() {
         }
         let crowded = compile(script.source.as_bytes(), &Options::default());
         assert!(crowded.overlay_count > 0 && crowded.symbols.contains_key("FAR_SET"));
+        compiled(&script, Optimisation::Speed)
+    });
+}
+
+/// An array of integers, which has to stay in CPU memory, sends most of the program's own lines to short overlays.
+#[test]
+fn cramped_builds_agree_with_the_recording() {
+    check_recorded(22..30, |mut script| {
+        let with_array = |top: usize| {
+            format!("{}50 DIM BIG({top}):: IF LEN(STR$(U))=9 THEN BIG(U)=1 :: PRINT BIG(U+1)\n", script.source)
+        };
+        let memory = compile(with_array(9).as_bytes(), &at_level(Optimisation::Size)).memory;
+        let taken = memory.threaded / 2 + memory.runtime + memory.variables + memory.stack;
+        script.source = with_array((32_700 - taken).min(22_000) / 2);
+        let cramped = compile(script.source.as_bytes(), &Options::default());
+        assert!(cramped.overlay_count > 3, "{:?}", cramped.memory);
         compiled(&script, Optimisation::Speed)
     });
 }

@@ -1,7 +1,7 @@
 //! Finds the program on a disk image.
 
 use disks::option5::Part;
-use disks::{Disk, FileKind, Image, RecordFormat, TiFile};
+use disks::{Disk, FileKind, Image, Name, RecordFormat, TiFile};
 
 use super::{Refusal, saved};
 
@@ -53,4 +53,9 @@ fn likeness(file: &TiFile) -> Option<Likeness> {
         }
         FileKind::Records(_) => None,
     }
+}
+
+/// NAME, of a text such as `DSK1.NAME`.
+pub(crate) fn file_in(path: &[u8]) -> Option<Name> {
+    Name::new(&path[path.iter().rposition(|&byte| byte == b'.')? + 1..]).ok()
 }

@@ -9,6 +9,7 @@ mod text;
 mod writer;
 
 pub(crate) use bytecode::encode as line_bytes;
+pub(crate) use disk::file_in;
 use disks::option5::Part;
 use disks::{FileKind, Headed, Image, RecordFormat, TiFile};
 pub use listing::listing;

@@ -1,7 +1,7 @@
 //! DATA that has no room in memory lies in the store, and READ fetches it a page at a time.
 
-use super::store::RECORD;
-
+/// The bytes in a record of the store. The runtime's store.a99 has the same figure.
+pub const RECORD: usize = 250;
 /// The runtime's data_pages.a99 has the same figures.
 const PAGE: usize = 2 * RECORD;
 /// An item's offset is this times its page, plus its place there.

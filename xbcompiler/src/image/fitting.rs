@@ -7,7 +7,7 @@ use super::layout::Shortage;
 use super::link::Draft;
 use super::overlays::Shedding;
 use super::room::{Needs, Room};
-use super::store::{RECORD, Reach};
+use super::store::{Arrangement, RECORD, Reach};
 use super::text::{Builder, DataHome};
 use super::video;
 use crate::forms::Source;
@@ -30,18 +30,6 @@ const MOST_RECORDS: usize = 1900;
 /// A cartridge grows past 32K only if that makes so many times as much of the work native.
 const WORTH_MORE_BANKS: f64 = 1.1;
 const ATTEMPTS: usize = 8;
-
-/// What is not in CPU memory.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Arrangement {
-    pub reach: Reach,
-    pub shedding: Shedding,
-    pub data_home: DataHome,
-    /// The bytes of the pool of arrays, and those of them that are in video memory.
-    pub pool: usize,
-    pub far_pool: usize,
-    pub video_start: usize,
-}
 
 pub struct Fitting<'a> {
     pub storage: Storage<'a>,

@@ -7,10 +7,9 @@ use std::ops::Range;
 use tms9900::asm;
 use tms9900::link;
 
-use super::fitting::Arrangement;
 use super::layout::{Block, Blocks, Layout, MemoryUse, Shortage, WINDOW, free_low_memory};
 use super::room::{Room, STACK_SPARE};
-use super::store::{Place, Places, RECORD, Reach};
+use super::store::{Arrangement, Place, Places, RECORD, Reach};
 use super::text::{DataHome, Text};
 use super::video;
 use crate::builtins::ops;

@@ -1,9 +1,9 @@
 //! Where the pieces that are not resident lie: in video memory as far as it goes, and else in the store.
 
+pub use super::data_pages::RECORD;
+use super::overlays::Shedding;
 use super::text::{DataHome, FarPiece, Text};
 
-/// The bytes in a record. The runtime's store.a99 has the same figure.
-pub const RECORD: usize = 250;
 /// Reading a record into video memory also leaves its stamp there.
 const STAMP: usize = 4;
 
@@ -19,6 +19,18 @@ pub enum Reach {
     Stored,
     /// Short overlays stay in a cartridge, from which they come sooner than from video memory.
     Banked,
+}
+
+/// What is not in CPU memory.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Arrangement {
+    pub reach: Reach,
+    pub shedding: Shedding,
+    pub data_home: DataHome,
+    /// The bytes of the pool of arrays, and those of them that are in video memory.
+    pub pool: usize,
+    pub far_pool: usize,
+    pub video_start: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::data_pages;
 use super::heat::Heat;
 use super::overlays::{self, Shedding};
-use super::{data_pages, store};
 use crate::builtins::ops;
 use crate::debug_info::Site;
 use crate::forms::Source;
@@ -146,7 +146,7 @@ impl<'a> Builder<'a> {
             }
         };
         if self.flags.contains(ops::RUN_FILE.routine) {
-            let loader = bytes_directive(&crate::output::loader());
+            let loader = bytes_directive(&crate::standalone::loader());
             self.text += &format!("LOADER_COPY EVEN\n{loader}LOADER_COPY_END EVEN\n");
         }
         let piece = |bytes: &[u8]| FarPiece {
@@ -159,7 +159,7 @@ impl<'a> Builder<'a> {
             thread_size,
             stubs: self.stubs.source(&RUNTIME.clone().choosing(&self.flags)),
             overlays,
-            data: far_data.chunks(store::RECORD).map(piece).collect(),
+            data: far_data.chunks(data_pages::RECORD).map(piece).collect(),
             data_size: data.len(),
             longest_item: offsets.windows(2).map(|pair| pair[1] - pair[0]).fold(2, usize::max),
             flags: self.flags,

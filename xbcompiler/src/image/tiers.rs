@@ -3,14 +3,14 @@
 use std::cell::OnceCell;
 use std::collections::HashSet;
 
-use super::fitting::{Arrangement, Fitting};
+use super::fitting::Fitting;
 use super::heat::Heat;
 use super::layout::Shortage;
 use super::link::Draft;
 use super::overlays::Shedding;
 use super::pool::{self, Pool};
 use super::room::{Needs, Room};
-use super::store::{RECORD, Reach};
+use super::store::{Arrangement, RECORD, Reach};
 use super::video;
 use crate::forms::Source;
 use crate::ir::{Graph, Program, Var};

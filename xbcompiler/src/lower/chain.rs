@@ -6,8 +6,8 @@ use super::links::{calls_of, link_name};
 use super::{Lowered, Lowering, each_statement};
 use crate::builtins::{Package, ops};
 use crate::chain::{Chained, is_barred};
+use crate::forms::file_in;
 use crate::ir::{Exit, Expr, InstrKind, Label, XbError};
-use crate::output::file_in;
 use crate::syntax::ast::{self, StatementKind};
 
 const NOT_FOUND: InstrKind = InstrKind::Leave(Exit::Error(XbError::NotInChain));

@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use super::member::{Member, OutputError, autostart, distinct, first};
-use super::pieces::standalone;
 use crate::image::RECORD;
+use crate::standalone::standalone;
 use crate::thread::bytes_directive;
 
 const BANK: usize = 0x2000;

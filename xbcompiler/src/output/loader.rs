@@ -4,20 +4,14 @@ use disks::{Name, TiFile};
 use tms9900::asm::Segment;
 
 use super::marks::{self, SIGNPOST_SIZE};
-use super::pieces::{option5, standalone};
+use super::pieces::option5;
 use crate::diagnostic::Report;
 use crate::forms::{self, SaveAs, SaveError};
+use crate::standalone::standalone;
 use crate::thread::bytes_directive;
 
 /// Where code that is hidden in an XB program ends.
 const HIDDEN_END: usize = 0xFFE8;
-
-/// The bytes of the loader, which belong at LOADER_PLACE.
-pub(crate) fn loader() -> Vec<u8> {
-    let (address, bytes) = standalone("LOADER", " AORG LOADER_PLACE\n", "");
-    assert!(usize::from(address) + bytes.len() <= HIDDEN_END - SIGNPOST_SIZE, "LOADER has outgrown its place");
-    bytes
-}
 
 /// Code that loads and starts the option 5 files of that name, by the path that it came by itself.
 fn starter(name: &Name) -> Segment {

@@ -7,6 +7,7 @@ use tms9900::asm::Segment;
 
 use super::packing::pack;
 use crate::builtins::Effects;
+use crate::forms::file_in;
 use crate::ir::{ExprKind, InstrKind};
 use crate::{Compiled, Optimisation};
 
@@ -113,11 +114,6 @@ impl Member {
         }
         segments
     }
-}
-
-/// NAME, of a text such as `DSK1.NAME`.
-pub(crate) fn file_in(path: &[u8]) -> Option<Name> {
-    Name::new(&path[path.iter().rposition(|&byte| byte == b'.')? + 1..]).ok()
 }
 
 pub(super) fn autostart() -> Name {

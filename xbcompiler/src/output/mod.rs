@@ -12,8 +12,6 @@ mod pieces;
 pub use cartridge::cartridge;
 pub use earlier::built_files;
 pub use files::{Form, files};
-pub(crate) use loader::loader;
 pub use marks::signposted;
-pub(crate) use member::file_in;
 pub use member::{AUTOSTART, Member, OutputError};
 pub use pieces::option5;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use tms9900::asm::Segment;
 
-use super::pieces::standalone;
+use crate::standalone::standalone;
 use crate::thread::bytes_directive;
 
 /// The least bits of a distance, for a copy of one byte and for a longer one.
