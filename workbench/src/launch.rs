@@ -22,6 +22,7 @@ use crate::source::names_in;
 use crate::steps::Step;
 
 #[derive(Clone)]
+#[allow(clippy::large_enum_variant, reason = "a launch has only one")]
 pub enum Start {
     /// The console is only switched on.
     Title,

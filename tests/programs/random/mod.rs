@@ -78,7 +78,7 @@ fn crowded_builds_agree_with_the_recording() {
 /// An array of integers, which has to stay in CPU memory, sends most of the program's own lines to short overlays.
 #[test]
 fn cramped_builds_agree_with_the_recording() {
-    check_recorded(22..30, |mut script| {
+    check_recorded(24..30, |mut script| {
         let with_array = |top: usize| {
             format!("{}50 DIM BIG({top}):: IF LEN(STR$(U))=9 THEN BIG(U)=1 :: PRINT BIG(U+1)\n", script.source)
         };

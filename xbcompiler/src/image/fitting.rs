@@ -45,6 +45,8 @@ pub struct Failure {
     pub shortage: Shortage,
     /// What the first draft lacked of CPU memory.
     pub first_missing: usize,
+    /// Whether that is more than all that could move, however far.
+    pub is_beyond_moving: bool,
 }
 
 impl Fitting<'_> {
@@ -82,10 +84,17 @@ impl Fitting<'_> {
             };
             let mut missing = shortage.missing;
             let first_missing = *first_missing.get_or_insert(missing);
-            let failure = Failure { shortage, first_missing };
+            let movable_data = if arrangement.data_home == DataHome::Resident { data_size } else { 0 };
+            // The thread takes its rows of the tables with it.
+            let movable = 2 * sheddable + movable_data + arrangement.pool - arrangement.far_pool;
+            let failure = Failure { shortage, first_missing, is_beyond_moving: attempt == 0 && missing > movable };
             attempt += 1;
             let far_heap = if self.storage.has_far_strings { room.heap } else { 0 };
-            if is_hopeless || attempt == ATTEMPTS || !is_stored && missing + far_heap > video {
+            if is_hopeless
+                || failure.is_beyond_moving
+                || attempt == ATTEMPTS
+                || !is_stored && missing + far_heap > video
+            {
                 return Err(failure);
             }
 

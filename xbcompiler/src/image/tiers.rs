@@ -88,6 +88,7 @@ impl<'a> Survey<'a> {
         let heap = self.needed.heap.min(limit.heap);
         // What CPU memory lacks with nothing moved, once that is known.
         let (mut lacking, mut shortage) = (0, None);
+        let mut hopeless = Vec::new();
         for Tier { reach, is_cold_only, has_pool } in TIERS {
             let far_strings: &[bool] = match heap {
                 _ if heap == 0 || heap > video + RECORD => &[false],
@@ -97,6 +98,9 @@ impl<'a> Survey<'a> {
             for &has_far_strings in far_strings {
                 if reach != Reach::Stored && lacking > video + RECORD {
                     break;
+                }
+                if hopeless.contains(&(has_far_strings, has_pool)) {
+                    continue;
                 }
                 let pooled = || pool::pooled(&self.storage(self.program, false), lacking.min(video));
                 let (program, pool) = match has_pool.then(|| self.pooled.get_or_init(pooled)) {
@@ -109,13 +113,18 @@ impl<'a> Survey<'a> {
                 let shedding = Shedding { bytes: 0, is_cold_only, is_long: reach == Reach::Stored };
                 let video_start = self.video_start;
                 let start = Arrangement { reach, shedding, pool: pool.size, video_start, ..Arrangement::default() };
-                match fitting.settle(&Plan::default(), start) {
+                let failure = match fitting.settle(&Plan::default(), start) {
                     Ok((draft, arrangement)) => return Ok(Fitted { fitting, draft, arrangement, pool }),
-                    Err(failure) if shortage.is_none() => {
-                        (lacking, shortage) = (failure.first_missing, Some(failure.shortage))
-                    }
-                    Err(failure) if !has_pool => shortage = Some(failure.shortage),
-                    Err(_) => {}
+                    Err(failure) => failure,
+                };
+                if failure.is_beyond_moving {
+                    hopeless.push((has_far_strings, has_pool));
+                }
+                if shortage.is_none() {
+                    lacking = failure.first_missing;
+                }
+                if !has_pool {
+                    shortage = Some(failure.shortage);
                 }
             }
         }
