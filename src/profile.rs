@@ -47,7 +47,7 @@ pub fn run(args: &Args) -> Result<()> {
     args.output.iter().try_for_each(|output| destinations.claim(output, Kind::Profile))?;
     interrupt::catch(None)?;
     let launch = args.machine.launch(Some(&args.file), &args.compiler.settings(), args.window)?;
-    let monitor = args.window.then(open_monitor).transpose()?;
+    let monitor = args.window.then(|| open_monitor(&args.machine.bindings)).transpose()?;
     let mut session = start(&launch)?;
     session.front_end = Box::new(Terminal::new(None, monitor.is_none()));
     let profiler = Profiler::attach(&launch, &mut session)?;
@@ -69,7 +69,7 @@ fn play(args: &Args, session: &mut Session, monitor: Option<Box<dyn Monitor>>) -
     if let Some(mut monitor) = monitor {
         session.lift_limit();
         session.set_outputs(true, true);
-        while let Some(keys) = monitor.keys(&mut session.console) {
+        while let Some(keys) = monitor.keys(session) {
             session.console.set_keyboard(keys);
             let pause = session.advance(None)?;
             monitor.play(session, pause == Pause::Frame)?;

@@ -70,7 +70,9 @@ fn the_kit_passes_in_each_of_its_forms() {
         assert!(scratch.run(&format!("run {form} --headless")).unwrap().contains("ALL PASS"), "{form}");
         assert_eq!(verify(&scratch, form).0, NOTHING, "{form}");
     }
-    assert!(scratch.run("run kit/kit8.bin --headless").unwrap().contains("FILES (ON DSK1)    FAIL"));
+    // Without a FILE, the drives are empty.
+    let without_disk = "run --cart kit/kit8.bin --headless --do boot:2 --do wait:FAILED --do screen";
+    assert!(scratch.run(without_disk).unwrap().contains("FILES (ON DSK1)    FAIL"));
     scratch.assert_refuses("verify kit/kit.dsk --limit 1 --do wait:NEVER", "no end of step `wait`");
     assert!(scratch.read("kit/xb/KIT").starts_with(b"\x07TIFILES"));
 }

@@ -63,7 +63,7 @@ impl Disk for Folder {
     }
 
     fn read(&self, name: &Name) -> Result<TiFile> {
-        read_file(self.paths()?.get(name).ok_or(Error::NotFound(*name))?)
+        read_file(name.find_in(&self.paths()?).ok_or(Error::NotFound(*name))?)
     }
 
     fn write(&mut self, name: &Name, file: &TiFile) -> Result<()> {

@@ -1,5 +1,6 @@
 //! The name of a file or a disk, and its safe spelling on the host.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
@@ -37,6 +38,16 @@ impl Name {
     pub fn as_bytes(&self) -> &[u8] {
         let length = self.0.iter().rposition(|&byte| byte != b' ').map_or(0, |last| last + 1);
         &self.0[..length]
+    }
+
+    /// Whether it is the same but for the case of its letters.
+    pub fn is_like(&self, other: &Name) -> bool {
+        self.0.eq_ignore_ascii_case(&other.0)
+    }
+
+    /// Among the files of a folder: that of this name, or else one like it.
+    pub fn find_in<'a, T>(&self, files: &'a BTreeMap<Name, T>) -> Option<&'a T> {
+        files.get(self).or_else(|| files.iter().find(|(name, _)| name.is_like(self)).map(|(_, file)| file))
     }
 
     pub fn padded(&self) -> &[u8; LENGTH] {

@@ -9,7 +9,7 @@ use crate::memory::{Card, Mapping, Memory};
 use crate::sound::{Mixer, Oscillators, Sn76489};
 use crate::speech::{Speech, Wiring};
 use crate::tms9901::Tms9901;
-use crate::{Config, Keyboard, Picture, Vdp};
+use crate::{Config, Keyboard, Picture, Scan, Vdp};
 
 const SOUND_WAITS: Cycles = 28;
 const SAMS_BASE: u16 = 0x1E00;
@@ -44,7 +44,7 @@ pub struct Board {
     pub(crate) drawing: bool,
     pub(crate) audio: Option<(Oscillators, Mixer)>,
     pub(crate) sound_writes: Vec<(Cycles, u8)>,
-    pub(crate) keys_read: bool,
+    pub(crate) scan: Scan,
 }
 
 impl Board {
@@ -73,7 +73,7 @@ impl Board {
             drawing: false,
             audio: None,
             sound_writes: Vec::new(),
-            keys_read: false,
+            scan: Scan::default(),
         }
     }
 
@@ -317,7 +317,10 @@ impl Bus for Board {
         if bit < TMS9901_BITS {
             match bit & 31 {
                 2 => self.catch_up_video(now),
-                3 => self.keys_read |= matches!(self.chips.tms9901.keyboard_column(), 1..=5),
+                3 => self.scan.keys |= matches!(self.chips.tms9901.keyboard_column(), 1..=5),
+                4 if let column @ 6.. = self.chips.tms9901.keyboard_column() => {
+                    self.scan.joysticks[usize::from(column - 6)] = true;
+                }
                 _ => {}
             }
             return self.chips.tms9901.read(bit & 31, self.low_pins(), now);

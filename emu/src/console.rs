@@ -1,12 +1,15 @@
 //! The whole machine, as its user handles it.
 
+use std::collections::BTreeSet;
+
+use disks::Name;
 use tms9900::{Cpu, Cycles};
 
 use crate::memory::Mapping;
 use crate::observer::Observed;
 use crate::sound::{Mixer, Oscillators};
 use crate::tms9901::Tms9901;
-use crate::{Board, Config, Drive, FirmwareError, Keyboard, Observer, Picture, Sink, Stops};
+use crate::{Board, Config, Drive, FirmwareError, Keyboard, Observer, Picture, Scan, Sink, Stops};
 
 pub struct Console {
     pub cpu: Cpu,
@@ -95,9 +98,9 @@ impl Console {
         self.board.chips.keyboard = keyboard;
     }
 
-    /// Whether the keys have been read since the last call. The joysticks and the look for QUIT don't count.
-    pub fn take_keyboard_scan(&mut self) -> bool {
-        std::mem::take(&mut self.board.keys_read)
+    /// What has been read since the last call.
+    pub fn take_scan(&mut self) -> Scan {
+        std::mem::take(&mut self.board.scan)
     }
 
     /// Whether to make pictures. The program can't tell.
@@ -157,6 +160,11 @@ impl Console {
     /// Rises whenever a disk or the printer may have been used, which no snapshot undoes. Built files don't count.
     pub fn device_uses(&self) -> u64 {
         self.board.devices.uses
+    }
+
+    /// The files that were to be read since the last call and are not there, each with its drive from 0.
+    pub fn take_missing_files(&mut self) -> BTreeSet<(usize, Name)> {
+        std::mem::take(&mut self.board.devices.missing)
     }
 
     /// What the host could not do for the disks and the printer since the last call.

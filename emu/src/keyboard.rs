@@ -64,6 +64,15 @@ impl Chord {
     }
 }
 
+/// What a program has read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Scan {
+    /// The look for QUIT doesn't count.
+    pub keys: bool,
+    /// The fire buttons alone don't count.
+    pub joysticks: [bool; 2],
+}
+
 /// Everything that is held down.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Keyboard {

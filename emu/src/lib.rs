@@ -23,7 +23,7 @@ pub use cartridge::{Banking, Cartridge, CartridgeError};
 pub use config::{CYCLES_PER_SECOND, Config, Expansion, Firmware, FirmwareError, Standard};
 pub use console::{Console, Pause};
 pub use disk::{Drive, Sink};
-pub use keyboard::{Chord, Key, Keyboard};
+pub use keyboard::{Chord, Key, Keyboard, Scan};
 pub use observer::{Access, Observer, Stops};
 pub use saved_state::{StateError, is_saved_state};
 pub use snapshot::{OtherMachine, Snapshot};

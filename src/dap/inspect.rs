@@ -116,16 +116,11 @@ impl Inspector {
     }
 
     fn row_of(&self, map: &Map, line: LineNumber) -> u32 {
-        let start = map.line(line).map_or(0, |line| line.span.start);
-        map.part.parsed.text[..start].matches('\n').count() as u32 + u32::from(!self.counts_from_zero)
+        map.row_of(line) as u32 + u32::from(!self.counts_from_zero)
     }
 
-    /// The line that a row belongs to, or else the next in the text.
     fn line_in(&self, map: &Map, row: u32) -> Option<LineNumber> {
-        let rows_before = (row as usize).saturating_sub(usize::from(!self.counts_from_zero));
-        let offset: usize = map.part.parsed.text.split_inclusive('\n').take(rows_before).map(str::len).sum();
-        let later = map.lines().iter().filter(|line| line.span.end > offset);
-        later.min_by_key(|line| line.span.start).map(|line| line.number)
+        map.line_in_row((row as usize).saturating_sub(usize::from(!self.counts_from_zero)))
     }
 
     pub fn answer(&mut self, debugger: &mut Debugger, asked: &dapts::Request) -> Result<serde_json::Value> {

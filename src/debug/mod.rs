@@ -59,7 +59,7 @@ impl Args {
     pub fn start(&self) -> Result<Debugger> {
         self.machine.destinations(Some(&self.file), &[])?;
         let mut debugger = self.debugger()?;
-        debugger.monitor = (!self.headless).then(open_monitor).transpose()?;
+        debugger.monitor = (!self.headless).then(|| open_monitor(&self.machine.bindings)).transpose()?;
         Ok(debugger)
     }
 

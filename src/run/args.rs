@@ -23,7 +23,7 @@ pub struct Args {
     /// Start FILE again whenever it is saved
     #[arg(long, requires = "file", conflicts_with = "resume")]
     pub watch: bool,
-    /// A step: boot:N, wait:TEXT, type:TEXT, sleep:SECONDS, frames:N, done, screen, png:FILE or save:FILE
+    /// A step: boot:N, wait:TEXT, type:TEXT, hold:KEYS, release, sleep:SECONDS, frames:N, done, screen, png:FILE or save:FILE
     #[arg(long = "do", value_name = "STEP")]
     pub steps: Vec<Step>,
     /// Give up on the steps after this many emulated seconds

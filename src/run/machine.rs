@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use emu::{Banking, Cartridge, Config, Console, Expansion, Standard};
-use workbench::{Launch, Medium, Settings, Setup, Step, firmware};
+use workbench::play::Binding;
+use workbench::{Home, Launch, Medium, Settings, Setup, Step, firmware};
 
 use crate::destination::{Destinations, Kind};
 use crate::host::Host;
@@ -14,7 +15,8 @@ use crate::{report, roms};
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "The console")]
 pub struct Machine {
-    /// DSK1, then DSK2 and DSK3: a sector image or a folder. Programs can change it
+    /// DSK1, then DSK2 and DSK3: a sector image or a folder. Programs can change it [default: DSK1 reads the files
+    /// beside FILE, and writes to the folder NAME.saves]
     #[arg(long = "disk", value_name = "PATH")]
     pub disks: Vec<PathBuf>,
     /// A cartridge: NAME8.bin, NAME9.bin or NAME3.bin, one of a set NAMEC.bin, NAMED.bin, NAMEG.bin, or an .rpk
@@ -44,6 +46,9 @@ pub struct Machine {
     /// Whether the Speech Synthesizer is plugged in [default: if --roms has its vocabulary]
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     pub speech: Option<bool>,
+    /// In the window, make a key or a controller's button work the TI's: Space=fire1, W=up2, Up=E, Button2=enter
+    #[arg(long = "key", value_name = "KEY=TI")]
+    pub bindings: Vec<Binding>,
     /// Run BASIC as it is built for a cartridge, not for a disk
     #[arg(long)]
     pub cartridge: bool,
@@ -65,6 +70,7 @@ impl Machine {
         let mut setup = Setup {
             config: Config { firmware, standard, expansion, cf7: self.cf7, ..Config::default() },
             disks: self.disks.clone(),
+            home: None,
             printout: self.pio.clone(),
             seed: self.seed,
             medium: if self.cartridge { Medium::Cartridge } else { Medium::Disk },
@@ -79,7 +85,7 @@ impl Machine {
 
     /// Reads and compiles `file`, and shows what there is to say about it.
     pub fn launch(&self, file: Option<&Path>, settings: &Settings, is_in_window: bool) -> Result<Launch> {
-        let mut setup = self.setup()?;
+        let mut setup = Setup { home: file.map(Home::beside), ..self.setup()? };
         if is_in_window {
             setup.seed.get_or_insert_with(|| fastrand::u16(..));
         }

@@ -3,6 +3,7 @@
 use anyhow::{Error, Result, bail};
 use workbench::Session;
 use workbench::debug::Monitor;
+use workbench::play::Binding;
 
 use super::args::Args;
 use super::watch::Watch;
@@ -19,6 +20,6 @@ pub fn play(display: Display, _: &Args, _: &mut Session, _: Option<Watch>, _: Op
     match display {}
 }
 
-pub fn open_monitor() -> Result<Box<dyn Monitor>> {
+pub fn open_monitor(_: &[Binding]) -> Result<Box<dyn Monitor>> {
     match Display::find()? {}
 }

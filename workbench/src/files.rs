@@ -14,6 +14,8 @@ pub trait Files {
     fn list(&self, folder: &Path) -> Option<Vec<PathBuf>>;
     /// A folder as a disk that programs can change.
     fn folder(&self, path: &Path) -> Result<Box<dyn Disk + Send>>;
+    /// The same for one that need not exist: it is empty until the first write makes it.
+    fn folder_to_be(&self, path: &Path) -> Box<dyn Disk + Send>;
     /// A drive with a sector image that programs can change.
     fn image(&self, path: &Path) -> Result<Drive>;
     /// Adds to a file.

@@ -33,7 +33,7 @@ pub struct Idleness {
 impl Idleness {
     /// To be called after every frame.
     pub fn ending(&mut self, console: &mut Console) -> Option<Ending> {
-        let scanned = console.take_keyboard_scan();
+        let scanned = console.take_scan().keys;
         let board = &console.board;
         if board.peek_word(console.cpu.pc) == JUMP_TO_ITSELF {
             return Some(Ending::Loop);

@@ -40,6 +40,14 @@ impl Input {
     }
 }
 
+/// The text of the BASIC that a file would run. Machine code has none.
+pub fn basic_in(files: &dyn Files, path: &Path) -> Result<Option<String>> {
+    Ok(match Input::read(files, path, &mut Setup::default())? {
+        Input::Basic(source) => Some(source.parse().text),
+        Input::Code(_) | Input::Menu(_) => None,
+    })
+}
+
 /// A file's bytes without any TIFILES or V9T9 header.
 fn contents(bytes: &[u8]) -> Vec<u8> {
     Headed::read(bytes).ok().flatten().map_or_else(|| bytes.to_vec(), |headed| headed.file.bytes().to_vec())

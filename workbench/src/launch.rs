@@ -100,6 +100,8 @@ impl Launch {
     pub fn start(&self, files: &dyn Files) -> Result<Session> {
         let mut session = Session::new(self.setup.console(files)?);
         session.seed = self.setup.seed;
+        session.places = self.setup.places();
+        session.may_read_joysticks = self.project.as_ref().is_none_or(Project::may_read_joysticks);
         match &self.start {
             Start::Title => {}
             Start::Menu(entry) => session.steps(&[Step::Boot((*entry).into())])?,

@@ -40,6 +40,10 @@ impl MemoryFiles {
         self.tree().folders.extend(key(path.as_ref()).ancestors().map(PathBuf::from));
     }
 
+    pub fn paths(&self) -> Vec<PathBuf> {
+        self.tree().files.keys().cloned().collect()
+    }
+
     pub fn get(&self, path: impl AsRef<Path>) -> Option<Vec<u8>> {
         self.tree().files.get(&key(path.as_ref())).cloned()
     }
@@ -63,7 +67,11 @@ impl Files for MemoryFiles {
     }
 
     fn folder(&self, path: &Path) -> Result<Box<dyn Disk + Send>> {
-        Ok(Box::new(Folder { files: self.clone(), path: key(path) }))
+        Ok(self.folder_to_be(path))
+    }
+
+    fn folder_to_be(&self, path: &Path) -> Box<dyn Disk + Send> {
+        Box::new(Folder { files: self.clone(), path: key(path) })
     }
 
     fn image(&self, path: &Path) -> Result<Drive> {
@@ -117,7 +125,8 @@ impl Disk for Folder {
     }
 
     fn read(&self, name: &Name) -> disks::Result<TiFile> {
-        TiFile::from_host(&self.paths().get(name).and_then(|path| self.files.get(path)).ok_or(Error::NotFound(*name))?)
+        let bytes = name.find_in(&self.paths()).and_then(|path| self.files.get(path));
+        TiFile::from_host(&bytes.ok_or(Error::NotFound(*name))?)
     }
 
     fn write(&mut self, name: &Name, file: &TiFile) -> disks::Result<()> {

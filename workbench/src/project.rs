@@ -7,6 +7,7 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use disks::Name;
 use xbcompiler::output::{AUTOSTART, Member};
+use xbcompiler::syntax::Token;
 use xbcompiler::{Compiled, forms};
 
 use crate::compile::Settings;
@@ -90,6 +91,13 @@ impl Project {
 
     pub fn members(&self) -> Vec<Member> {
         self.parts.iter().map(|part| part.member.clone()).collect()
+    }
+
+    /// By CALL JOYST, or in machine code.
+    pub(crate) fn may_read_joysticks(&self) -> bool {
+        let is_joyst = |token: &Token| matches!(token, Token::Unquoted(name) if name.eq_ignore_ascii_case(b"JOYST"));
+        let calls_it = |part: &Part| part.parsed.tokens.iter().flat_map(|it| &it.lexemes).any(|it| is_joyst(&it.token));
+        !self.missing.is_empty() || self.parts.iter().any(|part| part.inputs.len() > 1 || calls_it(part))
     }
 
     pub fn inputs(&self) -> Vec<PathBuf> {

@@ -4,14 +4,16 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result, bail};
+use disks::Name;
 use disks::option5::Part;
-use emu::{Access, Board, CYCLES_PER_SECOND, Console, Cycles, Observer, Pause, Stops};
+use emu::{Access, Board, CYCLES_PER_SECOND, Console, Cycles, Key, Keyboard, Observer, Pause, Scan, Stops};
 use serde_json::json;
+use xbcompiler::output::AUTOSTART;
 use xbcompiler::{Pace, juwel};
 
 use crate::idle::Idleness;
 use crate::program::{Ending, Program};
-use crate::steps::{Step, keystrokes};
+use crate::steps::{Step, keystrokes_beside};
 use crate::{firmware, picture, screen};
 
 /// A program marks its start and its stop with these near-silent bytes for the sound chip.
@@ -95,6 +97,11 @@ pub struct Session {
     pub front_end: Box<dyn FrontEnd + Send>,
     /// Given to the console as a program or a menu entry is started.
     pub seed: Option<u16>,
+    /// Where each drive's files are, in words.
+    pub places: Vec<String>,
+    pub(crate) may_read_joysticks: bool,
+    /// By the last `hold` step.
+    held: Vec<Key>,
     program: Program,
     limit: Cycles,
     overrun: OutOfTime,
@@ -124,6 +131,9 @@ impl Session {
             observer: None,
             front_end: Box::new(Unwatched),
             seed: None,
+            places: Vec::new(),
+            may_read_joysticks: true,
+            held: Vec::new(),
             program: Program::default(),
             limit: Cycles::MAX,
             overrun: OutOfTime { step: "", seconds: 0.0 },
@@ -157,13 +167,13 @@ impl Session {
         let parts = parts.collect::<Result<Vec<_>>>()?;
         let console = &mut self.console;
         console.reset();
-        console.take_keyboard_scan();
+        console.take_scan();
         let deadline = console.now() + cycles_in(BOOT_SECONDS);
         let in_time = |console: &Console| console.now() < deadline;
         let mut scans = 0;
         while in_time(console) && scans < TITLE_SCANS {
             console.run_frame();
-            scans += u32::from(console.take_keyboard_scan());
+            scans += u32::from(console.take_scan().keys);
         }
         console.board.poke(roms_open::LAUNCHER_START, roms_open::LAUNCHER);
         (console.cpu.pc, console.cpu.status) = (roms_open::LAUNCHER_START, tms9900::Status::default());
@@ -275,12 +285,26 @@ impl Session {
 
     /// The program gets a device error for each of these. The user is told why, once.
     fn report_host_errors(&mut self) {
-        for error in self.console.take_host_errors() {
+        let looked = |(unit, name): (usize, Name)| match self.places.get(unit) {
+            Some(place) => format!("DSK{}.{name} is not in {place}", unit + 1),
+            None => format!("{name} was looked for in DSK{}, which has no disk", unit + 1),
+        };
+        // XB looks for LOAD whenever it starts.
+        let missing =
+            self.console.take_missing_files().into_iter().filter(|it| it.1.as_bytes() != AUTOSTART.as_bytes());
+        for error in missing.map(looked).chain(self.console.take_host_errors()) {
             if !self.reported.contains(&error) {
                 self.front_end.warn(&error);
                 self.reported.push(error);
             }
         }
+    }
+
+    /// What has been read since the last call. The firmware reads a joystick with each half of the keyboard, which
+    /// doesn't count in a program that can't see the result.
+    pub fn take_scan(&mut self) -> Scan {
+        let scan = self.console.take_scan();
+        Scan { joysticks: scan.joysticks.map(|is_read| is_read && self.may_read_joysticks), ..scan }
     }
 
     /// Whether to draw and to voice the frames, where no recording needs that anyway.
@@ -309,6 +333,10 @@ impl Session {
                 }
             }
             Step::Type(text) => self.type_text(text)?,
+            Step::Hold(switches) => {
+                self.held.clone_from(&switches.0);
+                self.console.set_keyboard(Keyboard::holding(switches.0.clone(), false));
+            }
             Step::Sleep(seconds) => self.sleep(*seconds)?,
             Step::Frames(count) => (0..*count).try_for_each(|_| self.advance(None).map(drop))?,
             Step::Done => {
@@ -333,7 +361,7 @@ impl Session {
     }
 
     fn type_text(&mut self, text: &str) -> Result<()> {
-        keystrokes(text)?.into_iter().try_for_each(|(keys, seconds)| {
+        keystrokes_beside(text, &self.held)?.into_iter().try_for_each(|(keys, seconds)| {
             self.console.set_keyboard(keys);
             self.sleep(seconds)
         })

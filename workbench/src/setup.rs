@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 use emu::{Config, Console, Drive};
 
 use crate::files::Files;
+use crate::home::Home;
 use crate::{cartridge, firmware};
 
 const DRIVES: usize = 3;
@@ -23,6 +24,8 @@ pub struct Setup {
     pub config: Config,
     /// Sector images and folders, from DSK1 on.
     pub disks: Vec<PathBuf>,
+    /// DSK1, if there are no `disks`.
+    pub home: Option<Home>,
     /// The file that PIO adds to.
     pub printout: Option<PathBuf>,
     /// What RANDOMIZE starts from. Without one, every run is the same.
@@ -34,7 +37,7 @@ pub struct Setup {
 impl Default for Setup {
     fn default() -> Setup {
         let config = Config { firmware: firmware::open(), ..Config::default() };
-        Setup { config, disks: Vec::new(), printout: None, seed: None, medium: Medium::Disk }
+        Setup { config, disks: Vec::new(), home: None, printout: None, seed: None, medium: Medium::Disk }
     }
 }
 
@@ -48,12 +51,29 @@ impl Setup {
         self.config.cartridge != emu::Cartridge::default()
     }
 
+    fn home(&self) -> Option<&Home> {
+        self.home.as_ref().filter(|_| self.disks.is_empty())
+    }
+
+    /// Where each drive's files are, in words.
+    pub(crate) fn places(&self) -> Vec<String> {
+        let shown = |path: &Path| match path == Path::new(".") {
+            true => "the program's folder".into(),
+            false => path.display().to_string(),
+        };
+        let home = self.home().map(|home| format!("{} or {}", shown(&home.given), home.saves.display()));
+        self.disks.iter().map(|path| path.display().to_string()).chain(home).collect()
+    }
+
     /// Just switched on.
     pub fn console(&self, files: &dyn Files) -> Result<Console> {
         let mut console = Console::new(&self.config).context("this is not a TI-99/4A's firmware")?;
         ensure!(self.disks.len() <= DRIVES, "there are {DRIVES} drives, and {} disks", self.disks.len());
         for (unit, path) in self.disks.iter().enumerate() {
             console.insert_disk(unit, drive(files, path)?);
+        }
+        if let Some(home) = self.home() {
+            console.insert_disk(0, Drive::files(home.disk(files)?));
         }
         console.attach_printer(match &self.printout {
             Some(path) => files.appender(path),

@@ -4,7 +4,9 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use anyhow::{Context, Error, Result, bail, ensure};
-use emu::{Chord, Keyboard};
+use emu::{Chord, Key, Keyboard};
+
+use crate::switches::Switches;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Step {
@@ -13,6 +15,8 @@ pub enum Step {
     /// Until this text is on the screen.
     Wait(String),
     Type(String),
+    /// Keep these down, and no others, through the steps that follow.
+    Hold(Switches),
     Sleep(f64),
     /// Run this many frames, drawing and voicing every one.
     Frames(u64),
@@ -30,6 +34,7 @@ impl Step {
             Step::Boot(_) => "boot",
             Step::Wait(_) => "wait",
             Step::Type(_) => "type",
+            Step::Hold(_) => "hold",
             Step::Sleep(_) => "sleep",
             Step::Frames(_) => "frames",
             Step::Done => "done",
@@ -53,6 +58,8 @@ impl FromStr for Step {
             ("boot", false) => Step::Boot(text),
             ("wait", false) => Step::Wait(text),
             ("type", _) => Step::Type(text),
+            ("hold", false) => Step::Hold(argument.parse()?),
+            ("release", true) => Step::Hold(Switches::default()),
             ("sleep", false) => Step::Sleep(seconds(argument)?),
             ("frames", false) => Step::Frames(argument.parse()?),
             ("png", false) => Step::Png(argument.into()),
@@ -61,7 +68,8 @@ impl FromStr for Step {
             ("screen", true) => Step::Screen,
             _ => {
                 bail!(
-                    "the steps are boot:N, wait:TEXT, type:TEXT, sleep:SECONDS, frames:N, done, screen, png:FILE and save:FILE"
+                    "the steps are boot:N, wait:TEXT, type:TEXT, hold:KEYS, release, sleep:SECONDS, frames:N, done, screen, \
+                     png:FILE and save:FILE"
                 )
             }
         })
@@ -71,13 +79,17 @@ impl FromStr for Step {
 /// What the keyboard goes through to type a text, and for how many seconds each. It has MAME's rhythm, in which the
 /// recorded cases were typed: each key goes down a beat after the last.
 pub fn keystrokes(text: &str) -> Result<Vec<(Keyboard, f64)>> {
+    keystrokes_beside(text, &[])
+}
+
+pub(crate) fn keystrokes_beside(text: &str, held: &[Key]) -> Result<Vec<(Keyboard, f64)>> {
+    let down = |chord: Chord, count| Keyboard::holding(chord.keys().take(count).chain(held.iter().copied()), false);
     let mut strokes = Vec::new();
     for character in text.chars() {
         let chord = Chord::for_char(character).with_context(|| format!("the TI's keyboard has no {character:?}"))?;
         let beat = if character == '\n' { 0.2 } else { 0.05 };
-        strokes
-            .extend((0..=chord.keys().count()).map(|count| (Keyboard::holding(chord.keys().take(count), false), beat)));
-        strokes.push((Keyboard::default(), 0.12));
+        strokes.extend((0..=chord.keys().count()).map(|count| (down(chord, count), beat)));
+        strokes.push((down(chord, 0), 0.12));
     }
     Ok(strokes)
 }

@@ -1,6 +1,6 @@
 //! The drives, and all else that is plugged in from the host.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use disks::{Disk, Geometry, Image, ImageStore, Name, SECTOR, TiFile};
 
@@ -89,6 +89,7 @@ pub struct Devices {
     pub built_files: BTreeMap<Name, TiFile>,
     pub printer: Option<Sink>,
     pub host_errors: Vec<String>,
+    pub missing: BTreeSet<(usize, Name)>,
     pub uses: u64,
 }
 

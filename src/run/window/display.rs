@@ -1,18 +1,14 @@
 //! The host's screen and sound, for the player's window and the debugger's.
 
-use std::time::Duration;
-
 use anyhow::{Error, Result, anyhow};
 use sdl2::pixels::PixelFormatEnum;
 use sdl2::render::WindowCanvas;
 use sdl2::{Sdl, VideoSubsystem};
+use workbench::play::{VIEW_HEIGHT, VIEW_WIDTH, View};
 
 use super::speaker::Speaker;
-use super::view::{VIEW_HEIGHT, VIEW_WIDTH, View};
 
 const FIRST_SCALE: u32 = 3;
-/// When the host falls further behind than this, the lost time is not made up.
-pub const MOST_LAG: Duration = Duration::from_millis(100);
 
 /// A display that a window can be opened on.
 pub struct Display {
@@ -34,12 +30,14 @@ impl Display {
         Ok(Display { sdl, video })
     }
 
-    pub fn canvas(&self) -> Result<WindowCanvas> {
+    /// With `is_synced`, presenting waits for the display's refresh, where it can.
+    pub fn canvas(&self, is_synced: bool) -> Result<WindowCanvas> {
         let (width, height) = (VIEW_WIDTH as u32, VIEW_HEIGHT as u32);
         let mut window =
             self.video.window("xb99", FIRST_SCALE * width, FIRST_SCALE * height).resizable().allow_highdpi().build()?;
         window.set_minimum_size(width, height)?;
-        let mut canvas = window.into_canvas().build()?;
+        let builder = window.into_canvas();
+        let mut canvas = if is_synced { builder.present_vsync() } else { builder }.build()?;
         canvas.set_logical_size(width, height)?;
         canvas.set_integer_scale(true).map_err(Error::msg)?;
         Ok(canvas)
@@ -52,8 +50,8 @@ impl Display {
 
 pub fn present(canvas: &mut WindowCanvas, view: &View) -> Result<()> {
     let textures = canvas.texture_creator();
-    let mut texture = textures.create_texture_static(PixelFormatEnum::RGB24, VIEW_WIDTH as u32, VIEW_HEIGHT as u32)?;
-    texture.update(None, view.bytes(), 3 * VIEW_WIDTH)?;
+    let mut texture = textures.create_texture_static(PixelFormatEnum::RGBA32, VIEW_WIDTH as u32, VIEW_HEIGHT as u32)?;
+    texture.update(None, view.bytes(), 4 * VIEW_WIDTH)?;
     canvas.clear();
     canvas.copy(&texture, None, None).map_err(Error::msg)?;
     canvas.present();

@@ -5,8 +5,6 @@ mod input;
 mod monitor;
 mod player;
 mod speaker;
-mod typist;
-mod view;
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -18,23 +16,22 @@ use sdl2::render::WindowCanvas;
 use sdl2::video::FullscreenType;
 use sdl2::{EventPump, VideoSubsystem};
 use workbench::Session;
+use workbench::play::{FAST, Metronome, PACE_STEP, View};
 
 use super::args::Args;
 use super::watch::Watch;
 pub use display::Display;
-use display::{MOST_LAG, present};
+use display::present;
 use input::Input;
 pub use monitor::open_monitor;
 use player::Player;
 use speaker::Speaker;
-use view::View;
 
 const HELP: &str = include_str!("help.txt");
 const NOTICE_TIME: Duration = Duration::from_secs(3);
-/// How many frames are run for each one shown, when fast-forwarding or pasting.
-const FAST: usize = 12;
-/// Three presses double the pace.
-const PACE_STEP: f64 = 1.259_921_05;
+const USUAL_HERTZ: i32 = 60;
+/// How much less than a refresh the loop waits, so that where presenting waits for the display, that sets the pace.
+const LEAD: Duration = Duration::from_micros(500);
 
 /// Runs the console in a window until that is closed. `failure` is why a watched file has not started.
 pub fn play(
@@ -45,12 +42,13 @@ pub fn play(
     failure: Option<Error>,
 ) -> Result<()> {
     let mut window = Window {
-        canvas: display.canvas()?,
+        canvas: display.canvas(true)?,
         events: display.sdl.event_pump().map_err(Error::msg)?,
         speaker: display.speaker(),
-        input: Input::new(display.sdl.game_controller().ok()),
+        input: Input::new(&display.sdl, &args.machine.bindings),
         player: Player::new(args, session),
         video: display.video,
+        views: Default::default(),
         paused: false,
         helping: false,
         notice: (String::new(), Instant::now()),
@@ -68,6 +66,8 @@ struct Window<'a> {
     speaker: Option<Speaker>,
     input: Input,
     player: Player<'a>,
+    /// The frame before the newest, and the newest.
+    views: [View; 2],
     paused: bool,
     helping: bool,
     /// A text, and when it goes.
@@ -79,7 +79,7 @@ struct Window<'a> {
 
 impl Window<'_> {
     fn run(&mut self) -> Result<()> {
-        let mut due = Instant::now();
+        let (mut metronome, mut last, mut stretch) = (Metronome::default(), Instant::now(), 1.0);
         loop {
             while let Some(event) = self.events.poll_event() {
                 if let Event::Quit { .. } = event {
@@ -92,15 +92,23 @@ impl Window<'_> {
                 self.restart();
             }
             // A slow display costs pictures, and not speed or sound.
-            let now = Instant::now();
-            due = due.max(now.checked_sub(MOST_LAG).unwrap_or(due));
-            while due <= now {
-                let stretch = self.advance()?;
-                due += Duration::from_secs_f64(stretch / self.player.session.console.board.vdp().frames_per_second());
+            let elapsed = std::mem::replace(&mut last, Instant::now()).elapsed().as_secs_f64();
+            let frame = stretch / self.player.session.console.board.vdp().frames_per_second();
+            for _ in 0..metronome.tick(elapsed, frame) {
+                stretch = self.advance()?;
+                self.views.swap(0, 1);
+                self.views[1] = View::of(self.player.session.console.picture());
             }
-            self.show()?;
-            std::thread::sleep(due.saturating_duration_since(Instant::now()));
+            self.show(metronome.share())?;
+            std::thread::sleep(self.refresh().saturating_sub(LEAD + last.elapsed()));
         }
+    }
+
+    /// That of the display that the window is on.
+    fn refresh(&self) -> Duration {
+        let mode = self.canvas.window().display_index().and_then(|index| self.video.current_display_mode(index));
+        let hertz = mode.ok().map(|mode| mode.refresh_rate).filter(|&hertz| hertz > 0);
+        Duration::from_secs(1) / hertz.unwrap_or(USUAL_HERTZ).unsigned_abs()
     }
 
     fn handle(&mut self, event: &Event) {
@@ -118,11 +126,12 @@ impl Window<'_> {
                 Keycode::PageDown => self.player.quicken(1.0 / PACE_STEP),
                 Keycode::F9 => self.paste(),
                 Keycode::Insert if keymod.intersects(Mod::LSHIFTMOD | Mod::RSHIFTMOD) => self.paste(),
+                Keycode::F10 => self.swap_joysticks(),
                 Keycode::F11 => self.toggle_full_screen(),
                 Keycode::F12 => self.player.screenshot(),
                 Keycode::CapsLock => {
                     self.input.handle(event);
-                    Ok(format!("Alpha lock is {}", if self.input.alpha_lock { "down" } else { "up" }))
+                    Ok(format!("Alpha lock is {}", if self.input.controls.alpha_lock { "down" } else { "up" }))
                 }
                 _ if self.paused || self.helping => return,
                 _ => return self.input.handle(event),
@@ -156,10 +165,16 @@ impl Window<'_> {
 
     fn paste(&mut self) -> Result<String> {
         let text = self.video.clipboard().clipboard_text().map_err(Error::msg)?;
-        Ok(match self.input.typist.paste(&text) {
+        Ok(match self.input.controls.paste(&text) {
             0 => "Pasting; any key stops it".into(),
             count => format!("Pasting; characters left out: {count}"),
         })
+    }
+
+    fn swap_joysticks(&mut self) -> Result<String> {
+        let controls = &mut self.input.controls;
+        controls.is_swapped = !controls.is_swapped;
+        Ok(format!("The arrows are joystick {}", if controls.is_swapped { 2 } else { 1 }))
     }
 
     fn toggle_full_screen(&mut self) -> Result<String> {
@@ -180,11 +195,10 @@ impl Window<'_> {
         } else if self.paused || self.helping {
             return Ok(1.0);
         }
-        let fast = host.is_scancode_pressed(Scancode::F8) || self.input.typist.is_pasting();
+        let fast = host.is_scancode_pressed(Scancode::F8) || self.input.controls.is_pasting();
         for _ in 0..if fast { FAST } else { 1 } {
-            let console = &mut self.player.session.console;
-            self.input.typist.next_frame(console.take_keyboard_scan());
-            console.set_keyboard(self.input.keyboard(&host));
+            let keys = self.input.next_frame(self.player.session);
+            self.player.session.console.set_keyboard(keys);
             self.player.run_frame()?;
         }
         match &mut self.speaker {
@@ -193,8 +207,8 @@ impl Window<'_> {
         }
     }
 
-    fn show(&mut self) -> Result<()> {
-        let mut view = View::of(self.player.session.console.picture());
+    fn show(&mut self, share: f64) -> Result<()> {
+        let mut view = self.views[1].over(&self.views[0], share);
         if self.helping {
             view.caption(HELP);
         } else if let Some(complaint) = &self.complaint {

@@ -9,11 +9,14 @@ use sdl2::event::Event;
 use sdl2::render::WindowCanvas;
 use workbench::Session;
 use workbench::debug::Monitor;
+use workbench::play::{Binding, View};
 
-use super::display::{Display, MOST_LAG, present};
+use super::display::{Display, present};
 use super::input::Input;
 use super::speaker::Speaker;
-use super::view::View;
+
+/// When the host falls further behind than this, the lost time is not made up.
+const MOST_LAG: Duration = Duration::from_millis(100);
 
 struct Window {
     canvas: WindowCanvas,
@@ -24,10 +27,10 @@ struct Window {
     due: Instant,
 }
 
-pub fn open_monitor() -> Result<Box<dyn Monitor>> {
+pub fn open_monitor(bindings: &[Binding]) -> Result<Box<dyn Monitor>> {
     let display = Display::find()?;
-    let (canvas, events) = (display.canvas()?, display.sdl.event_pump().map_err(Error::msg)?);
-    let input = Input::new(display.sdl.game_controller().ok());
+    let (canvas, events) = (display.canvas(false)?, display.sdl.event_pump().map_err(Error::msg)?);
+    let input = Input::new(&display.sdl, bindings);
     Ok(Box::new(Window { canvas, events, speaker: display.speaker(), input, due: Instant::now() }))
 }
 
@@ -47,11 +50,8 @@ impl Window {
 }
 
 impl Monitor for Window {
-    fn keys(&mut self, console: &mut Console) -> Option<Keyboard> {
-        self.take_events(true).then(|| {
-            self.input.typist.next_frame(console.take_keyboard_scan());
-            self.input.keyboard(&self.events.keyboard_state())
-        })
+    fn keys(&mut self, session: &mut Session) -> Option<Keyboard> {
+        self.take_events(true).then(|| self.input.next_frame(session))
     }
 
     fn play(&mut self, session: &Session, is_frame_over: bool) -> Result<()> {

@@ -92,6 +92,7 @@ impl Player<'_> {
         match workbench::drive(&Host, path) {
             Ok(drive) if path.is_dir() || self.args.machine.cart.is_some() => {
                 self.session.console.insert_disk(0, drive);
+                self.session.places.splice(..self.session.places.len().min(1), [path.display().to_string()]);
                 self.args.machine.disks.splice(..self.args.machine.disks.len().min(1), [path.into()]);
                 Ok("It is in DSK1".into())
             }

@@ -6,10 +6,9 @@
 use emu::SAMPLE_RATE;
 use sdl2::Sdl;
 use sdl2::audio::{AudioQueue, AudioSpecDesired};
+use workbench::play::{CUSHION, stretch};
 
-/// 60 ms of samples.
-const TARGET: usize = SAMPLE_RATE as usize * 60 / 1000;
-const MOST_STRETCH: f64 = 0.1;
+const TARGET: usize = (SAMPLE_RATE as f64 * CUSHION) as usize;
 
 pub struct Speaker(AudioQueue<i16>);
 
@@ -32,28 +31,6 @@ impl Speaker {
         if queued < 4 * TARGET {
             self.0.queue_audio(samples)?;
         }
-        Ok(stretch(queued))
-    }
-}
-
-/// A fraction of a percent while the queue is near its length, and steeply more as it gets far from it.
-fn stretch(queued: usize) -> f64 {
-    let excess = queued as f64 / TARGET as f64 - 1.0;
-    1.0 + (0.01 * excess + 2.0 * excess.powi(5)).clamp(-MOST_STRETCH, MOST_STRETCH)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_queue_holds_for_an_hour_on_a_sound_card_that_is_off() {
-        for card_speed in [0.95, 0.998, 1.002, 1.06] {
-            let mut queued = TARGET as f64;
-            for _ in 0..60 * 3600 {
-                queued += 736.0 * (1.0 - card_speed * stretch(queued as usize));
-                assert!((0.4..1.6).contains(&(queued / TARGET as f64)));
-            }
-        }
+        Ok(stretch(queued as f64 / f64::from(SAMPLE_RATE)))
     }
 }

@@ -41,7 +41,7 @@ pub struct Motion {
 /// A window on a console that someone else drives.
 pub trait Monitor {
     /// The keys for the next frame, or `None` once the window is closed.
-    fn keys(&mut self, console: &mut Console) -> Option<Keyboard>;
+    fn keys(&mut self, session: &mut Session) -> Option<Keyboard>;
     /// Plays the session's last sound. At the end of a frame, also shows it and waits for real time to catch up.
     fn play(&mut self, session: &Session, is_frame_over: bool) -> Result<()>;
     /// Shows a stopped console, and gives whether the window is still open.
@@ -142,7 +142,7 @@ impl Debugger {
             self.pause(motion, Stop::OutOfTime);
         }
         if let Some(monitor) = &mut self.monitor {
-            let Some(keys) = monitor.keys(&mut self.session.console) else { return Ok(Some(Stop::WindowClosed)) };
+            let Some(keys) = monitor.keys(&mut self.session) else { return Ok(Some(Stop::WindowClosed)) };
             if std::mem::replace(&mut self.live_keys, keys.clone()) != keys {
                 self.history.hold(self.now(), keys);
             }

@@ -223,6 +223,19 @@ impl Map {
         self.lines().binary_search_by_key(&number, |line| line.number).ok().map(|at| &self.lines()[at])
     }
 
+    /// The row of the text, from 0, in which a line starts.
+    pub fn row_of(&self, line: LineNumber) -> usize {
+        let start = self.line(line).map_or(0, |line| line.span.start);
+        self.part.parsed.text[..start].matches('\n').count()
+    }
+
+    /// The line that a row belongs to, or else the next in the text.
+    pub fn line_in_row(&self, row: usize) -> Option<LineNumber> {
+        let offset: usize = self.part.parsed.text.split_inclusive('\n').take(row).map(str::len).sum();
+        let later = self.lines().iter().filter(|line| line.span.end > offset);
+        later.min_by_key(|line| line.span.start).map(|line| line.number)
+    }
+
     /// A line on one row, with its number even if the source leaves that out.
     pub fn line_text(&self, number: LineNumber) -> String {
         let text = self.line(number).and_then(|line| self.part.parsed.text.get(line.span.range())).unwrap_or_default();

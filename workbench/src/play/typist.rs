@@ -4,6 +4,8 @@ use std::collections::VecDeque;
 
 use emu::{Chord, Key};
 
+use super::host_key::HostKey;
+
 /// A key stays down, and then up, for at least this many frames.
 const FRAMES_DOWN: u32 = 3;
 const FRAMES_UP: u32 = 2;
@@ -14,9 +16,7 @@ const FRAMES_TAKEN: u32 = 10;
 /// A program that has not looked for this many frames is not going to.
 const PATIENCE: u32 = 600;
 
-/// Names a key of the host's keyboard.
-pub type HostKey = i32;
-const NO_HOST_KEY: HostKey = -1;
+const NO_HOST_KEY: HostKey = HostKey(0);
 
 #[derive(Clone, Copy)]
 enum Stroke {
@@ -32,7 +32,9 @@ pub struct Typist {
     /// The strokes of pasted text that are still to come.
     pasted: VecDeque<Stroke>,
     was_release: bool,
+    /// Since any key moved, and since one went down.
     frames: u32,
+    frames_down: u32,
     scans: u32,
 }
 
@@ -49,6 +51,10 @@ impl Typist {
     pub fn tap(&mut self, chord: Chord) {
         self.press(NO_HOST_KEY, chord);
         self.release(NO_HOST_KEY);
+    }
+
+    pub fn is_holding(&self, host: HostKey) -> bool {
+        self.held.iter().any(|held| held.0 == host)
     }
 
     /// Whether the keys that went down earlier have all been dealt with.
@@ -80,16 +86,14 @@ impl Typist {
     /// Moves on by a frame, in which the program did or did not scan the keyboard.
     pub fn next_frame(&mut self, scanned: bool) {
         self.frames = self.frames.saturating_add(1);
+        self.frames_down = self.frames_down.saturating_add(1);
         self.scans = self.scans.saturating_add(scanned.into());
         while let Some(&stroke) = self.strokes.front() {
-            let wait = match stroke {
-                Stroke::Up(host) if !self.was_release && self.held.last().is_some_and(|held| held.0 == host) => {
-                    FRAMES_DOWN
-                }
-                Stroke::Down(..) if self.was_release && self.held.is_empty() => FRAMES_UP,
-                _ => 0,
+            let is_early = match stroke {
+                Stroke::Up(host) => self.held.last().is_some_and(|it| it.0 == host) && self.frames_down < FRAMES_DOWN,
+                Stroke::Down(..) => self.was_release && self.held.is_empty() && self.frames < FRAMES_UP,
             };
-            if self.frames < wait {
+            if is_early {
                 return;
             }
             self.strokes.pop_front();
@@ -106,11 +110,14 @@ impl Typist {
 
     fn apply(&mut self, stroke: Stroke) {
         let (Stroke::Down(host, _) | Stroke::Up(host)) = stroke;
-        let was_held = self.held.iter().any(|held| held.0 == host);
+        let was_held = self.is_holding(host);
         match stroke {
             Stroke::Down(_, chord) if !was_held => self.held.push((host, chord)),
             Stroke::Up(_) if was_held => self.held.retain(|held| held.0 != host),
             _ => return,
+        }
+        if !was_held {
+            self.frames_down = 0;
         }
         (self.was_release, self.frames, self.scans) = (matches!(stroke, Stroke::Up(_)), 0, 0);
     }

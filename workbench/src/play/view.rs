@@ -1,4 +1,4 @@
-//! What the window shows: the picture in its border, and the help and notices on top.
+//! What a player sees: the picture in its border, and the help and notices on top.
 
 use emu::{HEIGHT, PALETTE, Picture, WIDTH};
 
@@ -11,21 +11,41 @@ const MARGIN: usize = 5;
 const COLUMNS: usize = (VIEW_WIDTH - 2 * MARGIN) / CELL_WIDTH;
 const ROWS: usize = (VIEW_HEIGHT - MARGIN) / CELL_HEIGHT;
 
-pub struct View(Vec<[[u8; 3]; VIEW_WIDTH]>);
+#[derive(Clone)]
+pub struct View(Vec<[[u8; 4]; VIEW_WIDTH]>);
+
+impl Default for View {
+    fn default() -> View {
+        View(vec![[[0, 0, 0, 0xFF]; VIEW_WIDTH]; VIEW_HEIGHT])
+    }
+}
 
 impl View {
     pub fn of(picture: &Picture) -> View {
+        let colours = PALETTE.map(|[red, green, blue]| [red, green, blue, 0xFF]);
         let row = |y: usize| {
             let nearest = y.saturating_sub(BORDER).min(HEIGHT - 1);
             let mut row = [picture.border[nearest]; VIEW_WIDTH];
             if y == nearest + BORDER {
                 row[BORDER..][..WIDTH].copy_from_slice(&picture.rows[nearest]);
             }
-            row.map(|colour| PALETTE[usize::from(colour)])
+            row.map(|colour| colours[usize::from(colour)])
         };
         View((0..VIEW_HEIGHT).map(row).collect())
     }
 
+    /// With `share` of this, and the rest of `older`.
+    pub fn over(&self, older: &View, share: f64) -> View {
+        let (mut mixed, share) = (self.clone(), (256.0 * share) as u16);
+        if share < 256 {
+            for (new, &old) in mixed.0.as_flattened_mut().as_flattened_mut().iter_mut().zip(older.bytes()) {
+                *new = ((u16::from(*new) * share + u16::from(old) * (256 - share)) >> 8) as u8;
+            }
+        }
+        mixed
+    }
+
+    /// Red, green, blue and alpha for each dot.
     pub fn bytes(&self) -> &[u8] {
         self.0.as_flattened().as_flattened()
     }
@@ -35,7 +55,7 @@ impl View {
         let lines: Vec<Vec<char>> = text.lines().map(|line| format!("{line} ").chars().collect()).collect();
         let lines: Vec<_> = lines.iter().flat_map(|line| line.chunks(COLUMNS)).take(ROWS).collect();
         let top = VIEW_HEIGHT - MARGIN - lines.len() * CELL_HEIGHT;
-        self.0[top..].as_flattened_mut().as_flattened_mut().iter_mut().for_each(|part| *part /= 5);
+        self.0[top..].as_flattened_mut().iter_mut().flat_map(|dot| &mut dot[..3]).for_each(|part| *part /= 5);
         for (row, line) in lines.into_iter().enumerate() {
             for (column, &character) in line.iter().enumerate() {
                 self.draw(character, MARGIN + column * CELL_WIDTH, top + MARGIN / 2 + 1 + row * CELL_HEIGHT);
@@ -45,7 +65,7 @@ impl View {
 
     fn draw(&mut self, character: char, left: usize, top: usize) {
         for (row, dots) in self.0[top..].iter_mut().zip(roms_open::glyph(character)) {
-            (0..CELL_WIDTH).filter(|x| dots & 0x80 >> x != 0).for_each(|x| row[left + x] = [0xFF; 3]);
+            (0..CELL_WIDTH).filter(|x| dots & 0x80 >> x != 0).for_each(|x| row[left + x] = [0xFF; 4]);
         }
     }
 }
