@@ -25,6 +25,7 @@ pub enum Kind {
     Profile,
     Listing,
     Rpk,
+    GamePage,
     /// A cartridge's, or bytes of no known kind.
     Rom,
     DiskImage,
@@ -45,6 +46,7 @@ impl fmt::Display for Kind {
             Kind::Profile => "profile",
             Kind::Listing => "listing from `xb99 build`",
             Kind::Rpk => "cartridge",
+            Kind::GamePage => "game from `xb99 build`",
             Kind::Rom => "ROM",
             Kind::DiskImage => "disk image",
             Kind::TiFile => "TI file",
@@ -72,6 +74,7 @@ impl Kind {
             [b'{', ..] if holds("\"stuck\"") && holds("\"vram\"") => Kind::StateJson,
             [_, b' ', rest @ ..] if rest.starts_with(LISTING_HEADING.as_bytes()) => Kind::Listing,
             [0xAA, ..] => Kind::Rom,
+            _ if bytes.starts_with(workbench::GAME_PAGE_HEADING.as_bytes()) => Kind::GamePage,
             _ if emu::is_saved_state(bytes) => Kind::SavedState,
             _ if Image::is_image(bytes) => Kind::DiskImage,
             _ if !matches!(Headed::read(bytes), Ok(None)) => Kind::TiFile,

@@ -6,12 +6,17 @@ mod volume;
 use std::io::{Cursor, Write};
 use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 pub use args::{Format, OutputArgs};
-use xbcompiler::output::{self, Form, Member};
+use xbcompiler::output::{self, Form, Member, OutputError};
 use zip::write::SimpleFileOptions;
 
 use crate::destination::{Destinations, Kind};
+
+#[cfg(feature = "web")]
+const PLAYER: Option<&str> = Some(include_str!("../../web/dist/player.html"));
+#[cfg(not(feature = "web"))]
+const PLAYER: Option<&str> = None;
 
 const RPK_LAYOUT: &str = r#"<?xml version="1.0" encoding="utf-8"?>
 <romset version="1.0">
@@ -25,7 +30,7 @@ impl OutputArgs {
     pub fn write(&self, inputs: &[PathBuf], members: &[Member]) -> Result<()> {
         let inputs_spared = Destinations::sparing(inputs);
         inputs_spared.refuse_input(&self.output)?;
-        let names_a_file = [".dsk", ".bin", ".rpk", ".a99"].iter().any(|ending| self.ends_with(ending));
+        let names_a_file = [".dsk", ".bin", ".rpk", ".a99", ".html"].iter().any(|ending| self.ends_with(ending));
         match self.format {
             Some(_) if names_a_file => bail!("--format writes loose files, so OUT must be a folder"),
             Some(Format::Ea5) => volume::write_folder(self, &inputs_spared, members, Form::Option5),
@@ -33,10 +38,29 @@ impl OutputArgs {
             None if self.ends_with(".dsk") => volume::write_disk(self, members),
             None if self.ends_with("8.bin") => self.write_bytes(inputs, Kind::Rom, &output::cartridge(members)?),
             None if self.ends_with(".rpk") => self.write_bytes(inputs, Kind::Rpk, &rpk(&output::cartridge(members)?)?),
+            None if self.ends_with(".html") => self.write_page(inputs, members),
             None => {
-                bail!("{} must end in .dsk, 8.bin, .rpk or .a99, or be a folder for --format", self.output.display())
+                bail!(
+                    "{} must end in .dsk, 8.bin, .rpk, .html or .a99, or be a folder for --format",
+                    self.output.display()
+                )
             }
         }
+    }
+
+    /// Its title is the output's name.
+    fn write_page(&self, inputs: &[PathBuf], members: &[Member]) -> Result<()> {
+        let player =
+            PLAYER.context("this xb99 was built without its `web` feature; the playground makes such a page")?;
+        ensure!(self.size.is_none(), "a page's disk is as large as it needs to be, so --size doesn't apply");
+        let (named, mut data) = volume::data_files(&self.add)?;
+        if let Some(member) = members.iter().find(|member| named.contains_key(&member.name)) {
+            return Err(OutputError::SameName(member.name).into());
+        }
+        data.extend(named);
+        let title = self.output.file_stem().unwrap_or_default().to_string_lossy();
+        let page = workbench::game_page(player, &title, &workbench::new_disk(members, data)?)?;
+        self.replace(&[inputs, &self.add].concat(), Kind::GamePage, page.as_bytes())
     }
 
     /// For the outputs that hold no files.
@@ -47,6 +71,10 @@ impl OutputArgs {
             "{} holds no files, so --add, --size and --format don't apply",
             self.output.display()
         );
+        self.replace(inputs, kind, bytes)
+    }
+
+    fn replace(&self, inputs: &[PathBuf], kind: Kind, bytes: &[u8]) -> Result<()> {
         let mut destinations = Destinations::sparing(inputs);
         if self.force {
             destinations.refuse_input(&self.output)?;

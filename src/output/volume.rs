@@ -64,7 +64,7 @@ impl Plan {
 }
 
 /// The files that `--add` names one by one, and those of the disk images that it names.
-fn data_files(paths: &[PathBuf]) -> Result<(Files, Files)> {
+pub fn data_files(paths: &[PathBuf]) -> Result<(Files, Files)> {
     let (mut named, mut from_disks) = (Files::new(), Files::new());
     for path in paths {
         let mut add = || {
