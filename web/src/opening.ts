@@ -14,6 +14,11 @@ export async function readAll(picked: File[]): Promise<Files> {
   return new Map(await Promise.all(picked.map(async (file) => [file.name, new Uint8Array(await file.arrayBuffer())] as const)));
 }
 
+function isPlainText(bytes?: Uint8Array): boolean {
+  const text = new TextDecoder().decode(bytes);
+  return !text.includes("\0") && !text.includes("\uFFFD");
+}
+
 export function workOf(files: Files): Work {
   const paths = [...files.keys()].toSorted();
   const [path] = LIKELIEST.flatMap((pattern) => paths.filter((it) => pattern.test(it)));
@@ -22,7 +27,7 @@ export function workOf(files: Files): Work {
     const text = folder.listing(path);
     const work = { ...newWork(path.replace(/\.[^.]*$/, ""), text ?? ""), files };
     // Any other form may hold more than its listing shows, such as machine code.
-    if (text !== undefined && !files.get(path)?.includes(0)) files.delete(path);
+    if (text && isPlainText(files.get(path))) files.delete(path);
     else work.original = path;
     if (folder.isDisk(path)) work.disk = path;
     return work;

@@ -50,7 +50,7 @@ export class Workshop {
     this.work = work;
     this.debugger.reset(false);
     this.transport.reset();
-    const hint = work.original ? `${work.original} is machine code, which has no listing.` : "Type or paste a program, or drop a file here.";
+    const hint = work.original ? `${work.original} has no BASIC to list.` : "Type or paste a program, or drop a file here.";
     this.editor.open(work.text, hint);
     byId<HTMLInputElement>("name").value = work.name;
     this.restart();
