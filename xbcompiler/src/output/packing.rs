@@ -8,8 +8,8 @@ use crate::standalone::standalone;
 use crate::thread::bytes_directive;
 
 /// The least bits of a distance, for a copy of one byte and for a longer one.
-const NEAR_BITS: u32 = 2;
-const FAR_BITS: u32 = 6;
+const NEAR_BITS: u32 = 1;
+const FAR_BITS: u32 = 5;
 const LITERAL_BITS: u32 = 9;
 /// So many of the nearest places that start alike are tried, for copies of up to this length.
 const MOST_TRIED: usize = 64;
