@@ -109,7 +109,6 @@ byId("copy").onclick = async () => {
 byId("programs").onclick = () => showLibrary(open);
 byId("new").onclick = () => {
   open(newWork("program", ""));
-  workshop.showView("code");
   document.querySelector<HTMLElement>(".cm-content")?.focus();
 };
 byId("open").onclick = () => pickFiles(openFiles);

@@ -16,6 +16,8 @@ import { Runner, withFolder } from "./runner";
 
 /** How long after the last key a text is checked and run, in milliseconds. */
 const SETTLING = 80;
+/** A program that takes longer than this to start waits for a real pause, or it would hold up the typing. */
+const SLOW = 600;
 
 export class Workshop {
   work = newWork("program", "");
@@ -31,6 +33,7 @@ export class Workshop {
   private debugger = new DebuggerPanel(this.television, this.editor);
   private tab = "patterns";
   private settling?: number;
+  private startTime = 0;
   /** Whether the text has changed since the machine was started, so that their rows may differ. */
   private isStale = false;
 
@@ -48,12 +51,13 @@ export class Workshop {
     clearTimeout(this.settling);
     this.runner.stop();
     this.work = work;
+    this.startTime = 0;
     this.debugger.reset(false);
     this.transport.reset();
     const hint = work.original ? `${work.original} has no BASIC to list.` : "Type or paste a program, or drop a file here.";
     this.editor.open(work.text, hint);
     byId<HTMLInputElement>("name").value = work.name;
-    this.restart();
+    if (!this.restart()) this.showView("code");
     showFiles(work, () => this.store());
     setCurrent(work);
   }
@@ -109,7 +113,8 @@ export class Workshop {
       return undefined;
     }
     this.isStale = false;
-    this.setStatus("fine", machine.isCompiled ? `Compiled in ${Math.round(performance.now() - began)} ms` : "Machine code");
+    this.startTime = Math.round(performance.now() - began);
+    this.setStatus("fine", machine.isCompiled ? `Compiled in ${this.startTime} ms` : "Machine code");
     this.debugger.reset(mode === Mode.Debug);
     this.transport.reset(machine);
     showShares(this.editor.view, []);
@@ -127,7 +132,7 @@ export class Workshop {
     this.settling = window.setTimeout(() => {
       if (byId<HTMLInputElement>("live").checked) this.restart();
       else if (this.check()) this.setStatus("", "Changed since it was started");
-    }, SETTLING);
+    }, this.startTime > SLOW ? 2 * this.startTime : SETTLING);
   }
 
   private breakpointsChanged(): void {

@@ -31,8 +31,8 @@ test("from an edit to the running program @figures", async ({ page }) => {
   await editorOf(page).press("End");
   for (let count = 2; count <= TIMES + 1; count++) {
     await page.keyboard.type(".");
-    await page.waitForTimeout(1000);
     await expect.poll(async () => (await marks(page, "started")).length).toBe(count);
+    await page.waitForTimeout(1000);
   }
   const started = await marks(page, "started");
   report("edit", (await marks(page, "edited")).map((time, at) => started[at + 1] - time));
