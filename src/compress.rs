@@ -4,8 +4,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use emu::{HEIGHT, PALETTE, WIDTH};
-use workbench::{Ending, Launch, Project, Setup, Source};
+use workbench::{Dots, Ending, Launch, Project, Setup, Source};
 use xbcompiler::video_data::{Area, data_lines, tiles};
 
 use crate::compiler::CompilerArgs;
@@ -79,21 +78,5 @@ fn from_run(source: Source, args: &Args) -> Result<Vec<String>> {
 }
 
 fn from_picture(bytes: &[u8]) -> Result<Vec<String>> {
-    let mut decoder = png::Decoder::new(std::io::Cursor::new(bytes));
-    decoder.set_transformations(png::Transformations::normalize_to_color8());
-    let mut reader = decoder.read_info()?;
-    let (width, height) = reader.info().size();
-    ensure!((width as usize, height as usize) == (WIDTH, HEIGHT), "it is {width}x{height}, not {WIDTH}x{HEIGHT}");
-    let mut pixels = vec![0; WIDTH * HEIGHT * 4];
-    let samples = reader.next_frame(&mut pixels)?.color_type.samples();
-    let nearest = |pixel: &[u8]| {
-        let rgb = if samples < 3 { [pixel[0]; 3] } else { [pixel[0], pixel[1], pixel[2]] };
-        let distance = |colour: &u8| -> u32 {
-            PALETTE[usize::from(*colour)].iter().zip(rgb).map(|(a, b)| u32::from(a.abs_diff(b)).pow(2)).sum()
-        };
-        let is_clear = samples % 2 == 0 && pixel[samples - 1] < 128;
-        (1..16).filter(|_| !is_clear).min_by_key(distance).unwrap_or(0)
-    };
-    let dots: Vec<u8> = pixels.chunks(samples).take(WIDTH * HEIGHT).map(nearest).collect();
-    Ok(data_lines(&tiles(&dots)?, 0))
+    Ok(data_lines(&tiles(Dots::from_png(bytes)?.as_screen()?)?, 0))
 }

@@ -20,6 +20,10 @@ impl Files for Host {
         path.is_file()
     }
 
+    fn real_path(&self, path: &Path) -> Result<PathBuf> {
+        Ok(path.canonicalize()?)
+    }
+
     fn list(&self, folder: &Path) -> Option<Vec<PathBuf>> {
         Some(fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path()).filter(|path| path.is_file()).collect())
     }

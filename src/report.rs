@@ -7,14 +7,16 @@ use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Render
 use anyhow::Result;
 use workbench::Message;
 use xbcompiler::diagnostic::{Diagnostic, Report, Severity, Span};
-use xbcompiler::forms::{self, Source};
+use xbcompiler::forms::{Places, Source};
+
+use crate::host::Host;
 
 /// More than anyone reads. Errors come before the rest in the count, so none is hidden by warnings.
 const MOST_SHOWN: usize = 200;
 
 /// Reads a program in any form. What is wrong with its contents goes to the report.
 pub fn read_program(path: &Path, report: &mut Report) -> Result<Source> {
-    Ok(forms::read(&disks::read_limited(path, forms::MAX_SOURCE_BYTES as u64)?, report))
+    Ok(workbench::Source::read(&Host, path, None)?.parse(&Host, report))
 }
 
 /// Prints the report on standard error, and fails if it has an error. `text` is what its spans point into.
@@ -42,7 +44,7 @@ fn print(report: &Report, path: &Path, text: &str) {
 }
 
 pub fn render(report: &Report, path: &Path, text: &str, renderer: &Renderer) -> String {
-    let rows = Rows::new(path, text);
+    let rows = Rows { path: path.display().to_string(), text, places: Places::new(path, text, &report.included) };
     let all = report.diagnostics();
     let mut room_for_others = MOST_SHOWN.saturating_sub(report.count(Severity::Error));
     let has_room = |diagnostic: &&&Diagnostic| {
@@ -61,15 +63,10 @@ pub fn render(report: &Report, path: &Path, text: &str, renderer: &Renderer) -> 
 struct Rows<'a> {
     path: String,
     text: &'a str,
-    starts: Vec<usize>,
+    places: Places<'a>,
 }
 
 impl<'a> Rows<'a> {
-    fn new(path: &Path, text: &'a str) -> Rows<'a> {
-        let starts = [0].into_iter().chain(text.match_indices('\n').map(|(end, _)| end + 1)).collect();
-        Rows { path: path.display().to_string(), text, starts }
-    }
-
     fn group(&'a self, diagnostic: &'a Diagnostic) -> Group<'a> {
         let level = match diagnostic.severity {
             Severity::Note => Level::NOTE,
@@ -86,10 +83,13 @@ impl<'a> Rows<'a> {
     }
 
     fn snippet(&'a self, span: Span, kind: AnnotationKind, label: Option<&'a str>) -> Snippet<'a, Annotation<'a>> {
-        let row_of = |offset| self.starts.partition_point(|&start| start <= offset) - 1;
-        let (first, last) = (row_of(span.start), row_of(span.end));
-        let (start, end) = (self.starts[first], self.starts.get(last + 1).map_or(self.text.len(), |next| next - 1));
+        let (span, place, starts) = (self.places.written(span), self.places.of(span), &self.places.row_starts);
+        let (first, last) = (self.places.row_of(span.start), self.places.row_of(span.end));
+        let (start, end) = (starts[first], starts.get(last + 1).map_or(self.text.len(), |next| next - 1));
         let annotation = kind.span(span.start.min(end) - start..span.end.min(end) - start).label(label);
-        Snippet::source(&self.text[start..end]).line_start(first + 1).path(&self.path).annotation(annotation)
+        Snippet::source(&self.text[start..end])
+            .line_start(place.row)
+            .path(place.path.to_string_lossy())
+            .annotation(annotation)
     }
 }

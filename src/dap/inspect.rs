@@ -9,7 +9,8 @@ use dapts::{
     request,
 };
 use workbench::debug::{self, Debugger, Map, Request, Value};
-use xbcompiler::syntax::ast::LineNumber;
+use xbcompiler::diagnostic::Span;
+use xbcompiler::syntax::ast::{Line, LineNumber};
 
 use super::wire::handle;
 use crate::debug::save_picture;
@@ -47,10 +48,11 @@ fn verified(outcome: Result<(usize, Option<u32>)>) -> Breakpoint {
 }
 
 /// That of the program that is running. If it is not text, the editor asks for its listing by its index plus one.
-fn source(debugger: &Debugger) -> Source {
-    let file = &debugger.map().part.source;
-    let name = file.path.file_name().map(|name| name.to_string_lossy().into());
-    match std::path::absolute(&file.path) {
+fn source(debugger: &Debugger, line: LineNumber) -> Source {
+    let (map, file) = (debugger.map(), &debugger.map().part.source);
+    let path = map.line(line).map_or(&*file.path, |line| map.part.places().of(line.span).path);
+    let name = path.file_name().map(|name| name.to_string_lossy().into());
+    match std::path::absolute(path) {
         Ok(path) if !file.bytes.contains(&0) => {
             Source { name, path: Some(path.to_string_lossy().into()), ..Source::default() }
         }
@@ -64,11 +66,28 @@ fn source(debugger: &Debugger) -> Source {
 fn program_of(debugger: &Debugger, source: &Source) -> Option<usize> {
     match (source.source_reference, &source.path) {
         (Some(reference @ 1..), _) => Some(reference as usize - 1).filter(|&index| index < debugger.maps().len()),
-        (_, Some(path)) => {
-            debugger.maps().iter().position(|map| same_file::is_same_file(&map.part.source.path, path).unwrap_or(false))
-        }
+        (_, Some(path)) => debugger.maps().iter().position(|map| {
+            map.part.inputs.iter().any(|input| is_same(input, path)) && !lines_in(map, source).is_empty()
+        }),
         _ => Some(0),
     }
+}
+
+fn is_same(path: impl AsRef<std::path::Path>, other: &str) -> bool {
+    same_file::is_same_file(path, other).unwrap_or(false)
+}
+
+/// The lines that a file has, each with its last row.
+fn lines_in(map: &Map, source: &Source) -> Vec<(usize, LineNumber)> {
+    let (part, places) = (&map.part, map.part.places());
+    let path = source.path.as_ref().filter(|_| source.source_reference.unwrap_or(0) == 0);
+    let mut files = part.parsed.included.iter().map(|file| &file.path).chain([&part.source.path]);
+    let Some(file) = files.find(|file| path.is_none_or(|path| is_same(file, path))) else { return Vec::new() };
+    let last_row = |line: &Line| {
+        let place = places.of(Span::new(line.span.end, line.span.end));
+        (place.path == file && places.written(line.span) == line.span).then_some((place.row, line.number))
+    };
+    map.lines().iter().filter_map(last_row).collect()
 }
 
 fn frame_line(debugger: &Debugger, frame: Option<u64>) -> LineNumber {
@@ -116,11 +135,13 @@ impl Inspector {
     }
 
     fn row_of(&self, map: &Map, line: LineNumber) -> u32 {
-        map.row_of(line) as u32 + u32::from(!self.counts_from_zero)
+        map.line(line).map_or(1, |line| map.part.places().of(line.span).row) as u32 - u32::from(self.counts_from_zero)
     }
 
-    fn line_in(&self, map: &Map, row: u32) -> Option<LineNumber> {
-        map.line_in_row((row as usize).saturating_sub(usize::from(!self.counts_from_zero)))
+    /// The line that a row belongs to, or else the next in the text.
+    fn line_in(&self, lines: &[(usize, LineNumber)], row: u32) -> Option<LineNumber> {
+        let row = row as usize + usize::from(self.counts_from_zero);
+        lines.iter().filter(|&&(last, _)| last >= row).min().map(|&(_, line)| line)
     }
 
     pub fn answer(&mut self, debugger: &mut Debugger, asked: &dapts::Request) -> Result<serde_json::Value> {
@@ -182,13 +203,13 @@ impl Inspector {
     }
 
     fn stack(&self, debugger: &Debugger, arguments: &StackTraceArguments) -> StackTraceResponse {
-        let (map, frames, source) = (debugger.map(), debugger.view().frames(), source(debugger));
+        let (map, frames) = (debugger.map(), debugger.view().frames());
         let frame = |(id, &line): (usize, &LineNumber)| {
             let sub = map.sub_at(line).map(|sub| format!(" in {}", map.part.compiled.program.subs[sub].name));
             StackFrame {
                 id: id as u64,
                 name: format!("{line}{}", sub.unwrap_or_default()),
-                source: Some(source.clone()),
+                source: Some(source(debugger, line)),
                 line: self.row_of(map, line),
                 column: 1,
                 end_line: None,
@@ -273,10 +294,12 @@ impl Inspector {
     fn set_breakpoints(&self, debugger: &mut Debugger, arguments: &SetBreakpointsArguments) -> Vec<Breakpoint> {
         let program = program_of(debugger, &arguments.source);
         let (points, view) = debugger.points_in(program.unwrap_or(0));
-        points.breakpoints.retain(|point| program.is_none() || point.program != view.program());
+        let lines = lines_in(view.map, &arguments.source);
+        let is_in_file = |line| program.is_some() && lines.iter().any(|&(_, its)| its == line);
+        points.breakpoints.retain(|point| point.program != view.program() || !is_in_file(point.line));
         let mut add = |wanted: &SourceBreakpoint| {
             ensure!(program.is_some(), "this is not one of the programs that are being debugged");
-            let line = self.line_in(view.map, wanted.line).context("no line follows")?;
+            let line = self.line_in(&lines, wanted.line).context("no line follows")?;
             let condition = wanted.condition.as_deref().filter(|condition| !condition.trim().is_empty());
             let point = points.add_breakpoint(line, condition, view)?;
             Ok((point.number, Some(self.row_of(view.map, point.line))))

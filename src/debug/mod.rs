@@ -50,7 +50,7 @@ pub struct Args {
 impl Args {
     fn debugger(&self) -> Result<Debugger> {
         let mut settings = self.compiler.settings();
-        settings.is_for_debugging = true;
+        (settings.is_for_debugging, settings.is_debug_build) = (true, true);
         let mut debugger = Debugger::start(&Host, &self.machine.launch(Some(&self.file), &settings, !self.headless)?)?;
         debugger.session.front_end = Box::new(Terminal::default());
         Ok(debugger)

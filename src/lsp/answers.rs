@@ -1,9 +1,10 @@
 //! A document's knowledge in the protocol's types.
 
+use anyhow::{Context, Result};
 use lsp_types::{
     CompletionItem, CompletionItemKind, Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Documentation,
     Hover, HoverContents, Location, MarkupContent, MarkupKind, Position, Range, SymbolInformation, SymbolKind,
-    TextEdit, Uri,
+    TextEdit, Uri, WorkspaceEdit,
 };
 use workbench::editor::{self, Completion, CompletionKind, Document, Mention, Symbol};
 use xbcompiler::diagnostic::{self, Severity, Span};
@@ -27,7 +28,24 @@ impl Open<'_> {
     }
 
     fn location(&self, span: Span) -> Location {
-        Location::new(self.uri.clone(), self.range(span))
+        let span = self.document.file_at(span.start).filter(|file| file.is_asset).map_or(span, |asset| asset.row);
+        let uri = self.document.file_at(span.start).and_then(|file| super::uri_of(&file.path));
+        Location::new(uri.unwrap_or_else(|| self.uri.clone()), self.range(span))
+    }
+
+    /// The place itself, or else the INCLUDE of the open file that leads to it.
+    fn in_open_file(&self, span: Span) -> Span {
+        self.document.file_at(span.start).map_or(span, |file| self.in_open_file(file.row))
+    }
+
+    pub fn rename(&self, at: Position, name: &str) -> Result<WorkspaceEdit> {
+        let mention = self.mention(at).context("there is no name here")?;
+        let mut edit = WorkspaceEdit::default();
+        for span in self.document.renaming(&mention.symbol, mention.span, name)? {
+            let Location { uri, range } = self.location(span);
+            edit.changes.get_or_insert_default().entry(uri).or_default().push(TextEdit::new(range, name.into()));
+        }
+        Ok(edit)
     }
 
     fn before(&self, at: Position) -> Span {
@@ -44,7 +62,7 @@ impl Open<'_> {
             message: message.clone(),
         };
         let convert = |found: &diagnostic::Diagnostic| Diagnostic {
-            range: self.range(found.span.unwrap_or_default()),
+            range: self.range(found.span.map_or(Span::default(), |span| self.in_open_file(span))),
             severity: Some(match found.severity {
                 Severity::Error => DiagnosticSeverity::ERROR,
                 Severity::Warning => DiagnosticSeverity::WARNING,
@@ -52,7 +70,11 @@ impl Open<'_> {
             }),
             source: Some("xb99".into()),
             message: found.help.iter().fold(found.message.clone(), |message, help| format!("{message}\n{help}")),
-            related_information: Some(found.related.iter().map(related).collect()),
+            related_information: Some({
+                let elsewhere =
+                    found.span.filter(|&span| self.in_open_file(span) != span).map(|it| (it, "here".into()));
+                elsewhere.iter().chain(&found.related).map(related).collect()
+            }),
             ..Diagnostic::default()
         };
         self.document.diagnostics().into_iter().map(convert).collect()
@@ -101,6 +123,11 @@ impl Open<'_> {
             };
             Some(SymbolInformation { name, kind, location, tags: None, deprecated: None, container_name: None })
         };
-        self.document.mentions.iter().filter(|mention| mention.declares).filter_map(symbol).collect()
+        self.document
+            .mentions
+            .iter()
+            .filter(|it| it.declares && self.document.file_at(it.span.start).is_none())
+            .filter_map(symbol)
+            .collect()
     }
 }

@@ -15,7 +15,7 @@ use lsp_types::{
     ReferenceContext, ServerCapabilities, TextDocumentContentChangeEvent, TextDocumentPositionParams,
     TextDocumentSyncKind, TextEdit, Uri, WorkspaceEdit,
 };
-use percent_encoding::percent_decode_str;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde::Deserialize;
 use serde_json::{Value, from_value, to_value};
 use workbench::Settings;
@@ -80,6 +80,7 @@ fn capabilities() -> ServerCapabilities {
             ..Default::default()
         }),
         definition_provider: Some(OneOf::Left(true)),
+        rename_provider: Some(OneOf::Left(true)),
         references_provider: Some(OneOf::Left(true)),
         document_symbol_provider: Some(OneOf::Left(true)),
         code_action_provider: Some(actions.into()),
@@ -92,6 +93,12 @@ fn capabilities() -> ServerCapabilities {
 fn path_of(uri: &str) -> PathBuf {
     let path = uri.strip_prefix(if cfg!(windows) { "file:///" } else { "file://" }).unwrap_or(uri);
     percent_decode_str(path).decode_utf8_lossy().as_ref().into()
+}
+
+fn uri_of(path: &std::path::Path) -> Option<Uri> {
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+    let path = path.to_str()?.replace('\\', "/");
+    format!("file:///{}", utf8_percent_encode(path.trim_start_matches('/'), ESCAPED)).parse().ok()
 }
 
 fn renumber_action(uri: &Uri) -> CodeAction {
@@ -167,6 +174,10 @@ impl Server {
                     self.open(&at.text_document.uri)?
                         .references(at.position, context.is_ok_and(|it| it.include_declaration)),
                 )?
+            }
+            request::Rename::METHOD => {
+                let lsp_types::RenameParams { text_document_position: at, new_name, .. } = from_value(params)?;
+                to_value(self.open(&at.text_document.uri)?.rename(at.position, &new_name)?)?
             }
             request::DocumentSymbolRequest::METHOD => {
                 let DocumentSymbolParams { text_document, .. } = from_value(params)?;

@@ -79,7 +79,8 @@ fn headless(args: &Args, session: &mut Session) -> Result<()> {
         disks::replace(path, session.state(stuck.map_or("", |stuck| stuck.step)).to_string().as_bytes())?;
     }
     if outcome? == Some(Ending::Error) {
-        bail!("the program ended in an error");
+        let place = session.place_of_error().map(|place| format!(", at {place}")).unwrap_or_default();
+        bail!("the program ended in an error{place}");
     }
     finished
 }

@@ -1,42 +1,62 @@
 //! Noticing that a file has been saved.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
+use xbcompiler::diagnostic::Report;
+
+use crate::report;
 
 /// An editor's save is several steps, which are over when nothing has happened for this long.
 const QUIET: Duration = Duration::from_millis(20);
 
 pub struct Watch {
-    _watcher: RecommendedWatcher,
-    changes: Receiver<()>,
+    file: PathBuf,
+    watcher: RefCell<RecommendedWatcher>,
+    /// The program's file, and those that it includes or has included.
+    files: RefCell<BTreeSet<PathBuf>>,
+    changes: Receiver<PathBuf>,
 }
 
 impl Watch {
-    /// It watches the folder, as many editors save by putting a new file in the old one's place.
     pub fn new(file: &Path) -> Result<Watch> {
-        let watch = || -> Result<Watch> {
-            let (file, (sender, changes)) = (file.canonicalize()?, channel());
-            let folder = file.parent().context("it is in no folder")?.to_owned();
-            let is_file = move |path: &PathBuf| path.file_name() == file.file_name();
-            let mut watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
-                if event.is_ok_and(|it| (it.kind.is_create() || it.kind.is_modify()) && it.paths.iter().any(&is_file)) {
-                    sender.send(()).ok();
-                }
-            })?;
-            watcher.watch(&folder, RecursiveMode::NonRecursive)?;
-            Ok(Watch { _watcher: watcher, changes })
-        };
-        watch().with_context(|| format!("cannot watch {}", file.display()))
+        let (sender, changes) = channel();
+        let watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
+            let saves = event.into_iter().filter(|it| it.kind.is_create() || it.kind.is_modify());
+            saves.flat_map(|it| it.paths).for_each(|path| drop(sender.send(path)));
+        })?;
+        let watch = Watch { file: file.into(), watcher: watcher.into(), files: RefCell::default(), changes };
+        watch.follow().with_context(|| format!("cannot watch {}", file.display()))?;
+        Ok(watch)
     }
 
-    /// Whether it has been saved since the last call, or is within this time.
+    /// It watches the folders, as many editors save by putting a new file in the old one's place.
+    fn follow(&self) -> Result<()> {
+        let included =
+            report::read_program(&self.file, &mut Report::default()).map(|it| it.included).unwrap_or_default();
+        for file in [&self.file].into_iter().chain(included.iter().map(|file| &file.path)) {
+            let file = file.canonicalize()?;
+            self.watcher
+                .borrow_mut()
+                .watch(file.parent().context("it is in no folder")?, RecursiveMode::NonRecursive)?;
+            self.files.borrow_mut().insert(file);
+        }
+        Ok(())
+    }
+
+    /// Whether any file of the program has been saved since the last call, or is within this time.
     pub fn is_saved(&self, within: Duration) -> bool {
-        let has_changed = self.changes.recv_timeout(within).is_ok();
-        while has_changed && self.changes.recv_timeout(QUIET).is_ok() {}
+        let mut paths = self.changes.recv_timeout(within).into_iter().chain(self.changes.try_iter());
+        let has_changed = paths.any(|path| self.files.borrow().contains(&path));
+        if has_changed {
+            while self.changes.recv_timeout(QUIET).is_ok() {}
+            self.follow().ok();
+        }
         has_changed
     }
 }

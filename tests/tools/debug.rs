@@ -87,7 +87,10 @@ fn an_endless_program_gives_the_prompt_back() {
 #[test]
 fn labels_and_subs_name_lines() {
     let printed = script("A=1\nAGAIN:\nCALL P\nEND\nSUB P\nB=2\nSUBEND", "b again; b p; c; c", &[]);
-    assert!(printed.ends_with("Breakpoint 1\n=> 110 CALL P\n> c\nBreakpoint 2\n=> 140 B=2\n"), "{printed}");
+    assert!(
+        printed.ends_with("Breakpoint 1\n=> 110 (game.bas:3) CALL P\n> c\nBreakpoint 2\n=> 140 (game.bas:6) B=2\n"),
+        "{printed}"
+    );
 }
 
 #[test]

@@ -42,9 +42,11 @@ fn run(folder: &Folder, arguments: &[String], input: &str) -> String {
 /// How many commands the page has.
 fn follow(page: &str) -> usize {
     let (root, folder) = (Path::new(env!("CARGO_MANIFEST_DIR")), Folder::with(""));
-    fs::create_dir(folder.path("examples")).unwrap();
-    for example in fs::read_dir(root.join("examples")).unwrap().map(Result::unwrap).filter(|it| it.path().is_file()) {
-        fs::copy(example.path(), folder.path("examples").join(example.file_name())).unwrap();
+    for examples in ["examples", "examples/orchard"] {
+        fs::create_dir(folder.path(examples)).unwrap();
+        for example in fs::read_dir(root.join(examples)).unwrap().map(Result::unwrap).filter(|it| it.path().is_file()) {
+            fs::copy(example.path(), folder.path(examples).join(example.file_name())).unwrap();
+        }
     }
     let text = fs::read_to_string(root.join(page)).unwrap().replace("\r\n", "\n");
     let (pieces, mut count) = (text.split("```").collect::<Vec<_>>(), 0);
@@ -80,4 +82,9 @@ fn the_tutorial_works() {
 #[test]
 fn the_page_on_debugging_works() {
     assert!(follow("docs/debugging.md") >= 3);
+}
+
+#[test]
+fn the_pages_on_sources_and_projects_work() {
+    assert!(follow("docs/structured-source.md") + follow("docs/projects.md") >= 4);
 }

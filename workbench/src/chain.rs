@@ -31,7 +31,7 @@ pub fn find(files: &dyn Files, file: &Source, first: &forms::Source) -> Chain {
         settled.insert(name);
         let found = candidates(files, &place, name, &file.path).into_iter().find(Source::is_basic).map(|file| {
             let mut report = Report::default();
-            Chained { name, source: forms::read(&file.bytes, &mut report), path: file.path, report }
+            Chained { name, source: file.parse(files, &mut report), path: file.path, report }
         });
         match found {
             _ if Some(name) == own_name => chain.first_names.push(name),

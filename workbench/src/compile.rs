@@ -10,6 +10,7 @@ use xbcompiler::diagnostic::Report;
 use xbcompiler::syntax::ast::LineNumber;
 use xbcompiler::{Choices, Compiled, Options, forms};
 
+use crate::assets::Folder;
 use crate::files::Files;
 use crate::message::{Message, refuse_errors};
 use crate::source::Source;
@@ -21,6 +22,10 @@ pub struct Settings {
     /// They override each program's own.
     pub choices: Choices,
     pub is_for_debugging: bool,
+    /// Whether the rows that start with `#` count.
+    pub is_debug_build: bool,
+    /// Whether to look for mistakes that compile.
+    pub lints: bool,
     pub is_for_cartridge: bool,
     /// Machine code for CALL LINK. Without any, it is what each program's CALL LOADs name.
     pub link: Vec<PathBuf>,
@@ -46,6 +51,12 @@ impl Profile {
 }
 
 impl Settings {
+    pub(crate) fn read(&self, files: &dyn Files, source: &Source, report: &mut Report) -> (forms::Source, Options) {
+        let includer = Folder::of(files, &source.path);
+        let surroundings = forms::Surroundings { includer: Some(&includer), is_debug_build: self.is_debug_build };
+        self.choices.apply_in(&source.bytes, surroundings, report)
+    }
+
     /// Completes the options that [`Choices::apply`] gave for one program. Also gives the other files that go into it.
     pub(crate) fn options_for(
         &self,
@@ -70,7 +81,7 @@ impl Settings {
         messages: &mut Vec<Message>,
     ) -> Result<(Compiled, forms::Source, Vec<PathBuf>)> {
         let mut report = Report::default();
-        let (parsed, chosen) = self.choices.apply(&source.bytes, &mut report);
+        let (parsed, chosen) = self.read(files, source, &mut report);
         let (options, inputs) = self.options_for(files, source, &parsed, chosen)?;
         let chain = &options.chain.programs;
         let is_missing = |number: &&u16| {
@@ -82,6 +93,9 @@ impl Settings {
                 .help("the program will work, but its native loops may be the wrong ones; profile it again");
         }
         let compiled = xbcompiler::compile(&parsed, &options, &mut report);
+        if self.lints && compiled.is_some() {
+            xbcompiler::lint(&parsed, &options, &mut report);
+        }
         let chained = chain.iter().zip(report.chained.clone()).map(|(it, report)| (&it.path, &it.source.text, report));
         let mut outcome = Ok(());
         for (path, text, report) in [(&source.path, &parsed.text, report)].into_iter().chain(chained) {

@@ -10,6 +10,10 @@ pub trait Files {
     /// Fails if the file has more than `limit` bytes.
     fn read(&self, path: &Path, limit: u64) -> Result<Vec<u8>>;
     fn is_file(&self, path: &Path) -> bool;
+    /// The path with no link in it.
+    fn real_path(&self, path: &Path) -> Result<PathBuf> {
+        Ok(path.components().filter(|part| *part != std::path::Component::CurDir).collect())
+    }
     /// The files directly in a folder, or `None` if that is no folder.
     fn list(&self, folder: &Path) -> Option<Vec<PathBuf>>;
     /// A folder as a disk that programs can change.

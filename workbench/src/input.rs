@@ -43,7 +43,7 @@ impl Input {
 /// The text of the BASIC that a file would run. Machine code has none.
 pub fn basic_in(files: &dyn Files, path: &Path) -> Result<Option<String>> {
     Ok(match Input::read(files, path, &mut Setup::default())? {
-        Input::Basic(source) => Some(source.parse().text),
+        Input::Basic(source) => Some(source.text(files)),
         Input::Code(_) | Input::Menu(_) => None,
     })
 }

@@ -70,6 +70,7 @@ impl Launch {
         let members = project.members();
         let program_of = |part: &Arc<Part>| Program {
             may_need_integer: !part.compiled.program.integer_dialect && juwel::could_build(&part.parsed),
+            places: part.places_of_lines(),
             ..Program::from(&part.compiled)
         };
         let mut programs: Vec<_> = project.parts.iter().map(program_of).collect();

@@ -3,6 +3,7 @@
 //! It has no arguments, host files, clock or printing. A front end gives it [`Files`], loads a [`Project`] or opens any
 //! file as a [`Launch`], starts that as a [`Session`], and shows the [`Message`]s.
 
+mod assets;
 pub mod cartridge;
 mod chain;
 mod compile;
@@ -42,7 +43,7 @@ pub use launch::{Launch, Start};
 pub use memory_files::MemoryFiles;
 pub use message::{Message, explain, refuse_errors};
 pub use new_disk::new_disk;
-pub use picture::{png, rgb};
+pub use picture::{Dots, png, rgb};
 pub use program::{Ending, Program};
 pub use project::{Part, Project};
 pub use rewind::Rewind;

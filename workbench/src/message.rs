@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use xbcompiler::diagnostic::{Report, Severity};
+use xbcompiler::forms::Places;
 
 pub enum Message {
     /// The compiler's findings in one file. `text` is what their spans point into.
@@ -30,8 +31,12 @@ pub fn refuse_errors(report: &Report, path: &Path, text: &str) -> Result<()> {
         1 => format!("{} has an error", path.display()),
         errors => format!("{} has {errors} errors", path.display()),
     };
-    let row = first.span.map(|span| text[..span.start].matches('\n').count());
-    let row = row.map(|row| format!("\nRow {}: {}", row + 1, text.lines().nth(row).unwrap_or_default()));
+    let places = Places::new(path, text, &report.included);
+    let row = first.span.map(|span| {
+        let (place, row) = (places.of(span), text.lines().nth(places.row_of(places.written(span).start)));
+        let file = if place.path == path { String::new() } else { format!(" of {}", place.path.display()) };
+        format!("\nRow {}{file}: {}", place.row, row.unwrap_or_default())
+    });
     Err(Refused { summary, first: first.message.clone() + &row.unwrap_or_default() }.into())
 }
 

@@ -33,6 +33,8 @@ pub struct Program {
     pub pacing: Option<(u16, Pacing)>,
     /// Whether it may have been written for JUWEL7, and was not compiled so.
     pub may_need_integer: bool,
+    /// The file and row of each line.
+    pub places: std::collections::BTreeMap<u16, String>,
 }
 
 impl Program {
@@ -65,8 +67,12 @@ impl Program {
 
     /// What reaching `address` means. After a RUN, that depends on whose code is there.
     pub fn ending_at(&self, address: u16, board: &Board) -> Option<Ending> {
+        self.ended_at(address, board).map(|(_, ending)| ending)
+    }
+
+    pub(crate) fn ended_at(&self, address: u16, board: &Board) -> Option<(&Program, Ending)> {
         let ending = |program: &Program| program.endings.iter().find(|&&(at, _)| at == address).map(|&(_, it)| it);
-        self.all().filter(|program| ending(program).is_some()).find(|it| it.is_at(address, board)).and_then(ending)
+        self.all().filter_map(|program| Some((program, ending(program)?))).find(|(it, _)| it.is_at(address, board))
     }
 
     /// The pacing of the program that is in memory, with the address of its rate.
@@ -113,6 +119,7 @@ impl From<&Compiled> for Program {
                 .collect(),
             expanded: Vec::new(),
             successors: Vec::new(),
+            places: Default::default(),
             pacing: compiled.symbols.get(Pacing::SYMBOL).copied().zip(compiled.program.pacing.clone()),
             may_need_integer: false,
         }

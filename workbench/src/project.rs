@@ -1,13 +1,15 @@
 //! Programs that RUN each other: those that were asked for, and those that they name, found beside them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use disks::Name;
+use xbcompiler::chain::Wanted;
 use xbcompiler::output::{AUTOSTART, Member};
 use xbcompiler::syntax::Token;
+use xbcompiler::syntax::ast::Line;
 use xbcompiler::{Compiled, forms};
 
 use crate::compile::Settings;
@@ -35,6 +37,24 @@ pub struct Project {
 }
 
 impl Part {
+    pub fn places(&self) -> forms::Places<'_> {
+        forms::Places::new(&self.source.path, &self.parsed.text, &self.parsed.included)
+    }
+
+    /// None if it chains to others, whose lines have the same numbers.
+    pub(crate) fn places_of_lines(&self) -> BTreeMap<u16, String> {
+        let (places, mut chained) = (self.places(), Wanted::default());
+        chained.add(&self.parsed);
+        let is_alone = chained.named().is_empty() && !chained.has_computed_name();
+        let lines = self.parsed.program.lines.iter().filter(|line| is_alone && self.needs_places(line));
+        lines.map(|line| (line.number, places.of(line.span).to_string())).collect()
+    }
+
+    /// Whether the user can't find a line by its number alone.
+    pub fn needs_places(&self, line: &Line) -> bool {
+        !self.parsed.included.is_empty() || !self.parsed.text[line.span.start..].starts_with(&line.number.to_string())
+    }
+
     pub fn is_packed(&self) -> bool {
         self.member.segments[0].address != self.compiled.segments[0].address
     }
@@ -46,7 +66,7 @@ impl Part {
         messages: &mut Vec<Message>,
     ) -> Result<Part> {
         let (compiled, parsed, mut inputs) = settings.compile(files, &source, messages)?;
-        inputs.push(source.path.clone());
+        inputs.extend(parsed.included.iter().map(|file| file.path.clone()).chain([source.path.clone()]));
         Ok(Part { member: Member::compiled(source.name, &compiled), source, parsed, compiled, inputs })
     }
 }
@@ -72,7 +92,7 @@ impl Project {
             let found = candidates.find(Source::is_basic);
             // LOAD stands for the first program, unless it is another.
             let is_autostart = name.as_bytes() == AUTOSTART.as_bytes();
-            if is_autostart && found.as_ref().is_none_or(|found| found.parse().text == first.parse().text) {
+            if is_autostart && found.as_ref().is_none_or(|found| found.text(files) == first.text(files)) {
                 continue;
             }
             match found.map(|found| Part::compile(files, found, settings, messages)) {

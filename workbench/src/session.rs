@@ -388,6 +388,14 @@ impl Session {
         }
     }
 
+    /// After an error: the file and row of the line that its message names, if the number alone doesn't tell.
+    pub fn place_of_error(&self) -> Option<&str> {
+        let (program, _) = self.program.ended_at(self.console.cpu.pc, &self.console.board)?;
+        let screen = self.screen();
+        let line = screen.rsplit('*').next()?.split_whitespace().find_map(|word| word.parse().ok())?;
+        program.places.get(&line).map(String::as_str)
+    }
+
     pub fn screen(&self) -> String {
         screen::screen_text(self.console.board.vdp())
     }

@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use disks::{Disk, Headed, Image, Name};
 use xbcompiler::diagnostic::Report;
-use xbcompiler::forms;
+use xbcompiler::forms::{self, Surroundings};
 
+use crate::assets::Folder;
 use crate::files::{Files, default_name, name_of};
 
 /// A program in any form, not yet compiled.
@@ -30,12 +31,19 @@ impl Source {
         Ok(Source::new(path, files.read(path, forms::MAX_SOURCE_BYTES as u64)?, name))
     }
 
-    pub(crate) fn parse(&self) -> forms::Source {
-        forms::read(&self.bytes, &mut Report::default())
+    /// Reads it with all that it includes, as for a build that is not to be debugged.
+    pub fn parse(&self, files: &dyn Files, report: &mut Report) -> forms::Source {
+        let surroundings = Surroundings { includer: Some(&Folder::of(files, &self.path)), is_debug_build: false };
+        forms::read_in(&self.bytes, None, surroundings, report)
+    }
+
+    pub(crate) fn text(&self, files: &dyn Files) -> String {
+        self.parse(files, &mut Report::default()).text
     }
 
     pub(crate) fn is_basic(&self) -> bool {
-        !self.parse().tokens.is_empty()
+        let read = forms::read(&self.bytes, &mut Report::default());
+        !read.tokens.is_empty() || read.text.to_ascii_uppercase().contains("INCLUDE")
     }
 
     /// Where its RUNs are looked for: the disk image that it is or is on, or else its folder.

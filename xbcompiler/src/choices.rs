@@ -2,7 +2,7 @@
 //! `10 !XB99 --pace off --integer`. Where neither says, the program's contents may.
 
 use crate::diagnostic::{Report, Span};
-use crate::forms::Source;
+use crate::forms::{self, Source, Surroundings};
 use crate::syntax::Token;
 use crate::syntax::ast::Dialect;
 use crate::{Colours, Optimisation, Options, Pace, juwel};
@@ -66,12 +66,17 @@ impl Choices {
 
     /// Reads a program, and gives the options for it. These choices override its own.
     pub fn apply(self, bytes: &[u8], report: &mut Report) -> (Source, Options) {
+        self.apply_in(bytes, Surroundings::default(), report)
+    }
+
+    /// The same, for a program that may include others.
+    pub fn apply_in(self, bytes: &[u8], surroundings: Surroundings, report: &mut Report) -> (Source, Options) {
         let before = report.clone();
-        let mut source = crate::forms::read_as(bytes, self.dialect, report);
+        let mut source = forms::read_in(bytes, self.dialect, surroundings, report);
         let chosen = self.or(Choices::in_remarks(&source, report));
         if chosen.dialect != self.dialect && !report.has_errors() {
             *report = before;
-            source = crate::forms::read_as(bytes, chosen.dialect, report);
+            source = forms::read_in(bytes, chosen.dialect, surroundings, report);
         }
         let options = Options {
             dialect: chosen.dialect,

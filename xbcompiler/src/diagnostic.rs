@@ -63,6 +63,8 @@ pub struct Report {
     diagnostics: Vec<Diagnostic>,
     /// One for each program of [`crate::chain::Chain`], with spans in that program's text.
     pub chained: Vec<Report>,
+    /// The other files that spans may point into.
+    pub included: Vec<crate::forms::Included>,
 }
 
 impl Report {

@@ -241,7 +241,9 @@ impl Map {
         let text = self.line(number).and_then(|line| self.part.parsed.text.get(line.span.range())).unwrap_or_default();
         let rows: Vec<_> = text.trim_start().trim_start_matches(|c: char| c.is_ascii_digit()).lines().collect();
         let text = rows.iter().map(|row| row.trim()).collect::<Vec<_>>().join(" ");
-        format!("{number} {}", text.replace(char::is_control, "?"))
+        let place = self.line(number).filter(|line| self.part.needs_places(line));
+        let place = place.map(|line| format!("({}) ", self.part.places().of(line.span))).unwrap_or_default();
+        format!("{number} {place}{}", text.replace(char::is_control, "?"))
     }
 
     /// The first line from this one on at which the program can be stopped. The program passes a DEF by.

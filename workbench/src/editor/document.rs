@@ -1,9 +1,9 @@
 //! An open file, read into the places where each line, SUB, variable and word is named.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use xbcompiler::diagnostic::{Diagnostic, Report, Span};
-use xbcompiler::forms::Source;
+use xbcompiler::forms::{Included, Places, Source};
 use xbcompiler::syntax::ast::LineNumber;
 use xbcompiler::syntax::{Keyword, Token, TokenLine};
 
@@ -43,6 +43,7 @@ pub struct Document {
     pub source: Source,
     pub report: Report,
     pub mentions: Vec<Mention>,
+    path: PathBuf,
     row_starts: Vec<usize>,
 }
 
@@ -50,14 +51,20 @@ impl Document {
     /// `files` has what the program links and chains to.
     pub fn read(files: &dyn Files, path: &Path, text: &str, settings: &Settings) -> Document {
         let mut report = Report::default();
-        let (source, chosen) = settings.choices.apply(text.as_bytes(), &mut report);
-        match settings.options_for(files, &crate::source::Source::new(path, text.into(), None), &source, chosen) {
-            Ok((options, _)) => xbcompiler::check(&source, &options, &mut report),
+        let file = crate::source::Source::new(path, text.into(), None);
+        let (source, chosen) = Settings { is_debug_build: true, ..settings.clone() }.read(files, &file, &mut report);
+        match settings.options_for(files, &file, &source, chosen) {
+            Ok((options, _)) => {
+                xbcompiler::check(&source, &options, &mut report);
+                if !report.has_errors() {
+                    xbcompiler::lint(&source, &options, &mut report);
+                }
+            }
             Err(error) => drop(report.error(None, format!("{error:#}"))),
         }
         let report = if text.trim().is_empty() { Report::default() } else { report };
         let row_starts = [0].into_iter().chain(source.text.match_indices('\n').map(|(end, _)| end + 1)).collect();
-        let mut document = Document { source, report, mentions: Vec::new(), row_starts };
+        let mut document = Document { path: path.into(), source, report, mentions: Vec::new(), row_starts };
         document.mentions = document.find_mentions();
         document
     }
@@ -100,6 +107,16 @@ impl Document {
                         }
                         _ => continue,
                     };
+                    // What a block or a constant has become is not in the text.
+                    let written = self.text(lexeme.span);
+                    let is_written = match &symbol {
+                        Symbol::Keyword(keyword) => written.eq_ignore_ascii_case(keyword.text()),
+                        Symbol::Variable(name, _) | Symbol::Subprogram(name) => written.eq_ignore_ascii_case(name),
+                        _ => lexeme.span != line.span,
+                    };
+                    if !is_written {
+                        continue;
+                    }
                     let declares = matches!(verb, Some(Keyword::Sub | Keyword::Dim)) || previous == Some(Keyword::Def);
                     mentions.push(Mention { span: lexeme.span, symbol, declares });
                 }
@@ -132,7 +149,17 @@ impl Document {
 
     pub fn position(&self, offset: usize) -> Position {
         let row = self.row_starts.partition_point(|&start| start <= offset) - 1;
-        Position { row, column: self.text(Span::new(self.row_starts[row], offset)).encode_utf16().count() }
+        let first = self.file_at(offset).map_or(0, |file| self.row_starts.partition_point(|&it| it < file.span.start));
+        Position { row: row - first, column: self.text(Span::new(self.row_starts[row], offset)).encode_utf16().count() }
+    }
+
+    pub fn places(&self) -> Places<'_> {
+        Places::new(&self.path, &self.source.text, &self.source.included)
+    }
+
+    /// The included file that has a place, unless the open file has it.
+    pub fn file_at(&self, offset: usize) -> Option<&Included> {
+        self.source.included.iter().find(|file| file.span.range().contains(&offset))
     }
 
     /// The part of its row that is before a position.

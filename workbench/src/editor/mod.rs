@@ -2,6 +2,7 @@
 
 mod document;
 mod help;
+mod rename;
 mod renumber;
 
 pub use document::{Document, Mention, Position, Symbol};

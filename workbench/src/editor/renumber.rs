@@ -13,6 +13,7 @@ const HIGHEST: u64 = 32767;
 impl Document {
     /// The places to change, in their order, each with its new number.
     pub fn renumbering(&self, first: u64, step: u64) -> Result<Vec<(Span, LineNumber)>> {
+        ensure!(self.source.included.is_empty(), "it includes other files");
         let lines = &self.source.tokens;
         let last = step.saturating_mul(lines.len().saturating_sub(1) as u64).saturating_add(first);
         ensure!(first > 0 && step > 0 && last <= HIGHEST, "the new numbers would not all be from 1 to {HIGHEST}");

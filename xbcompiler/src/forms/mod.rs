@@ -2,6 +2,7 @@
 
 mod bytecode;
 mod disk;
+mod included;
 mod listing;
 mod machine_code;
 mod saved;
@@ -12,6 +13,7 @@ pub(crate) use bytecode::encode as line_bytes;
 pub(crate) use disk::file_in;
 use disks::option5::Part;
 use disks::{FileKind, Headed, Image, RecordFormat, TiFile};
+pub use included::{Include, Included, Includer, Place, Places};
 pub use listing::listing;
 pub use writer::{SaveAs, SaveError, save};
 
@@ -31,6 +33,7 @@ pub struct Source {
     pub tokens: Vec<TokenLine>,
     pub program: Program,
     pub labels: Vec<Label>,
+    pub included: Vec<Included>,
     /// Whether the input was refused for being machine code, which can be run but not compiled.
     pub is_machine_code: bool,
 }
@@ -100,8 +103,21 @@ pub fn read(bytes: &[u8], report: &mut Report) -> Source {
 
 /// The same, in the dialect of [`crate::Options::dialect`].
 pub fn read_as(bytes: &[u8], named: Option<Dialect>, report: &mut Report) -> Source {
+    read_in(bytes, named, Surroundings::default(), report)
+}
+
+/// What a text may depend on beside itself.
+#[derive(Clone, Copy, Default)]
+pub struct Surroundings<'a> {
+    pub includer: Option<&'a dyn Includer>,
+    /// Whether the rows that start with `#` count.
+    pub is_debug_build: bool,
+}
+
+/// The same, for a program that may include others.
+pub fn read_in(bytes: &[u8], named: Option<Dialect>, surroundings: Surroundings, report: &mut Report) -> Source {
     let source = contents(bytes, report).and_then(|contents| match contents {
-        Contents::Text(text) => Ok(text::read(text, named, report)),
+        Contents::Text(text) => Ok(text::read(text, named, surroundings, report)),
         Contents::Stored(lines) => read_stored(lines, named, report),
     });
     match source {
@@ -119,6 +135,7 @@ fn refuse(refusal: &Refusal, report: &mut Report) -> Source {
         tokens: Vec::new(),
         program,
         labels: Vec::new(),
+        included: Vec::new(),
         is_machine_code: refusal.is_machine_code(),
     }
 }
@@ -132,6 +149,8 @@ fn contents(bytes: &[u8], report: &mut Report) -> Result<Contents, Refusal> {
         file_contents(&headed.file, report)
     } else if saved::is_program(bytes) {
         machine_code::set_aside(saved::program(bytes)?, report).map(Contents::Stored)
+    } else if let Some(records) = saved::bare_long(bytes) {
+        machine_code::set_aside(saved::long(&records)?, report).map(Contents::Stored)
     } else if Part::read(bytes).is_some() {
         Err(Refusal::MemoryImage)
     } else {
@@ -166,6 +185,7 @@ fn read_stored(lines: Vec<StoredLine>, named: Option<Dialect>, report: &mut Repo
         tokens,
         program: Program { lines: parse.lines, dialect },
         labels: Vec::new(),
+        included: Vec::new(),
         is_machine_code: false,
     })
 }

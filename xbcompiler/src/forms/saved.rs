@@ -44,6 +44,18 @@ pub fn is_long(records: &[&[u8]]) -> bool {
     })
 }
 
+/// The records of a long-format file with no header, where each follows its length.
+pub fn bare_long(mut bytes: &[u8]) -> Option<Vec<&[u8]>> {
+    let mut records = Vec::new();
+    is_long(&[bytes.get(1..=usize::from(*bytes.first()?))?]).then_some(())?;
+    while let [length, rest @ ..] = bytes {
+        let (record, rest) = rest.split_at(rest.len().min(usize::from(*length)));
+        records.push(record);
+        bytes = rest;
+    }
+    Some(records)
+}
+
 /// `bytes` have passed [`is_program`].
 pub fn program(bytes: &[u8]) -> Result<Memory, Refusal> {
     let [_, table_last, table_first, last] = words(bytes).ok_or(Refusal::Binary)?;
@@ -87,7 +99,10 @@ pub fn merge(records: &[&[u8]]) -> Result<Vec<StoredLine>, Refusal> {
             Some([END_OF_MERGE]) => {
                 return Ok(lines.into_iter().map(|(number, tokens)| StoredLine { number, tokens }).collect());
             }
-            Some([number]) => lines.insert(number, bytecode::decode(&record[2..]).ok_or(endless(number))?.0),
+            // The record's end also ends a line that lacks its 0.
+            Some([number]) => {
+                lines.insert(number, bytecode::decode(&[&record[2..], &[0]].concat()).ok_or(endless(number))?.0)
+            }
             None => return Err(Refusal::Damaged("a record has no line number".into())),
         };
     }

@@ -253,7 +253,7 @@ impl<'a> Lowering<'a> {
 }
 
 /// Whole patterns, filled out with zeros, if the digits are all upper-case hex.
-pub(super) fn pattern_bytes(digits: &[u8]) -> Option<Vec<u8>> {
+pub(crate) fn pattern_bytes(digits: &[u8]) -> Option<Vec<u8>> {
     let mut bytes = vec![0; digits.len().div_ceil(16).max(1) * 8];
     for (at, digit) in digits.iter().enumerate() {
         let value = b"0123456789ABCDEF".iter().position(|hex| hex == digit)? as u8;

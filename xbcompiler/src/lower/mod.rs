@@ -20,6 +20,7 @@ mod user_code;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
+pub(crate) use calls::pattern_bytes;
 use interpreter::Interpreter;
 pub(crate) use links::{calls_of, link_name};
 pub(crate) use memory::literal;

@@ -4,6 +4,6 @@ mod packed;
 mod sound_list;
 mod tiles;
 
-pub use packed::{Area, data_lines};
+pub use packed::{Area, data_lines, packed_strings};
 pub use sound_list::{SoundTable, sound_table};
-pub use tiles::{PictureError, tiles};
+pub use tiles::{PictureError, SCREEN2_COLOURS, SCREEN2_PATTERNS, tiles};

@@ -20,7 +20,7 @@ pub struct Area {
 
 /// The statements `DATA "..."`, and the empty one that ends them, with escapes for what a listing can't hold.
 pub fn data_lines(areas: &[Area], moving_sprites: u8) -> Vec<String> {
-    let strings = areas.iter().flat_map(|area| pack(area, moving_sprites)).chain([Vec::new()]);
+    let strings = packed_strings(areas, moving_sprites).into_iter().chain([Vec::new()]);
     let line = |string: Vec<u8>| {
         let mut line = String::from("DATA \"");
         for byte in string {
@@ -32,6 +32,10 @@ pub fn data_lines(areas: &[Area], moving_sprites: u8) -> Vec<String> {
         line + "\""
     };
     strings.map(line).collect()
+}
+
+pub fn packed_strings(areas: &[Area], moving_sprites: u8) -> Vec<Vec<u8>> {
+    areas.iter().flat_map(|area| pack(area, moving_sprites)).collect()
 }
 
 fn pack(area: &Area, moving_sprites: u8) -> Vec<Vec<u8>> {

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::Area;
 use crate::diagnostic::{Report, Span};
 use crate::forms::Source;
-use crate::lower::{chip_bytes, literal};
+use crate::lower::{chip_bytes, link_name, literal};
 use crate::syntax::Token;
 use crate::syntax::ast::{Argument, Name, Statement, StatementKind, Target};
 
@@ -34,6 +34,8 @@ struct Builder<'a> {
     loops: Vec<(&'a Name, u16, u8)>,
     /// Where each GOTO's address goes.
     jumps: Vec<(usize, Target)>,
+    named_jumps: Vec<(usize, String, Span)>,
+    entries: Vec<(String, u16)>,
     is_open: bool,
 }
 
@@ -42,7 +44,7 @@ type Refusal = (Span, &'static str);
 /// The lists, to lie from `address` on. What is wrong goes to the report.
 pub fn sound_table(source: &Source, address: u16, report: &mut Report) -> SoundTable {
     let mut builder = Builder { start: address.into(), ..Builder::default() };
-    let (mut entries, mut lines) = (Vec::new(), HashMap::new());
+    let mut lines = HashMap::new();
     let remarks: HashMap<_, _> = (source.tokens.iter())
         .filter_map(|line| match &line.lexemes.get(1)?.token {
             Token::Remark(text) => Some((line.number, String::from_utf8_lossy(text).trim().to_ascii_uppercase())),
@@ -52,15 +54,9 @@ pub fn sound_table(source: &Source, address: u16, report: &mut Report) -> SoundT
     for line in &source.program.lines {
         lines.insert(line.number, builder.here());
         match remarks.get(&line.number).map(String::as_str) {
-            Some("PLAYER2") => {
-                builder.bytes.push(PLAYER_2);
-                builder.is_second = true;
-            }
+            Some("PLAYER2") => builder.for_player_2(),
             Some("LGENON") => builder.keeps_voices = true,
-            // A list for player 2 starts at its mark, whichever of the two remarks comes first.
-            Some(name) if is_name(name) => {
-                entries.push((name.into(), builder.here() - u16::from(builder.is_second && !builder.is_open)))
-            }
+            Some(name) if is_name(name) => builder.name(name),
             _ => {}
         }
         for statement in &line.statements {
@@ -81,7 +77,13 @@ pub fn sound_table(source: &Source, address: u16, report: &mut Report) -> SoundT
             None => drop(report.error(target.span, format!("there is no line {}", target.line))),
         }
     }
-    SoundTable { area: Area { address, bytes: builder.bytes }, entries }
+    for (at, name, span) in &builder.named_jumps {
+        match builder.entries.iter().find(|(its, _)| its == name) {
+            Some((_, address)) => builder.bytes[*at..][..2].copy_from_slice(&address.to_be_bytes()),
+            None => drop(report.error(*span, format!("there is no list {name}"))),
+        }
+    }
+    SoundTable { area: Area { address, bytes: builder.bytes }, entries: builder.entries }
 }
 
 fn is_name(text: &str) -> bool {
@@ -95,12 +97,48 @@ impl<'a> Builder<'a> {
         (self.start + self.bytes.len()) as u16
     }
 
+    fn for_player_2(&mut self) {
+        self.bytes.push(PLAYER_2);
+        self.is_second = true;
+    }
+
+    /// A list for player 2 starts at its mark, whichever of the two comes first.
+    fn name(&mut self, name: &str) {
+        self.entries.push((name.into(), self.here().wrapping_sub(u16::from(self.is_second && !self.is_open))));
+    }
+
+    /// The calls of SLCONVERT, which names its lists where SLCOMPILER has remarks and lines.
+    fn call(&mut self, name: &str, arguments: &[Argument], span: Span) -> Option<()> {
+        let list = || link_name(arguments).map(|(list, _)| list).filter(|list| is_name(list));
+        match (name, arguments) {
+            ("STOP", []) => self.end(),
+            ("PLAYER2", []) => self.for_player_2(),
+            ("LABEL", [_]) => self.name(&list()?),
+            ("GOTO", [_]) if !self.is_second => {
+                self.control(JUMP, 0);
+                self.named_jumps.push((self.bytes.len() - 2, list()?, span));
+                (self.is_open, self.sounding) = (false, BTreeSet::new());
+            }
+            ("LOOP", [_, Argument::Value(count)]) if !self.is_second => {
+                let count = u8::try_from(literal(count)?).ok().filter(|&count| count > 0)?;
+                self.control(LOOP, 0);
+                self.named_jumps.push((self.bytes.len() - 2, list()?, span));
+                self.bytes.extend([count, count, 0, 0]);
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
     fn statement(&mut self, statement: &'a Statement) -> Result<(), Refusal> {
         let refuse = |why| (statement.span, why);
         match &statement.kind {
             StatementKind::Call { name, arguments } if name.text == "SOUND" => {
                 self.sound(arguments).ok_or(refuse("this needs constants that CALL SOUND takes"))?
             }
+            StatementKind::Call { name, arguments } => self
+                .call(&name.text, arguments, statement.span)
+                .ok_or(refuse("a sound list calls only SOUND, LABEL, GOTO, LOOP, STOP and PLAYER2, with constants"))?,
             StatementKind::End | StatementKind::Stop => self.end(),
             StatementKind::Goto(_) | StatementKind::For { .. } if self.is_second => {
                 return Err(refuse("player 2 has no jumps or loops"));

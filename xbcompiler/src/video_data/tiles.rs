@@ -4,8 +4,8 @@ use super::Area;
 
 const WIDTH: usize = 256;
 const CELLS: usize = 768;
-const PATTERNS: usize = 4096;
-const COLOURS: usize = 6144;
+pub const SCREEN2_PATTERNS: usize = 4096;
+pub const SCREEN2_COLOURS: usize = 6144;
 
 #[derive(Debug, thiserror::Error, PartialEq, Eq)]
 pub enum PictureError {
@@ -67,8 +67,8 @@ pub fn tiles(dots: &[u8]) -> Result<Vec<Area>, PictureError> {
     }
     let mut memory = std::collections::BTreeMap::new();
     for (set, &place) in sets.iter().zip(&order) {
-        memory.insert(COLOURS + place, set.colours[0] << 4 | set.colours[1]);
-        memory.extend((PATTERNS + 64 * place..).zip(set.patterns.concat().into_iter().chain([0; 64]).take(64)));
+        memory.insert(SCREEN2_COLOURS + place, set.colours[0] << 4 | set.colours[1]);
+        memory.extend((SCREEN2_PATTERNS + 64 * place..).zip(set.patterns.concat().into_iter().chain([0; 64]).take(64)));
     }
     let memory: Vec<_> = memory.into_iter().collect();
     let area =

@@ -21,6 +21,7 @@ fn a_label_may_share_a_variables_name_and_never_a_keywords() {
 fn a_local_label_belongs_to_its_subprogram() {
     let listing = "100 SUB A\n110 GOTO 110\n120 SUB B\n130 GOTO 130";
     assert_reads("SUB A\n%L:\nGOTO %L\nSUB B\n%L: GOTO %l", listing, &[]);
+    assert_reads("SUB A\n%L: SUBEND :: SUB B\n%L: GOTO %L", "100 SUB A\n110 SUBEND :: SUB B\n120 GOTO 120", &[]);
     assert_says("SUB A\n%L: SUBEND\nSUB B\nGOTO %L", &["Error [%L] there is no label %L"]);
 }
 
@@ -31,7 +32,6 @@ fn rows_go_on_as_in_tidbit() {
         "100 IF A THEN PRINT \"//\";B :: C=1 ELSE D$=\"XY\"\n110 REM wait..\n120 DATA 1,2",
         &[],
     );
-    assert_says("IF A THEN\nB=1\nC=1\nENDIF", &["Warning [ENDIF] the statement before this ENDIF is outside the IF"]);
 }
 
 #[test]
@@ -57,5 +57,35 @@ fn unknown_labels_and_blocks_stop_the_program() {
     assert_says("L: A=1\nl: A=2", &["Error [l] the label L is defined twice"]);
     assert_says("REPEAT\nA=1", &["Error [REPEAT] this REPEAT has no UNTIL"]);
     assert_says("UNTIL A", &["Error [UNTIL]", "Warning"]);
-    assert_says("WHILE A\nCASE=1\nWEND", &["Error [WHILE]", "Warning", "Error [WEND]", "Warning"]);
+    assert_says("DO A\nCASE=1\nLOOP A", &["Error [DO]", "Warning", "Error [LOOP]", "Warning"]);
+}
+
+#[test]
+fn a_label_may_have_hyphens() {
+    let listing = "100 ON A GOSUB 110,100 :: X=DRAW-FRAME\n110 RETURN";
+    assert_reads("next-level: ON A GOSUB draw-frame,next-level :: X=draw-frame\ndraw-frame: RETURN", listing, &[]);
+}
+
+#[test]
+fn constants_sets_and_hexadecimal_are_written_out() {
+    assert_reads("A=N*2 :: B$=T$\nCONST M=$1F,N=M+1,T$=BIN$(\"4142\")", "100 A=(31+1)*2 :: B$=\"AB\"", &[]);
+    assert_reads("A=$FFFF :: B=IN[1]", "100 A=(-1) :: B=IN[1]", &[]);
+    assert_reads("A=B+1 IN[$A,C TO D]", "100 A=((B+1)=10 OR (B+1)>=C AND (B+1)<=D)", &[]);
+    assert_reads("A=B$ NOT IN [\"]\",C$]", "100 A=(NOT (B$=\"]\" OR B$=C$))", &[]);
+    assert_reads(
+        "CALL SCRN2 :: CALL DELAY(5)\n#PRINT 1",
+        "100 CALL LINK(\"SCRN2\") :: CALL LINK(\"DELAY\",5)\n110 !PRINT 1",
+        &[],
+    );
+    assert_says("CONST N=1\nN=2", &["Error [N] N is a constant"]);
+    assert_says("A=RND IN[1,2]", &["Error [IN] RND would be drawn again"]);
+}
+
+#[test]
+fn a_block_that_is_not_what_it_looks_like_is_an_error() {
+    assert_says("IF A THEN\n  B=1\n  C=1\nD=1", &["Error [C=1] this row is indented as a part of the IF"]);
+    assert_says("A=1\nB=1\nENDIF", &["Error [ENDIF] this ENDIF has no IF"]);
+    assert_says("WHILE A\nB=1", &["Error [WHILE A] this WHILE has no ENDWHILE"]);
+    assert_says("CASE A OF\nB=1\nENDCASE", &["Error [B=1] a row of a CASE"]);
+    assert_says("WHILE A\n".repeat(100_000), &["Error [WHILE A] more than 255 blocks"]);
 }

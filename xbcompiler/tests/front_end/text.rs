@@ -90,10 +90,9 @@ fn ti_basic_is_chosen_only_where_it_makes_more_sense() {
 
 #[test]
 fn what_cannot_be_read_is_an_error_at_its_place() {
-    assert_says("1 PRINT “A”", &["Error [“] the TI has no character"]);
+    assert_says("1 PRINT \"“A”\"", &["Error [“] the TI has no character"]);
     assert_says("1 DATA A€ ! €\n2 REM €", &["Error [€]"]);
-    assert_says("10 END\nRUN", &["Error [RUN] this row has no line number"]);
-    assert_says("My game\n10 END\n20 END", &["Error [My game] this row has no line number"]);
+    assert_says("10 END\nA=1\n20 END", &["Error [A=1] this row has no line number"]);
     assert_says("0 END\n32768 END\n99999999999 END", &["Error [0 END]", "Error [32768 END]", "Error [9999"]);
     assert_says(format!("1 A$=\"{}\"", "X".repeat(256)), &["Error"]);
     assert_says(" \n", &["Error [] the file holds no BASIC lines"]);
@@ -109,4 +108,26 @@ fn a_megabyte_is_read_whether_in_many_lines_or_in_one() {
     let one = format!("1 {}", format!("{statement} :: ").repeat(32767));
     assert_eq!(assert_says(&one, &[]).program.lines[0].statements.len(), 32767);
     assert!(many.len().min(one.len()) > 1_000_000);
+}
+
+#[test]
+fn a_title_a_command_and_typography_are_no_part_of_a_listing() {
+    assert_reads("DICE\nby A. N. Author\n>LIST\n10 END\nRUN", "10 END", &["Note [DICE]", "Note", "Note", "Note [RUN]"]);
+    assert_reads("1 PRINT “IT’S”;–1", "1 PRINT \"IT'S\";-1", &["Note"]);
+    assert_says(b"1 PRINT \"IT\x92S\"", &["Warning [\u{92}] this byte is read as character 146"]);
+}
+
+#[test]
+fn a_wrapped_listing_reads_as_the_clean_one_wherever_it_is_cut() {
+    for (width, shift) in [28, 32, 40, 72, 80].into_iter().flat_map(|width| (0..width).map(move |it| (width, it))) {
+        let long =
+            "IF A>1 THEN 110 ELSE DISPLAY AT(5,1):\"THE GATE IS SHUT FOR 2 DAYS\" :: CALL HCHAR(10,20,30) :: GOTO 120";
+        let clean = format!("100 A$=\"{}\" :: {long}\n110 PRINT A$\n120 END", "X".repeat(shift));
+        let rows = clean.lines().flat_map(|line| line.as_bytes().chunks(width));
+        for is_trimmed in [false, true] {
+            let trim = |row| if is_trimmed { <[u8]>::trim_ascii_end(row) } else { row };
+            let (source, said) = crate::read(rows.clone().map(trim).collect::<Vec<_>>().join(&b'\n'));
+            assert_eq!(xbcompiler::forms::listing(&source.tokens).trim_end(), clean, "{width} {said:?}");
+        }
+    }
 }

@@ -1,8 +1,11 @@
 //! Text with labels in place of line numbers, in the styles of xbas99, TidBit and TiCodEd: rows to numbered lines.
 
 use super::Reading;
+use super::blocks::{self, Blocks};
 use super::labels::{self, Draft};
 use super::numbered::{self, LINE_NUMBERS};
+use super::outline::{self, Outlined};
+use super::phrases::{self, Phrases};
 use super::row::{Row, RowLexer};
 use crate::diagnostic::{Report, Span};
 use crate::forms::Label;
@@ -20,10 +23,23 @@ pub fn is_label_source(rows: &[Row]) -> bool {
     let Some(first) = starts.first() else { return false };
     let is_numbered = |row: &&Row| row.numbered().is_some();
     let unnumbered = starts.iter().filter(|row| !is_numbered(row));
-    // A title above a listing is a mistake to point out, not the first statement of a label source.
-    let is_title = || !first.is_whole() && unnumbered.clone().count() <= starts.len() / 2;
+    // A faulty row above a listing is a mistake to point out, not the first statement of a label source.
+    let is_title = || {
+        !opens_block(first)
+            && !first.is_whole()
+            && !defines_constant(first)
+            && unnumbered.clone().count() <= starts.len() / 2
+    };
     let defines_label = |row: &&Row| label(row).is_some_and(|(_, _, rest)| is_statement_or_nothing(rest));
     unnumbered.clone().any(defines_label) || (!is_numbered(first) && !is_title())
+}
+
+pub fn opens_block(row: &Row) -> bool {
+    let row = Outlined::new(without_comment(row.clone()), None);
+    row.starts_with_word("WHILE")
+        || row.starts_with_word("REPEAT")
+        || row.starts_with(Keyword::If)
+        || row.starts_with_word("CASE") && row.last.as_ref().and_then(Token::name) == Some("OF")
 }
 
 fn is_statement_or_nothing(row: Row) -> bool {
@@ -34,14 +50,17 @@ fn is_statement_or_nothing(row: Row) -> bool {
 /// The label that starts a row, in upper case; its place; and the rest of the row.
 fn label(row: &Row) -> Option<(String, Span, Row)> {
     let row = row.trimmed();
-    let (rest, word) = lexer::word(row.text.strip_prefix('%').unwrap_or(&row.text)).ok()?;
+    let bare = row.text.strip_prefix('%').unwrap_or(&row.text);
+    let word = phrases::hyphenated(bare).to_ascii_uppercase();
+    let rest = &bare[word.len()..];
     let length = row.text.len() - rest.len();
-    let is_label = rest.starts_with(':') && !rest.starts_with("::") && !word.ends_with('$');
-    (is_label && Keyword::from_text(&word.to_ascii_uppercase()).is_none())
+    let is_statement =
+        Keyword::from_text(&word).is_some() || word.starts_with("PRINT-") || word.starts_with("DISPLAY-");
+    (rest.starts_with(':') && !rest.starts_with("::") && !word.is_empty() && !is_statement)
         .then(|| (row.text[..length].to_ascii_uppercase(), row.source_span(Span::new(0, length)), row.tail(length + 1)))
 }
 
-fn without_comment(mut row: Row) -> Row {
+pub fn without_comment(mut row: Row) -> Row {
     let mut in_string = false;
     let comment = row.text.as_bytes().windows(2).position(|pair| {
         in_string ^= pair[0] == b'"';
@@ -52,103 +71,112 @@ fn without_comment(mut row: Row) -> Row {
     row
 }
 
-pub fn read(rows: Vec<Row>, vocabulary: Vocabulary, report: &mut Report) -> Reading {
-    let mut lexer = RowLexer::new(vocabulary);
-    let (mut drafts, mut labels) = (Vec::<Draft>::new(), Vec::new());
-    let mut rows = rows.into_iter().map(without_comment).filter(|row| !row.is_blank()).peekable();
-    while let Some(mut row) = rows.next() {
-        let span = row.span();
-        if is_end_if(&row) {
-            if !drafts.last().is_some_and(|last| last.lexemes.iter().any(|it| it.token.is(Keyword::If))) {
-                report
-                    .warn(span, "the statement before this ENDIF is outside the IF")
-                    .help("ENDIF is only dropped: end each row of a branch but its last with `::`");
+/// Rows without their comments, and joined after `..`. A row that starts with `#` is kept only for a debugger.
+fn whole_rows(rows: Vec<Row>, is_debug_build: bool) -> Vec<Row> {
+    let mut whole: Vec<Row> = Vec::new();
+    let (mut goes_on, mut in_string) = (false, false);
+    for row in rows.into_iter().map(without_comment).filter(|row| !row.is_blank()) {
+        let text = if in_string { format!("\"{}", row.text) } else { row.text.clone() };
+        let continues = text.ends_with(CONTINUATION)
+            && !lexer::lex(&text, Vocabulary::Extended).lexemes.iter().any(|it| matches!(it.token, Token::Remark(_)));
+        match whole.last_mut().filter(|_| goes_on) {
+            Some(line) => {
+                line.text.truncate(line.text.len() - CONTINUATION.len());
+                line.text.extend((!in_string).then_some(' '));
+                line.append(&row.trimmed());
             }
+            None => whole.push(row),
+        }
+        (goes_on, in_string) = (continues, continues && text.matches('"').count() % 2 == 1);
+    }
+    for row in &mut whole {
+        let at = row.text.len() - row.text.trim_start_matches(is_blank).len();
+        if row.text[at..].starts_with('#') {
+            // As a remark it keeps its line, so that the others have the same numbers in every build.
+            row.text.replace_range(at..=at, if is_debug_build { " " } else { "!" });
+        }
+    }
+    whole
+}
+
+fn defines_constant(row: &Row) -> bool {
+    let Ok((rest, word)) = lexer::word(row.text.trim_start_matches(is_blank)) else { return false };
+    word.eq_ignore_ascii_case("CONST") && rest.trim_start_matches(is_blank).starts_with(lexer::starts_name)
+}
+
+pub fn read(rows: Vec<Row>, vocabulary: Vocabulary, is_debug_build: bool, report: &mut Report) -> Reading {
+    let (mut lexer, mut phrases, mut outline) = (RowLexer::new(vocabulary), Phrases::default(), Vec::new());
+    for row in whole_rows(rows, is_debug_build) {
+        if defines_constant(&row) {
+            phrases.define(&row, &mut lexer, report);
             continue;
         }
-        let mut number = None;
-        if let Some((given, rest)) = row.numbered() {
-            (number, row) = (numbered::line_number(given, span, report), rest);
+        let unnumbered = row.numbered().map_or_else(|| row.clone(), |(_, rest)| rest);
+        let label = label(&unnumbered);
+        phrases.hyphenated.extend(label.iter().map(|(name, ..)| name.clone()).filter(|name| name.contains('-')));
+        let statements = label.map(|(.., rest)| rest);
+        for pair in lexer::lex(&statements.as_ref().unwrap_or(&row).text, vocabulary).lexemes.windows(2) {
+            if let (true, Token::Unquoted(name)) = (pair[0].token.is(Keyword::Sub), &pair[1].token) {
+                phrases.subs.insert(name.clone());
+            }
         }
-        if let Some((name, span, rest)) = label(&row) {
-            labels.push((name, span));
-            row = rest;
-        }
-        if row.is_blank() && number.is_none() {
-            continue;
-        }
-        let mut joiner = Joiner::new(row);
-        while let Some(next) = rows.next_if(|next| joiner.goes_on_in(next)) {
-            joiner.join(next);
-        }
-        let lexemes = lexer.lex(&joiner.line);
-        drafts.push(Draft { number, labels: std::mem::take(&mut labels), span: span.to(joiner.line.span()), lexemes });
+        outline.push(Outlined::new(row, statements.as_ref()));
     }
-    if let Some(&(_, span)) = labels.first() {
-        drafts.push(Draft { number: None, labels, span, lexemes: Vec::new() });
-    }
+    outline::find_blocks(&mut outline, report);
+    let drafts = drafts(outline, &phrases, &mut lexer, report);
 
     let numbers = number(&drafts, report).unwrap_or_default();
     let defined = drafts.iter().zip(&numbers).flat_map(|(draft, &line)| {
         draft.labels.iter().map(move |(name, span)| Label { name: name.clone(), span: *span, line })
     });
-    let labels = defined.collect();
+    let labels = defined.filter(|label| !label.name.starts_with(blocks::MADE)).collect();
     let tokens = labels::resolve(drafts, &numbers, report);
     let parse = parser::parse(&tokens);
     labels::refuse_block_words(&tokens, &parse, report);
     Reading { tokens, parse, lexer, labels }
 }
 
-fn is_end_if(row: &Row) -> bool {
-    row.text.replace(is_blank, "").eq_ignore_ascii_case("ENDIF")
-}
-
-/// Gathers the rows of one line, looking at each row once.
-struct Joiner {
-    line: Row,
-    last_token: Option<Token>,
-    in_string: bool,
-}
-
-impl Joiner {
-    fn new(row: Row) -> Joiner {
-        let mut joiner = Joiner { line: row.tail(row.text.len()), last_token: None, in_string: false };
-        joiner.add(&row);
-        joiner
-    }
-
-    fn add(&mut self, row: &Row) {
-        let text = if self.in_string { format!("\"{}", row.text) } else { row.text.clone() };
-        self.last_token = lexer::lex(&text, Vocabulary::Extended).lexemes.pop().map(|last| last.token);
-        self.in_string ^= row.text.matches('"').count() % 2 == 1;
-        self.line.append(row);
-    }
-
-    fn goes_on_in(&self, next: &Row) -> bool {
-        match &self.last_token {
-            Some(Token::Remark(_)) => false,
-            _ if self.line.text.ends_with(CONTINUATION) => true,
-            _ if is_end_if(next) || label(next).is_some() => false,
-            Some(Token::Keyword(Keyword::Separator | Keyword::Then | Keyword::Else)) => true,
-            _ => starts_with_else(next),
+fn drafts(rows: Vec<Outlined>, phrases: &Phrases, lexer: &mut RowLexer, report: &mut Report) -> Vec<Draft> {
+    let (mut blocks, mut rows) = (Blocks::default(), rows.into_iter().peekable());
+    while let Some(mut last) = rows.next().filter(|_| !blocks.is_too_deep()) {
+        let (mut line, span, indent) = (last.row.clone(), last.row.span(), last.indent);
+        if let Some((given, rest)) = line.numbered().filter(|_| !blocks.is_in_case()) {
+            (blocks.number, line) = (numbered::line_number(given, span, report), rest);
         }
-    }
-
-    fn join(&mut self, next: Row) {
-        // XB would take `:: ELSE` for a faulty statement.
-        let ending = if self.line.text.ends_with("::") && starts_with_else(&next) { "::" } else { CONTINUATION };
-        if self.line.text.ends_with(ending) {
-            self.line.text.truncate(self.line.text.len() - ending.len());
+        if let Some((name, span, rest)) = label(&line).filter(|_| !blocks.is_in_case()) {
+            blocks.labels.push((name.replace('-', "_"), span));
+            line = rest;
         }
-        if !self.in_string {
-            self.line.text.push(' ');
+        if last.is_end_if() {
+            if last.is_block {
+                blocks.end_if(span, report);
+            }
+            continue;
         }
-        self.add(&next.trimmed());
+        if line.is_blank() && blocks.number.is_none() {
+            continue;
+        }
+        let (mut has_if, is_end) = (last.has_if, last.starts_with(Keyword::End));
+        // A block's ELSE has its branch in lines of their own.
+        let is_branch = last.is_else() && blocks.is_in_if();
+        while let Some(next) = rows.next_if(|next| match next.starts_with(Keyword::Else) {
+            _ if last.is_block || last.has_remark || next.has_label || next.is_end_if() => false,
+            true => blocks.else_joins(has_if && !is_branch, is_end, indent, next.indent),
+            false if is_branch && !last.ends_with(Keyword::Separator) || next.is_else() => false,
+            false => last.is_unfinished() || line.text.ends_with(':') && next.starts_with_word("BEGIN"),
+        }) {
+            // XB would take `:: ELSE` for a faulty statement.
+            if last.ends_with(Keyword::Separator) && next.starts_with(Keyword::Else) {
+                line.text.truncate(line.text.len() - Keyword::Separator.text().len());
+            }
+            line.text.push(' ');
+            line.append(&next.row.trimmed());
+            (has_if, last) = (has_if || next.has_if, next);
+        }
+        let lexemes = phrases.lex(&line, lexer, report);
+        blocks.add(&lexemes, span.to(line.span()), indent, last.is_block, report);
     }
-}
-
-fn starts_with_else(row: &Row) -> bool {
-    lexer::word(row.text.trim_start_matches(is_blank)).is_ok_and(|(_, word)| word.eq_ignore_ascii_case("ELSE"))
+    blocks.finish(report)
 }
 
 /// From 100 by 10, and closer together where the next given number leaves less room.

@@ -43,11 +43,11 @@ fn key(label: &str, subprogram: usize) -> Key {
 }
 
 pub fn resolve(drafts: Vec<Draft>, numbers: &[LineNumber], report: &mut Report) -> Vec<TokenLine> {
-    let (mut labels, mut scopes) = (Labels::new(), Vec::new());
+    let (mut labels, mut scopes, mut subs) = (Labels::new(), Vec::new(), 0);
     for (draft, &number) in drafts.iter().zip(numbers) {
-        let opens = draft.lexemes.first().is_some_and(|first| first.token.is(Keyword::Sub));
-        let scope = scopes.last().unwrap_or(&0) + usize::from(opens);
-        scopes.push(scope);
+        let scope = subs + usize::from(draft.lexemes.first().is_some_and(|first| first.token.is(Keyword::Sub)));
+        scopes.push(subs);
+        subs += (0..draft.lexemes.len()).filter(|&at| opens_sub(&draft.lexemes[at..])).count();
         for (name, span) in &draft.labels {
             if let Some((_, earlier)) = labels.insert(key(name, scope), (number, *span)) {
                 report
@@ -69,9 +69,15 @@ pub fn resolve(drafts: Vec<Draft>, numbers: &[LineNumber], report: &mut Report) 
     lines
 }
 
-fn replace_labels(mut rest: &[Lexeme], labels: &Labels, scope: usize, report: &mut Report) -> Vec<Lexeme> {
+/// The SUB of `GO SUB` is followed by a target, not by a name.
+fn opens_sub(lexemes: &[Lexeme]) -> bool {
+    matches!(lexemes, [word, Lexeme { token: Token::Unquoted(_), .. }, ..] if word.token.is(Keyword::Sub))
+}
+
+fn replace_labels(mut rest: &[Lexeme], labels: &Labels, mut scope: usize, report: &mut Report) -> Vec<Lexeme> {
     let (mut replaced, mut context) = (Vec::<Lexeme>::new(), TargetContext::default());
     while let [first, ..] = rest {
+        scope += usize::from(opens_sub(rest));
         let previous = replaced.last().and_then(|previous| previous.token.keyword());
         let reference = reference(rest, previous).filter(|_| context == TargetContext::Expected);
         let (lexeme, length) = reference.map_or((first.clone(), 1), |(name, length)| {
@@ -147,7 +153,7 @@ pub fn refuse_block_words(lines: &[TokenLine], parse: &Parse, report: &mut Repor
         };
         let help = match word {
             "REPEAT" | "UNTIL" => "REPEAT starts a line, and a later UNTIL closes it",
-            _ => "REPEAT ... UNTIL is the only block: write this one with labels, IF and GOTO",
+            _ => "the blocks are IF, WHILE, REPEAT, CASE, and BEGIN after THEN or ELSE; their words start rows",
         };
         report.error(first.span, format!("{word} is not understood here")).help(help);
     }

@@ -1,14 +1,19 @@
 //! Programs as text: numbered or with labels, in Extended BASIC or TI BASIC.
 
+mod blocks;
+mod include;
 mod labelled;
 mod labels;
 mod numbered;
+mod outline;
+mod pasted;
+mod phrases;
 mod row;
 
 use std::collections::BTreeSet;
 
 use self::row::{Row, RowLexer};
-use super::{Label, Source};
+use super::{Label, Source, Surroundings};
 use crate::diagnostic::{Report, Span};
 use crate::syntax::ast::{Dialect, LineNumber, Program};
 use crate::syntax::lexer::Vocabulary;
@@ -21,6 +26,8 @@ const END_OF_TEXT: char = '\x1A';
 pub struct Text {
     text: String,
     rows: Vec<Span>,
+    /// The first row outside remarks whose typographic signs are now ASCII.
+    typographic: Option<Span>,
 }
 
 impl Text {
@@ -41,11 +48,16 @@ impl Text {
     }
 
     fn from_rows(rows: impl Iterator<Item = impl AsRef<str>>) -> Text {
-        let mut joined = Text { text: String::new(), rows: Vec::new() };
+        let mut joined = Text { text: String::new(), rows: Vec::new(), typographic: None };
         for row in rows {
             let start = joined.text.len();
-            joined.text += row.as_ref();
-            joined.rows.push(Span::new(start, joined.text.len()));
+            let plain = pasted::in_ascii(row.as_ref());
+            joined.text += &plain;
+            let span = Span::new(start, joined.text.len());
+            if plain != row.as_ref() && !["REM", "!", "//"].iter().any(|remark| plain.contains(remark)) {
+                joined.typographic.get_or_insert(span);
+            }
+            joined.rows.push(span);
             joined.text.push('\n');
         }
         joined
@@ -78,18 +90,28 @@ impl Reading {
     }
 }
 
-pub fn read(Text { text, rows }: Text, named: Option<Dialect>, report: &mut Report) -> Source {
+pub fn read(text: Text, named: Option<Dialect>, surroundings: Surroundings, report: &mut Report) -> Source {
+    let (Text { text, rows, typographic }, included) = include::splice(text, surroundings.includer, report);
+    report.included.clone_from(&included);
+    if let Some(row) = typographic {
+        report.note(row, "typographic quotes, dashes and spaces are read as plain ones, here and in any later row");
+    }
+    pasted::warn_of_windows_quotes(&text, report);
     let is_interpreter_row = |at: usize, row: &Row| at == 0 && row.text.starts_with("#!");
     let rows = rows.iter().map(|&span| Row::new(&text, span)).enumerate();
     let rows: Vec<_> = rows.filter(|(at, row)| !is_interpreter_row(*at, row)).map(|(_, row)| row).collect();
 
     let vocabulary = if named == Some(Dialect::TiBasic) { Vocabulary::TiBasic } else { Vocabulary::Extended };
-    let (reading, settled) = if labelled::is_label_source(&rows) {
-        (labelled::read(rows, vocabulary, report), named)
-    } else if named.is_some() {
-        (Reading::new(&numbered::lines(rows, report), vocabulary), named)
+    let (listing, dropped) = pasted::without_surroundings(&rows);
+    let listing = pasted::with_last_blanks(listing.into());
+    let (reading, settled) = if included.iter().any(|it| it.is_asset) || labelled::is_label_source(&listing) {
+        (labelled::read(rows, vocabulary, surroundings.is_debug_build, report), named)
     } else {
-        choose_vocabulary(&numbered::lines(rows, report), report)
+        for row in dropped {
+            report.note(row, "this row is taken for a title or a direct command, and left out");
+        }
+        let lines = numbered::lines(listing, report);
+        if named.is_some() { (Reading::new(&lines, vocabulary), named) } else { choose_vocabulary(&lines, report) }
     };
     let dialect = match settled {
         Some(Dialect::Both) => Dialect::Both,
@@ -99,7 +121,7 @@ pub fn read(Text { text, rows }: Text, named: Option<Dialect>, report: &mut Repo
     let is_news = |mistake: &&parser::Mistake| !reading.lexer.has_reported(mistake.span);
     reading.parse.mistakes.iter().filter(is_news).for_each(|mistake| mistake.report(report));
     let program = Program { lines: reading.parse.lines, dialect };
-    Source { text, tokens: reading.tokens, program, labels: reading.labels, is_machine_code: false }
+    Source { text, tokens: reading.tokens, program, labels: reading.labels, included, is_machine_code: false }
 }
 
 /// Extended BASIC, unless TI BASIC makes sense of lines that it can't, and of all that it can. Also

@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
+use super::pasted;
 use super::row::Row;
 use crate::diagnostic::{Report, Span};
 use crate::syntax::ast::LineNumber;
 
-/// The record length of a listing on disk.
-const WRAP_COLUMN: usize = 80;
 pub const LINE_NUMBERS: RangeInclusive<u32> = 1..=32767;
 
 /// Each line's number, place and statements, in rising order.
@@ -45,18 +44,14 @@ pub fn line_number(number: u32, span: Span, report: &mut Report) -> Option<LineN
     LineNumber::try_from(number).ok()
 }
 
-fn is_full(row: &Row) -> bool {
-    row.text.chars().count() == WRAP_COLUMN
-}
-
 /// For each row, whether it could be the rest of the one before.
 pub fn may_continue(rows: &[Row]) -> Vec<bool> {
-    let may_be_wrapped = rows.iter().all(|row| row.text.chars().count() <= WRAP_COLUMN);
-    (0..rows.len()).map(|at| may_be_wrapped && at > 0 && is_full(&rows[at - 1])).collect()
+    let width = pasted::width(rows);
+    (0..rows.len()).map(|at| at > 0 && Some(pasted::columns(&rows[at - 1])) == width).collect()
 }
 
 fn unwrap(rows: Vec<Row>, report: &mut Report) -> Vec<Row> {
-    let may_continue = may_continue(&rows);
+    let (may_continue, width) = (may_continue(&rows), pasted::width(&rows).unwrap_or_default());
     // For each row, the next number that surely starts a line.
     let mut ceilings = vec![u32::MAX; rows.len()];
     for at in (1..rows.len()).rev() {
@@ -67,7 +62,7 @@ fn unwrap(rows: Vec<Row>, report: &mut Report) -> Vec<Row> {
     let (mut lines, mut first_join) = (Vec::<Line>::new(), None);
     for (at, row) in rows.into_iter().enumerate() {
         match lines.last_mut() {
-            Some(line) if may_continue[at] && line.goes_on_in(&row, ceilings[at], report) => {
+            Some(line) if may_continue[at] && line.goes_on_in(&row, ceilings[at], width, report) => {
                 first_join.get_or_insert(row.span());
                 line.row.append(&row);
                 line.pieces += 1;
@@ -77,8 +72,8 @@ fn unwrap(rows: Vec<Row>, report: &mut Report) -> Vec<Row> {
     }
     if let Some(span) = first_join {
         report
-            .note(span, "this row and others like it are joined to the row before, which has 80 columns")
-            .help("that is how a listing on disk wraps; a text with any longer row is never joined");
+            .note(span, format!("this row and others like it are joined to the row before, which has {width} columns"))
+            .help("that is how a listing wraps; a text with any longer row is never joined");
     }
     lines.into_iter().map(|line| line.row).collect()
 }
@@ -93,13 +88,14 @@ impl Line {
     /// No listing wraps a line more often. Past it, a numbered row starts a line unexamined, which keeps time linear.
     const MOST_PIECES: usize = 32;
 
-    fn goes_on_in(&self, next: &Row, ceiling: u32, report: &mut Report) -> bool {
+    fn goes_on_in(&self, next: &Row, ceiling: u32, width: usize, report: &mut Report) -> bool {
         let Some(own) = self.number.filter(|_| !next.text.is_empty()) else { return false };
         let is_whole =
             || self.pieces > Line::MOST_PIECES || self.row.numbered().is_some_and(|(_, rest)| rest.is_whole());
         let Some((number, statements)) = next.numbered() else { return !(next.is_remark() && is_whole()) };
         // A full row may itself go on, so it needs only to start as a statement does.
-        let starts_well = is_full(next) && statements.trimmed().text.starts_with(crate::syntax::lexer::starts_name);
+        let starts_well =
+            pasted::columns(next) == width && statements.trimmed().text.starts_with(crate::syntax::lexer::starts_name);
         if !starts_well && !statements.is_whole() {
             return true;
         }
@@ -108,7 +104,9 @@ impl Line {
         }
         report
             .warn(next.span(), format!("this row is read as the rest of line {own}, but could be line {number}"))
-            .help("to make it a line, add or remove a blank in the row before, which has exactly 80 columns");
+            .help(format!(
+                "to make it a line, add or remove a blank in the row before, which has exactly {width} columns"
+            ));
         true
     }
 }

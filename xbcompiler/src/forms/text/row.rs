@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::diagnostic::{Report, Span};
 use crate::syntax::lexer::{self, Vocabulary, is_blank};
-use crate::syntax::{Lexeme, parser};
+use crate::syntax::{Keyword, Lexeme, parser};
 
 /// A row of the source, a part of one, or several that are joined.
 #[derive(Clone, Debug)]
@@ -67,6 +67,12 @@ impl Row {
         let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
         let digits = &text[..text.len() - rest.len()];
         (!digits.is_empty()).then(|| (digits.parse().unwrap_or(u32::MAX), self.tail(self.text.len() - rest.len())))
+    }
+
+    /// Whether it is whole, and more than a list of names.
+    pub fn is_statement(&self) -> bool {
+        let has_verb = |it: &Lexeme| it.token.keyword().is_some_and(|word| word != Keyword::Comma);
+        self.is_whole() && lexer::lex(&self.text, Vocabulary::Extended).lexemes.iter().any(has_verb)
     }
 
     /// Whether it is one or more sound statements, in either language.

@@ -1,0 +1,185 @@
+//! Structured sources in several files, with their assets, as they run.
+
+use std::path::Path;
+
+use workbench::{Launch, MemoryFiles, Message, Part, Session, Settings, Setup, Source, explain};
+
+fn files(all: &[(&str, &[u8])]) -> MemoryFiles {
+    let files = MemoryFiles::default();
+    all.iter().for_each(|(path, bytes)| files.write(path, *bytes));
+    files
+}
+
+fn run(all: &[(&str, &[u8])]) -> Result<Session, String> {
+    let files = files(all);
+    let launch = Launch::open(&files, Path::new(all[0].0), &Settings::default(), Setup::default(), &mut Vec::new());
+    let mut session = launch.map_err(|error| explain(&error))?.start(&files).unwrap();
+    session.set_limit(60.0);
+    session.run_to_end().unwrap();
+    Ok(session)
+}
+
+fn words(all: &[(&str, &[u8])]) -> String {
+    run(all).map_or_else(|error| error, |it| it.screen().split_whitespace().collect::<Vec<_>>().join(" "))
+}
+
+#[track_caller]
+fn assert_has(all: &[(&str, &[u8])], part: &str) {
+    let said = words(all);
+    assert!(said.contains(part), "{said}");
+}
+
+/// Appends random statements to `text`, and to `trace` the letters that they print for this N.
+fn random_blocks(seed: &mut u32, depth: usize, runs: bool, text: &mut String, trace: &mut String) {
+    let pad = "  ".repeat(depth);
+    for _ in 0..2 {
+        *seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+        let (kind, n) = (if depth > 2 { 9 } else { (*seed >> 20) % 7 }, (*seed >> 12) % 3);
+        let letter = char::from(b'A' + (*seed >> 24) as u8 % 26);
+        let parts: Vec<(String, Option<bool>)> = match kind {
+            0 => vec![(format!("IF {n}=1 THEN"), Some(n == 1)), ("ENDIF".into(), None)],
+            1 => vec![
+                (format!("IF {n}=0 THEN"), Some(n == 0)),
+                (format!("ELSEIF {n}=1 THEN"), Some(n == 1)),
+                ("ELSE".into(), Some(n == 2)),
+                ("END IF".into(), None),
+            ],
+            2 => vec![
+                (format!("IF {n} THEN BEGIN"), Some(n > 0)),
+                (format!("END\n{pad}ELSE BEGIN"), Some(n == 0)),
+                ("END".into(), None),
+            ],
+            3 => vec![
+                (format!("W{depth}={n}>0\n{pad}WHILE W{depth}\n{pad}  W{depth}=0"), Some(n > 0)),
+                ("ENDWHILE".into(), None),
+            ],
+            4 => vec![
+                (format!("CASE {n}+1 OF\n{pad}1,7: BEGIN"), Some(n == 0)),
+                (format!("END\n{pad}2: N=0\n{pad}ELSE BEGIN"), Some(n == 2)),
+                (format!("END\n{pad}ENDCASE"), None),
+            ],
+            _ => {
+                trace.extend(runs.then_some(letter));
+                vec![(format!("T$=T$&\"{letter}\""), None)]
+            }
+        };
+        for (row, body) in parts {
+            *text += &format!("{pad}{row}\n");
+            body.into_iter().for_each(|is_taken| random_blocks(seed, depth + 1, runs && is_taken, text, trace));
+        }
+    }
+}
+
+#[test]
+fn blocks_within_blocks_take_the_branches_that_they_show() {
+    for mut seed in 0..12 {
+        let (mut text, mut trace) = (String::new(), String::new());
+        random_blocks(&mut seed, 0, true, &mut text, &mut trace);
+        text += "PRINT \"<\";T$;\">\"";
+        assert_eq!(words(&[("p", text.as_bytes())]).replace(' ', ""), format!("<{trace}>"), "{text}");
+    }
+}
+
+#[test]
+fn a_case_takes_strings_and_an_inner_if_keeps_its_own_else() {
+    let text =
+        b"A$=\"B\"\nCASE A$&\"C\" OF\n \"A\": PRINT 1\n \"BC\": IF 0 THEN PRINT 2 ELSE PRINT 3\n ELSE PRINT 4\nENDCASE
+IF 0 THEN\n  IF 1 THEN PRINT 5\nELSE\n  IF 0 THEN PRINT 6\n  ELSE PRINT 7\nENDIF";
+    assert_eq!(words(&[("p", text)]), "3 7");
+}
+
+#[test]
+fn an_error_is_at_the_row_of_the_file_that_has_it() {
+    let main = ("game/p", &b"GOSUB Draw :: END\nINCLUDE \"lib/a\""[..]);
+    let (a, b) = (("game/lib/a", &b"INCLUDE \"../b\""[..]), "game/b");
+    let session = run(&[main, a, (b, b"Draw:\n\nR=25\nCALL HCHAR(R,1,65)")]).unwrap();
+    assert_eq!(session.place_of_error().map(Path::new), Some(Path::new("game/b:4")));
+    assert_has(&[main, a, (b, b"Draw:\nGOTO Nowhere")], "Row 2 of game");
+}
+
+#[test]
+fn includes_stay_in_the_folder_and_never_go_round() {
+    assert_has(&[("game/p", b"INCLUDE \"../secret\""), ("secret", b"PRINT 1")], "outside the program's folder");
+    assert_has(&[("p", b"INCLUDE \"/a\""), ("/a", b"PRINT 1")], "outside the program's folder");
+    assert_has(&[("p", b"INCLUDE \"a\""), ("a", b"INCLUDE \"./a\"")], "a includes itself");
+    assert_has(&[("p", b"INCLUDE \"a\""), ("a", b"INCLUDE \"p\"")], "p includes itself");
+    let many = |name: &str| format!("INCLUDE \"{name}\"\n").repeat(99).into_bytes();
+    assert_has(&[("p", &many("a")), ("a", &many("b")), ("b", &many("c")), ("c", b"A=1")], "can include 256 files");
+}
+
+fn png(width: u32, height: u32, dot: impl Fn(u32, u32) -> [u8; 4]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, width, height);
+    encoder.set_color(png::ColorType::Rgba);
+    let dots: Vec<u8> = (0..width * height).flat_map(|at| dot(at % width, at / width)).collect();
+    encoder.write_header().unwrap().write_image_data(&dots).unwrap();
+    bytes
+}
+
+fn vgm() -> Vec<u8> {
+    let mut bytes = b"Vgm ".to_vec();
+    bytes.resize(0x40, 0);
+    bytes[0x0C..0x10].copy_from_slice(&3_579_545_u32.to_le_bytes());
+    bytes[0x1C] = 0x40 - 0x1C;
+    [&bytes[..], &[0x50, 0x8E, 0x50, 0x0F, 0x50, 0x92, 0x62, 0x62, 0x50, 0x9F, 0x62, 0x66]].concat()
+}
+
+const MAP: &[u8] =
+    b"CR:64|255\nCC:1|15\nCH:0000000000000000\nCH:FF00000000000001\nMC:1\nM+\nMS:2|1\nMB:3\nMP:65|66\nM-\n";
+
+#[test]
+fn a_sheet_gives_its_patterns_and_colours() {
+    let sheet = png(32, 16, |x, y| if (x, y) == (24, 1) { [255; 4] } else { [0; 4] });
+    let text = b"INCLUDE SPRITES \"s\" AS S\nCALL S(96) :: CALL CHARPAT(102,P$) :: PRINT P$;S_COUNT;S_2_COLOR";
+    assert_eq!(words(&[("p", text), ("s", &sheet)]), "0080000000000000 2 16");
+}
+
+#[test]
+fn a_map_is_drawn_with_its_own_characters() {
+    let text = b"INCLUDE MAP \"m\" AS M\nCALL M :: CALL M_1 :: CALL GCHAR(1,2,C) :: CALL LINK(\"CHPAT2\",65,P$)
+CALL LINK(\"SCRN1\") :: PRINT C;P$;M_1_WIDTH";
+    assert_eq!(words(&[("p", text), ("m", MAP)]), "66 FF00000000000001 2");
+}
+
+#[test]
+fn music_plays_alike_from_each_of_its_forms() {
+    let text = b"INCLUDE MUSIC \"t\" AS T\nCALL T :: CALL LINK(\"PLAY\",T) :: CALL LINK(\"DELAY\",500)";
+    let forms: [&[u8]; 3] = [
+        &vgm(),
+        b"Top: CALL SOUND(33,440,4) :: CALL SOUND(16,440,30) :: GOTO Top",
+        b"CALL LABEL(\"A\") :: CALL SOUND(33,440,4) :: CALL SOUND(16,440,30) :: CALL GOTO(\"A\")",
+    ];
+    for tune in forms {
+        let session = run(&[("p", text), ("t", tune)]).unwrap();
+        let written: Vec<u8> = session.sound().iter().map(|&(_, byte)| byte).collect();
+        let notes = written.windows(3).filter(|it| *it == [0x8E, 0x0F, 0x92]).count();
+        assert!((9..=11).contains(&notes), "{written:x?}");
+    }
+}
+
+#[test]
+fn an_asset_that_is_cut_short_is_refused() {
+    let screen = png(256, 192, |x, y| if (x / 4 + y) % 2 == 0 { [255; 4] } else { [0, 0, 0, 255] });
+    let tiles = png(8, 8, |_, _| [255; 4]);
+    for (kind, whole) in [("SCREEN", screen), ("TILES", tiles), ("MAP", MAP.into()), ("MUSIC", vgm())] {
+        let text = format!("INCLUDE {kind} \"a\" AS A\nPRINT \"RAN\"");
+        assert_eq!(words(&[("p", text.as_bytes()), ("a", &whole)]), "RAN");
+        for length in (4..whole.len() - 20).step_by(whole.len() / 12) {
+            assert_has(&[("p", text.as_bytes()), ("a", &whole[..length])], "cannot include a");
+        }
+    }
+}
+
+#[test]
+fn a_check_finds_what_must_fail_and_what_is_never_set() {
+    let text = b"10 FOR I=25 TO 30 :: CALL HCHAR(I,1,65) :: NEXT I\n20 CALL CHAR(96,\"O0\")\n30 CALL SOUND(9,50,0)
+40 SCORE=5 :: PRINT SOCRE\n50 CALL KEY(0,K,S) :: CALL MAGNIFY(K) :: READ A(S) :: PRINT A(1)";
+    let (files, mut messages) = (files(&[("p", text)]), Vec::new());
+    let (source, settings) =
+        (Source::read(&files, Path::new("p"), None).unwrap(), Settings { lints: true, ..Settings::default() });
+    Part::compile(&files, source, &settings, &mut messages).unwrap();
+    let Message::Report { report, text, .. } = &messages[0] else { panic!() };
+    let rows: Vec<_> =
+        report.diagnostics().iter().map(|it| text[..it.span.unwrap().start].matches('\n').count()).collect();
+    assert_eq!(rows, [0, 1, 2, 3], "{report:?}");
+}
