@@ -183,3 +183,13 @@ fn a_check_finds_what_must_fail_and_what_is_never_set() {
         report.diagnostics().iter().map(|it| text[..it.span.unwrap().start].matches('\n').count()).collect();
     assert_eq!(rows, [0, 1, 2, 3], "{report:?}");
 }
+
+#[test]
+fn gems_calls_keep_fractions_and_yield_to_a_sub() {
+    let text = b"10 CALL XB256 :: CALL POKEV(0,161) :: CALL MOVE(1,0,1,32) :: CALL PEEKV(32,A) :: CALL CLEAR
+20 CALL HCHAR(1,3,65,1,1,4,66,1) :: CALL GCHAR(1,3,B,1,4,C) :: CALL CLEAR :: CALL COLOR(ALL,16,5) :: CALL PEEKV(2063,D)
+30 CALL SPROF :: CALL QUITOF :: CALL SPRON :: CALL PEEK(-31806,E) :: CALL WAIT(2) :: CALL HONK
+40 CALL RESTORE(B-10) :: READ F :: PRINT A/2;B;C;D;E;F :: CALL BEEP
+50 DATA 1\n60 DATA 2\n70 SUB BEEP :: PRINT \"OWN\" :: SUBEND";
+    assert_eq!(words(&[("p", text)]), "80.5 65 66 244 16 2 OWN");
+}

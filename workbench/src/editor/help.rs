@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use xbcompiler::builtins::{Builtin, CALLS, INTEGER_CALLS, Package, Param};
+use xbcompiler::builtins::{Builtin, CALLS, GEM_CALLS, Package, Param};
 use xbcompiler::diagnostic::Span;
 use xbcompiler::syntax::Keyword;
 
@@ -33,7 +33,7 @@ fn links() -> impl Iterator<Item = (Package, &'static Builtin)> {
 }
 
 fn calls() -> impl Iterator<Item = &'static Builtin> {
-    CALLS.iter().chain(INTEGER_CALLS)
+    CALLS.iter().chain(GEM_CALLS)
 }
 
 /// A fence that is longer than any run of backticks in the code, so that the user's text stays text.

@@ -11,13 +11,14 @@ use crate::program::Ending;
 
 const WORDS: usize = 0x8000;
 /// The runtime's routines in which a program only lets time pass.
-const WAITS: [&str; 9] = [
+const WAITS: [&str; 10] = [
     "PAY",
     "PAY_WHILE_HELD",
     "PRICE_FRAME",
     "TIME_A_FRAME",
     "WAIT_FOR_SOUND",
     "DELAY",
+    "WAIT_FRAMES",
     "SYNC",
     "WAIT_FOR_KEY",
     "LOOP_FOREVER",

@@ -15,7 +15,7 @@ pub(crate) use effects::effects;
 pub use package::Package;
 pub use reference::reference_page;
 pub use times::{Machine, Term};
-pub use xb256::INTEGER_CALLS;
+pub use xb256::GEM_CALLS;
 
 use crate::ir::Expr;
 

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{Builtin, CALLS, INTEGER_CALLS, Package};
+use super::{Builtin, CALLS, GEM_CALLS, Package};
 
 /// The text of docs/calls.md.
 pub fn reference_page() -> String {
@@ -17,7 +17,7 @@ pub fn reference_page() -> String {
         page += "\n| Refused | Because |\n| --- | --- |\n";
         page.extend(package.refused().iter().map(|(name, why)| format!("| `{name}` | {why} |\n")));
     }
-    table(&mut page, "With `--integer`", INTEGER_CALLS, Builtin::as_call);
+    table(&mut page, "XB 2.9 G.E.M.", GEM_CALLS, Builtin::as_call);
     page
 }
 

@@ -103,12 +103,22 @@ pub const POKE_VIDEO: &Op = &op!(POKE_VIDEO, &[ANY, int("byte", MIN, MAX)], WRIT
 pub const MOVE_BYTES: &Op =
     &op!(MOVE_BYTES, &[int("mode", 1, 4), int("from", MIN, MAX), int("to", MIN, MAX), int("count", 0, MAX)], OUTSIDE);
 
-/// Subprograms of the XB 2.9 G.E.M. cartridge, which the integer dialect has.
+/// Subprograms of the XB 2.9 G.E.M. cartridge, which any program may call.
 #[rustfmt::skip]
-pub const INTEGER_CALLS: &[Builtin] = &[
+pub const GEM_CALLS: &[Builtin] = &[
+    Builtin::special("BEEP", "Starts the tone of a prompt.", ""),
+    Builtin::special("HONK", "Starts the tone of an error.", ""),
     Builtin::new("LDCR", "Writes bits to the CRU, lowest first.", &[op!(WRITE_CRU, &[CRU_BITS, CRU_ADDRESS, int("value", MIN, MAX)], OUTSIDE)]),
     Builtin::special("MOVE", "Copies bytes: mode 1 video to video, 2 video to CPU, 3 CPU to video, 4 CPU to CPU.", "mode,from,to,count"),
     Builtin::special("PEEKV", "Reads bytes from video memory.", "address,variable,..."),
     Builtin::special("POKEV", "Stores bytes in video memory.", "address,byte,..."),
+    Builtin::special("QUITOF", "Turns the QUIT key off.", ""),
+    Builtin::special("QUITON", "Turns the QUIT key on.", ""),
+    Builtin::special("RESTORE", "Goes to the DATA at or after a computed line.", "line"),
+    Builtin::special("SPROF", "Holds all sprites still.", ""),
+    Builtin::special("SPRON", "Lets sprites move again.", ""),
     Builtin::new("STCR", "Reads bits from the CRU, lowest first.", &[op!(READ_CRU, &[CRU_BITS, CRU_ADDRESS, out("variable", MIN, MAX)], PEEKS)]),
+    Builtin::new("WAIT", "Waits, while sprites and sound go on.", &[op!(WAIT_FRAMES, &[int("frames", 0, 16382)], WAITS)]),
+    Builtin::special("XB", "Asks for no package. A compiled program has those that it uses.", "[files]"),
+    Builtin::special("XB256", "Asks for XB256. A compiled program has the packages that it uses.", "[files]"),
 ];

@@ -1,9 +1,9 @@
 //! CALL: the program's own SUBs, and built-in ones by their table.
 
 use super::links::{values, with_constant_patterns};
-use super::{Lowered, Lowering, raise};
+use super::{Lowered, Lowering, gem, raise};
 use crate::builtins::{
-    Builtin, CALLS, Effects, INTEGER_CALLS, Kind, LAST_ERROR, Op, Param, TI_BASIC_CALLS, TI_BASIC_COLOUR, ops,
+    Builtin, CALLS, Effects, GEM_CALLS, Kind, LAST_ERROR, Op, Param, TI_BASIC_CALLS, TI_BASIC_COLOUR, ops,
 };
 use crate::diagnostic::Span;
 use crate::ir::{Argument, Expr, ExprKind, InstrKind, Passed, Place, Shape, XbError};
@@ -18,12 +18,11 @@ impl<'a> Lowering<'a> {
         arguments: &'a [ast::Argument],
         span: Span,
     ) -> Lowered<()> {
-        let extra = INTEGER_CALLS.iter().filter(|_| self.program.integer_dialect);
-        let builtin = CALLS.iter().chain(extra).find(|call| call.name == name.text);
+        let builtin = CALLS.iter().chain(GEM_CALLS).find(|call| call.name == name.text);
         let mut outcome = match (self.subs.get(&*name.text), builtin) {
             (Some(&sub), _) => self.call_sub(sub, arguments, span),
             (None, Some(builtin)) => self.call_builtin(builtin, arguments, span),
-            (None, None) => raise(XbError::SubprogramNotFound, name.span, format!("there is no subprogram {name}")),
+            (None, None) => raise(XbError::SubprogramNotFound, name.span, gem::why_missing(&name.text)),
         };
         if let Err(error) = &mut outcome
             && arguments.is_empty()
@@ -108,6 +107,14 @@ impl<'a> Lowering<'a> {
             ("PEEKV", Some([address, _, ..])) => self.peek_video(address, &arguments[1..], span),
             ("POKEV", Some([address, bytes @ ..])) if !bytes.is_empty() => self.poke_video(address, bytes),
             ("MOVE", Some(values @ [_, _, _, _])) => self.move_bytes(values),
+            ("BEEP" | "HONK" | "SPROF" | "SPRON" | "QUITOF" | "QUITON", Some([])) => self.gem_switch(builtin.name),
+            ("XB" | "XB256", Some([] | [_])) => Ok(()),
+            ("RESTORE", Some([line])) => self.restore_computed(line),
+            ("COLOR", None)
+                if matches!(arguments, [ast::Argument::All(_), ast::Argument::Value(_), ast::Argument::Value(_)]) =>
+            {
+                self.colour_all(&values(&arguments[1..]).unwrap_or_default())
+            }
             ("VERSION", Some([_, rest @ ..])) => {
                 self.require_numbers(arguments, XbError::Mismatch)?;
                 self.result_place(&arguments[0], false, span).map(|place| self.assign(place, Expr::int(VERSION)))?;
@@ -124,8 +131,9 @@ impl<'a> Lowering<'a> {
             _ => {
                 let wider = TI_BASIC_CALLS.iter().find(|call| call.name == builtin.name && self.has_extra_characters());
                 let forms: Vec<&'static Op> = wider.into_iter().chain([builtin]).flat_map(|call| call.forms).collect();
+                let is_gem = gem::REPEATING.contains(&builtin.name) && split(&forms, true, arguments).1;
                 let (mut groups, mut is_whole) =
-                    split(&forms, builtin.repeats || self.program.integer_dialect, arguments);
+                    split(&forms, builtin.repeats || is_gem || self.program.integer_dialect, arguments);
                 // One CALL COLOR is for sprites or for sets.
                 if let Some(odd) = groups.iter().position(|(_, group)| is_sprite(group) != is_sprite(groups[0].1))
                     && builtin.name == "COLOR"

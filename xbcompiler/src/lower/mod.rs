@@ -7,6 +7,7 @@ mod chain;
 mod control;
 mod expr;
 mod files;
+mod gem;
 mod input;
 mod interpreter;
 mod links;

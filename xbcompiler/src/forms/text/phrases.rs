@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::blocks::without_remark;
 use super::row::{Row, RowLexer};
-use crate::builtins::{CALLS, INTEGER_CALLS, Package};
+use crate::builtins::{CALLS, GEM_CALLS, Package};
 use crate::diagnostic::{Report, Span};
 use crate::syntax::Keyword::{self, Comma, Equal, LeftParen, RightParen};
 use crate::syntax::lexer::{self, Vocabulary};
@@ -185,7 +185,7 @@ impl Phrases {
     fn is_link(&self, name: &[u8]) -> bool {
         let text = String::from_utf8_lossy(name);
         !self.subs.contains(name)
-            && !CALLS.iter().chain(INTEGER_CALLS).any(|call| call.name == text)
+            && !CALLS.iter().chain(GEM_CALLS).any(|call| call.name == text)
             && Package::ALL.iter().any(|package| package.find(&text).is_some())
     }
 }

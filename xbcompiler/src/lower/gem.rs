@@ -1,0 +1,75 @@
+//! The calls of the XB 2.9 G.E.M. cartridge that are made of XB's own operations, and the calls of other cartridges.
+
+use super::{Lowered, Lowering};
+use crate::builtins::{CALLS, ops};
+use crate::ir::{Binary, Expr, InstrKind, Relation};
+use crate::syntax::ast;
+
+/// These take several groups of arguments.
+pub const REPEATING: [&str; 3] = ["HCHAR", "VCHAR", "GCHAR"];
+/// Its bits turn parts of the console's interrupt routine off.
+const INTERRUPT_SWITCHES: u16 = 0x83C2;
+const TONE_FRAMES: i16 = 10;
+
+#[rustfmt::skip]
+const LACKING: [(&str, &[&str]); 2] = [
+    ("XB 2.9 G.E.M.", &[
+        "BYE", "CAT", "CHIME", "CLSALL", "CRASH", "FONT", "INITG", "LFONT", "MLOAD", "MSAVE", "MULTI", "NEW", "NYANYA", "PEEKG",
+        "QUIT", "RUN", "RUNL1", "SCREENOF", "SCREENON", "SFONT", "T40XB", "T80XB", "TML", "TMLGA", "XXB",
+    ]),
+    ("RXB", &["HGET", "HPUT", "INVERSE", "JOYMOTION", "MOVES", "ONKEY", "RMOTION", "SWAPCHAR", "SWAPCOLOR", "VGET", "VPUT"]),
+];
+
+pub fn why_missing(name: &str) -> String {
+    match LACKING.iter().find(|(_, names)| names.contains(&name)) {
+        Some((dialect, _)) => format!("there is no subprogram {name}: it is one of {dialect}'s that is not built in"),
+        None => format!("there is no subprogram {name}"),
+    }
+}
+
+impl<'a> Lowering<'a> {
+    /// A stock tone, or a switch of the interrupt routine.
+    pub(super) fn gem_switch(&mut self, name: &str) -> Lowered<()> {
+        let address = Expr::int(INTERRUPT_SWITCHES.cast_signed());
+        let changed = |how, bits| {
+            let now = Expr::call(ops::PEEK_AT, [address.clone()]);
+            (ops::POKE_AT, [address.clone(), Expr::binary(how, now, Expr::int(bits))])
+        };
+        let tone = |bytes: [u8; 3]| (ops::PLAY_SOUND, [Expr::int(-TONE_FRAMES), Expr::text(bytes)]);
+        let (op, arguments) = match name {
+            "BEEP" => tone([0x80, 0x05, 0x92]),
+            "HONK" => tone([0x80, 0x20, 0x90]),
+            "SPROF" => changed(Binary::Or, 0x40),
+            "SPRON" => changed(Binary::And, !0x40),
+            "QUITOF" => changed(Binary::Or, 0x10),
+            _ => changed(Binary::And, !0x10),
+        };
+        self.call(op, arguments);
+        Ok(())
+    }
+
+    pub(super) fn colour_all(&mut self, colours: &[&'a ast::Expr]) -> Lowered<()> {
+        let colours = self.operands(colours.iter().map(|&colour| (colour, Some(false))))?;
+        let colours: Vec<_> = colours.into_iter().map(|colour| self.kept(colour)).collect();
+        let forms = CALLS.iter().filter(|call| call.name == "COLOR").filter_map(|call| call.forms.first());
+        for (op, set) in forms.flat_map(|op| (0..=14).map(move |set| (op, set))) {
+            self.call(op, [Expr::int(set), colours[0].clone(), colours[1].clone()]);
+        }
+        Ok(())
+    }
+
+    pub(super) fn restore_computed(&mut self, line: &'a ast::Expr) -> Lowered<()> {
+        let mut line = self.number(line)?;
+        self.require(&mut line, (1, i16::MAX), crate::ir::XbError::BadValue);
+        let (part, done) = (&self.parts[self.part], self.program.new_label());
+        let (lines, end) = (part.data_lines.clone(), part.data.end);
+        for (number, item) in lines {
+            self.emit(InstrKind::Restore(item));
+            let condition = Expr::compare(Relation::Greater, line.clone(), Expr::int(number.cast_signed()));
+            self.emit(InstrKind::Branch { condition, when: false, target: done });
+        }
+        self.emit(InstrKind::Restore(end));
+        self.emit(InstrKind::Label(done));
+        Ok(())
+    }
+}
