@@ -18,7 +18,7 @@ use crate::report;
 
 const LOW_MEMORY: Range<usize> = 0x2000..0x4000;
 const HIGH_MEMORY: Range<usize> = 0xA000..0x1_0000;
-/// The addresses that Editor/Assembler's loader gives to a REF. Its utilities are no part of an option 5 file.
+/// The addresses that Editor/Assembler's loader gives to a REF.
 const PORTS: [(&str, u16); 14] = [
     ("SCAN", 0x000E),
     ("PAD", 0x8300),
@@ -71,8 +71,20 @@ fn assemble(path: &Path, inputs: &RefCell<Vec<PathBuf>>) -> Result<Program> {
         read_assembly(&Host, inputs.borrow_mut().push_mut(copied_path(path, name))).map_err(|error| error.to_string())
     };
     let options = Options { relocation_base: HIGH_MEMORY.start as u16, externals: &PORTS, copy: Some(&copy) };
-    let errors = match asm::assemble_with(&text, &options) {
-        Ok(program) => return Ok(program),
+    let outcome = asm::assemble_with(&text, &options).or_else(|errors| match with_utilities(&text, &errors) {
+        Some(longer) => asm::assemble_with(&longer, &options),
+        None => Err(errors),
+    });
+    let errors = match outcome {
+        Ok(program) => {
+            if let Some((row, _)) = (1..).zip(text.lines()).filter(|(_, row)| is_end(row)).nth(1) {
+                eprintln!(
+                    "warning: {}:{row}: this is a second END, and nothing after the first is assembled",
+                    path.display()
+                );
+            }
+            return Ok(program);
+        }
         Err(errors) => errors,
     };
     let mut start = 0;
@@ -90,6 +102,25 @@ fn assemble(path: &Path, inputs: &RefCell<Vec<PathBuf>>) -> Result<Program> {
     }
     report::show(&findings, path, &text)?;
     Err(errors.into())
+}
+
+fn is_end(row: &str) -> bool {
+    let fields = row.split_once([' ', '\t']).filter(|_| !row.starts_with(['*', ';']));
+    fields.and_then(|(_, rest)| rest.split_whitespace().next()).is_some_and(|word| word.eq_ignore_ascii_case("END"))
+}
+
+/// The source with the utilities that it lacks, before its END.
+fn with_utilities(text: &str, errors: &asm::Errors) -> Option<String> {
+    let utilities = include_str!("asm_utilities.a99").replace("\r\n", "\n");
+    let mut paragraphs = utilities.split("\n\n").skip(1);
+    let shared = paragraphs.next()?;
+    let is_lacking = |code: &&str| {
+        let problem = asm::Problem::Undefined(code.split(' ').next().unwrap_or_default().into());
+        errors.0.iter().any(|error| error.problem == problem)
+    };
+    let wanted = Some(paragraphs.filter(is_lacking).collect::<Vec<_>>()).filter(|it| !it.is_empty())?.join("\n");
+    let (code, end) = text.split_at(text.split_inclusive('\n').take_while(|row| !is_end(row)).map(str::len).sum());
+    Some(format!("{code}\n EVEN\n{shared}\n{wanted}\n{end}"))
 }
 
 fn addresses(segment: &Segment) -> Range<usize> {

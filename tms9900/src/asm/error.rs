@@ -24,6 +24,10 @@ pub enum Problem {
     DivisionByZero,
     #[error("the code runs past >FFFF")]
     PastEndOfMemory,
+    #[error("macros and repeats may be 32 deep, and make 4 MB of text")]
+    TooMuchExpansion,
+    #[error("the source stops itself here: {0}")]
+    Raised(String),
     #[error("cannot copy `{0}`: {1}")]
     Copy(String, String),
 }

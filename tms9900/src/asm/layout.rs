@@ -1,5 +1,6 @@
 //! The first pass: reads every line, follows COPY, and gives each label and statement its address.
 
+use super::preprocessor::{Outcome, Preprocessor, Values};
 use super::symbols::{SymbolId, Symbols};
 use super::syntax::{Argument, Expr, Line, Statement};
 use super::{Error, Errors, Options, Placed, Problem, Program, parse};
@@ -44,6 +45,7 @@ pub struct Layout {
     /// What XORG adds to the counter to give `$`.
     displacement: u16,
     waiting_labels: Vec<SymbolId>,
+    preprocessor: Preprocessor,
     ended: bool,
 }
 
@@ -59,9 +61,15 @@ impl Layout {
             counter: options.relocation_base.into(),
             displacement: 0,
             waiting_labels: Vec::new(),
+            preprocessor: Preprocessor::default(),
             ended: false,
         };
         layout.read(source, None, options, 0);
+        if let Err(problem) = layout.preprocessor.finish()
+            && !layout.ended
+        {
+            layout.report(Position { file: None, line: source.lines().count() }, problem);
+        }
         if layout.errors.is_empty() { Ok(layout) } else { Err(Errors(layout.errors)) }
     }
 
@@ -73,8 +81,7 @@ impl Layout {
     fn read(&mut self, source: &str, file: Option<usize>, options: &Options, depth: usize) {
         for (index, text) in source.lines().enumerate() {
             let position = Position { file, line: index + 1 };
-            let placed =
-                parse::line(text, &mut self.symbols).and_then(|line| self.place(line, position, options, depth));
+            let placed = self.line(text, position, options, depth);
             match placed {
                 Ok(placed) if file.is_none() => self.program.lines.push(placed),
                 Ok(_) => {}
@@ -86,12 +93,34 @@ impl Layout {
         }
     }
 
+    /// What a macro makes has the position of its call.
+    fn line(&mut self, text: &str, position: Position, options: &Options, depth: usize) -> Result<Placed, Problem> {
+        let address = self.here();
+        let outcome = self.preprocessor.line(text, depth, &mut Known { symbols: &mut self.symbols, here: address });
+        self.ended |= matches!(outcome, Err(Problem::TooMuchExpansion));
+        match outcome? {
+            Outcome::Keep => {
+                return parse::line(text, &mut self.symbols).and_then(|it| self.place(it, position, options, depth));
+            }
+            Outcome::Drop => {}
+            Outcome::Expand(lines) => {
+                for text in lines.lines() {
+                    if !self.ended {
+                        self.line(text, position, options, depth + 1)?;
+                    }
+                }
+            }
+        }
+        Ok(Placed { address, size: self.here().wrapping_sub(address) })
+    }
+
     fn here(&self) -> u16 {
         (self.counter as u16).wrapping_add(self.displacement)
     }
 
     fn place(&mut self, line: Line, position: Position, options: &Options, depth: usize) -> Result<Placed, Problem> {
         let Line { label, statement } = line;
+        let label = label.or_else(|| self.waiting_labels.pop_if(|_| matches!(statement, Statement::Equ(_))));
         self.move_origin(&statement, options.relocation_base)?;
         let size = self.size_of(&statement)?;
         let (here, start) = (self.here(), self.counter);
@@ -194,5 +223,21 @@ impl Layout {
         self.files.push(name);
         self.read(&text, Some(self.files.len() - 1), options, depth);
         Ok(())
+    }
+}
+
+struct Known<'a> {
+    symbols: &'a mut Symbols,
+    here: u16,
+}
+
+impl Values for Known<'_> {
+    fn is_defined(&mut self, name: &str) -> bool {
+        self.value(name).is_ok()
+    }
+
+    fn value(&mut self, expression: &str) -> Result<u16, Problem> {
+        let expr = parse::expression(expression, self.symbols)?;
+        self.symbols.evaluate(&expr, self.here)
     }
 }

@@ -10,6 +10,7 @@ mod emit;
 mod error;
 mod layout;
 mod parse;
+mod preprocessor;
 mod symbols;
 mod syntax;
 

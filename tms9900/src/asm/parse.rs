@@ -38,7 +38,10 @@ pub fn line(text: &str, symbols: &mut Symbols) -> Result<Line, Problem> {
     }
     let (rest, label) = match name(text) {
         Ok((rest, label)) => (rest, Some(symbols.id(label))),
-        Err(_) => (text, None),
+        Err(_) => match local(text) {
+            Some((rest, 1, name)) => (rest, Some(symbols.next_local(name))),
+            _ => (text, None),
+        },
     };
     let (rest, continued) = rest.strip_prefix(':').map_or((rest, None), |rest| (rest, label));
     if !field_ends(rest) {
@@ -54,6 +57,17 @@ pub fn line(text: &str, symbols: &mut Symbols) -> Result<Line, Problem> {
     let (mnemonic, operands) = rest.split_at(rest.find([' ', '\t', ';']).unwrap_or(rest.len()));
     let statement = Operands { text: operands.trim_ascii_start(), symbols }.statement(&upper_case(mnemonic))?;
     Ok(Line { label, statement })
+}
+
+pub fn expression(text: &str, symbols: &mut Symbols) -> Result<Expr, Problem> {
+    Operands { text, symbols }.whole("a value", expr)
+}
+
+/// A local label: what follows it, its count of `!`, and its name, which may be empty.
+fn local(input: &str) -> Option<(&str, usize, &str)> {
+    let bare = input.trim_start_matches('!');
+    let (rest, name) = (bare.len() < input.len()).then(|| name(bare).unwrap_or((bare, "")))?;
+    Some((rest, input.len() - bare.len(), name))
 }
 
 /// A line's operand field, and what follows it.
@@ -190,14 +204,25 @@ fn expr<'a>(input: &'a str, symbols: &mut Symbols) -> Parsed<'a, Expr> {
 fn chain<'a>(input: &'a str, symbols: &mut Symbols, depth: usize) -> Parsed<'a, Expr> {
     let (mut rest, first) = term(input, symbols, depth)?;
     let mut tail = Vec::new();
-    while !field_ends(rest)
+    while (!field_ends(rest) || has_spaced_operator(rest))
         && !rest.starts_with(',')
-        && let Ok((after, pair)) = (operator, |input| term(input, symbols, depth)).parse(rest)
+        && let Ok((after, pair)) = (spaced_or_not, |input| term(input, symbols, depth)).parse(rest)
     {
         tail.push(pair);
         rest = after;
     }
     Ok((rest, if tail.is_empty() { first } else { Expr::Chain(Box::new((first, tail))) }))
+}
+
+/// A blank starts Editor/Assembler's comment, as in `A R1,R1 * 2`, unless xas99's own division follows it.
+fn has_spaced_operator(input: &str) -> bool {
+    let operand = input.strip_prefix(" // ").or_else(|| input.strip_prefix(" %% "));
+    let rest = operand.and_then(|it| preceded(opt(char::<_, ()>('>')), digit1).parse(it).ok());
+    rest.is_some_and(|(rest, _)| rest.starts_with(',') || at_end(rest.trim_ascii_start()))
+}
+
+fn spaced_or_not(input: &str) -> Parsed<'_, Operator> {
+    alt((delimited(char(' '), operator, char(' ')), operator)).parse(input)
 }
 
 fn operator(input: &str) -> Parsed<'_, Operator> {
@@ -220,6 +245,10 @@ fn operator(input: &str) -> Parsed<'_, Operator> {
 
 fn term<'a>(input: &'a str, symbols: &mut Symbols, depth: usize) -> Parsed<'a, Expr> {
     let (Some(first), Some(depth)) = (input.bytes().next(), depth.checked_sub(1)) else { return mismatch() };
+    if let Some((rest, count, name)) = local(input.strip_prefix('-').unwrap_or(input)) {
+        let steps = if first == b'-' { 1 - count as isize } else { count as isize };
+        return Ok((rest, Expr::Symbol(symbols.local(name, steps))));
+    }
     let number = |(rest, digits), radix| match u16::from_str_radix(digits, radix) {
         Ok(number) => Ok((rest, Expr::Number(number))),
         Err(_) => mismatch(),

@@ -26,6 +26,8 @@ struct Symbol {
 
 #[derive(Default)]
 pub struct Symbols {
+    /// How often each local label has been defined.
+    locals: HashMap<String, isize>,
     ids: HashMap<Rc<str>, SymbolId>,
     table: Vec<Symbol>,
 }
@@ -43,6 +45,17 @@ impl Symbols {
             symbols.table[id.0].value.set(Some(value));
         }
         symbols
+    }
+
+    /// The definition of a local label that is this many after the latest.
+    pub fn local(&mut self, name: &str, steps: isize) -> SymbolId {
+        let number = self.locals.get(&*upper_case(name)).unwrap_or(&0) + steps;
+        self.id(&format!("!{name} {number}"))
+    }
+
+    pub fn next_local(&mut self, name: &str) -> SymbolId {
+        *self.locals.entry(upper_case(name).into()).or_default() += 1;
+        self.local(name, 0)
     }
 
     pub fn id(&mut self, name: &str) -> SymbolId {
