@@ -49,7 +49,9 @@ pub(crate) fn load(
             let file = Image::from_bytes(bytes.clone())?.read(&name.parse::<Name>()?).with_context(missing)?;
             add(&path.join(name), owned(&file)?)?;
         } else {
-            let file = beside(files, path, name).with_context(missing)?;
+            // A host file keeps its extension in the name, as in DSK1.NAME.OBJ.
+            let whole = device_name.split_once('.').and_then(|(_, whole)| beside(files, path, whole));
+            let file = whole.or_else(|| beside(files, path, name)).with_context(missing)?;
             add(&file, records(files, &file)?)?;
         }
     }

@@ -193,3 +193,9 @@ fn gems_calls_keep_fractions_and_yield_to_a_sub() {
 50 DATA 1\n60 DATA 2\n70 SUB BEEP :: PRINT \"OWN\" :: SUBEND";
     assert_eq!(words(&[("p", text)]), "80.5 65 66 244 16 2 OWN");
 }
+
+#[test]
+fn a_load_finds_a_file_whose_name_has_an_extension() {
+    let text = b"10 CALL INIT :: CALL LOAD(\"DSK1.TINY.A99\") :: CALL LINK(\"BACK\") :: PRINT \"BACK\"";
+    assert_eq!(words(&[("p", text), ("TINY.A99", b" DEF BACK\nBACK RT\n END\n")]), "BACK");
+}
