@@ -12,6 +12,8 @@ use crate::host::Host;
 use crate::output::OutputArgs;
 use crate::{host_file, report};
 
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   xb99 build game.bas -o game.dsk --add LEVELS
@@ -34,8 +36,8 @@ pub fn run(args: &Args) -> Result<()> {
         ensure!(args.files.len() == 1, "a listing is of one program");
         let Part { compiled, inputs, .. } = args.compiler.compile_file(&args.files[0])?;
         let text = match output.ends_with(".ir") {
-            true => format!("; {LISTING_HEADING}\n{}", compiled.program),
-            false => format!("* {LISTING_HEADING}\n{}", compiled.listing),
+            true => format!("; {LISTING_HEADING} ({VERSION})\n{}", compiled.program),
+            false => format!("* {LISTING_HEADING} ({VERSION})\n{}", compiled.listing),
         };
         output.write_bytes(&inputs, Kind::Listing, text.as_bytes())?;
         return tell(&label, &compiled);
