@@ -41,6 +41,9 @@ fn a_read_too_soon_after_its_address_is_found() {
 
 #[test]
 fn a_read_of_memory_that_was_never_set_is_found() {
+    assert!(
+        lint("LI R0,>6081\n MOVB R0,@>8C02\n SWPB R0\n MOVB R0,@>8C02").contains("register 1 is set without its >80")
+    );
     assert_eq!(lint("INC @>3000"), "hardware: at >A004: >3000 is read before anything was put there\n");
     assert_eq!(lint("CLR @>3000|MOVB R1,@>3003|A @>3000,@>3002"), NOTHING);
     let scratch = Scratch::with(&[("peek.bas", b"10 PRINT 1\n20 CALL PEEK(12288,A):: PRINT A\n")]);

@@ -9,6 +9,8 @@ const CYCLES_PER_TICK: Cycles = 64;
 const TIMER_INTERRUPT: u16 = 1 << 3;
 const COLUMN_PORT: u16 = 2;
 const ALPHA_LOCK_PORT: u16 = 5;
+/// It reads 0 while no tape plays.
+const TAPE_INPUT_PORT: u16 = 11;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Tms9901 {
@@ -43,7 +45,7 @@ impl Tms9901 {
         if self.outputs >> port & 1 != 0 {
             self.levels >> port & 1 != 0
         } else {
-            port < 7 || low_pins >> (22 - port) & 1 == 0
+            port != TAPE_INPUT_PORT && (port < 7 || low_pins >> (22 - port) & 1 == 0)
         }
     }
 
@@ -79,7 +81,9 @@ impl Tms9901 {
 
     fn count(&self, now: Cycles) -> u16 {
         let ticks = (now / CYCLES_PER_TICK).saturating_sub(self.restarted);
-        ticks.checked_rem(self.timer_start.into()).map_or(0, |gone| self.timer_start - gone as u16)
+        // From 0 it counts all the same, through >3FFF, and only never interrupts.
+        let from_zero = ticks.wrapping_neg() as u16 & 0x3FFF;
+        ticks.checked_rem(self.timer_start.into()).map_or(from_zero, |gone| self.timer_start - gone as u16)
     }
 
     fn wind_timer(&mut self, now: Cycles) {

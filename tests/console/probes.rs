@@ -1,4 +1,5 @@
 //! The probe cartridges, against the screens, pictures and cycles recorded under MAME.
+//! The screen of `vram4k` is worked out from the video chip's published table of addresses, which MAME lacks.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -45,4 +46,4 @@ macro_rules! probes {
     };
 }
 
-probes!(alu banks bitmap graphics grom keys modes multi sprites text timer timing vdpport waits);
+probes!(alu banks bitmap graphics grom keys modes multi sprites tapein text timer timerzero timing vdpport vram4k waits);

@@ -36,6 +36,7 @@ const COINCIDENCE: u8 = 0x20;
 // Register 0.
 const BITMAP: u8 = 0x02;
 // Register 1.
+const LARGE_CHIPS: u8 = 0x80;
 const PICTURE_ON: u8 = 0x40;
 const INTERRUPT_ON: u8 = 0x20;
 const TEXT: u8 = 0x10;
@@ -252,9 +253,23 @@ impl Vdp {
             if matches!(number, 1 | 5) && self.registers[number] != low {
                 self.sprite_lines.invalidate();
             }
+            if number == 1 && (self.registers[1] ^ low) & LARGE_CHIPS != 0 {
+                self.readdress(low & LARGE_CHIPS != 0);
+            }
             self.registers[number] = low;
         }
         byte & 0x80 != 0
+    }
+
+    /// For 4K chips the address goes out in another order (fact 30). `vram` is kept in the order that is in use.
+    #[cold]
+    fn readdress(&mut self, for_16k: bool) {
+        let old = self.vram;
+        for small in 0..VRAM {
+            let large = small & 0x203F | (small & 0x0FC0) << 1 | (small & 0x1000) >> 6;
+            let (to, from) = if for_16k { (large, small) } else { (small, large) };
+            self.vram[to] = old[from];
+        }
     }
 }
 

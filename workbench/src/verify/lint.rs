@@ -27,6 +27,8 @@ pub enum Fault {
     InterruptsOpen(u16),
     #[error("the disk controller's buffers are overwritten, and then a device is called")]
     BuffersOverwritten,
+    #[error("video register 1 is set without its >80, which scrambles the addresses of video memory")]
+    SmallVideoChips,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -132,6 +134,11 @@ impl Lint {
         let is_second_byte = self.is_second_address_byte;
         match port {
             Port::VdpAddress if is_second_byte && access.word >> 14 == 0 => self.busy_since = Some(access.at),
+            Port::VdpAddress if is_second_byte && access.word & 0x8700 == 0x8100 => {
+                if board.vdp().registers()[1] & 0x80 == 0 && self.is_watching() {
+                    self.report(Fault::SmallVideoChips, self.place);
+                }
+            }
             Port::VdpRead | Port::VdpWrite => {
                 let needed = spacing(board.vdp().registers()[1]);
                 let at = access.at.saturating_sub(if access.is_write { 0 } else { AFTER_SOURCE });
