@@ -1,9 +1,10 @@
 //! `xb99 roms`, and firmware as files.
 
 use std::fs;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use emu::Firmware;
 use workbench::firmware;
 
@@ -11,6 +12,9 @@ const CONSOLE_ROM: &str = "994AROM.BIN";
 const CONSOLE_GROM: &str = "994AGROM.BIN";
 const DISK_ROM: &str = "DISK.BIN";
 const SPEECH_ROM: &str = "SPCHROM.BIN";
+const ROM_SIZE: usize = 0x2000;
+/// The last GROM may be without its unused 2K.
+const GROM_SIZES: RangeInclusive<usize> = 0x5800..=0x6000;
 const LARGEST_ROM: u64 = 1 << 20;
 
 #[derive(clap::Subcommand)]
@@ -46,6 +50,12 @@ pub fn read_firmware(dir: &Path) -> Result<Firmware> {
     };
     let required = |name: &str| optional(name)?.with_context(|| format!("there is no {name} in {}", dir.display()));
     let (rom, grom) = (required(CONSOLE_ROM)?, required(CONSOLE_GROM)?);
+    ensure!(rom.len() == ROM_SIZE, "{CONSOLE_ROM} has {} bytes, where a console's has {ROM_SIZE}", rom.len());
+    ensure!(
+        GROM_SIZES.contains(&grom.len()),
+        "{CONSOLE_GROM} has {} bytes, where a console's three GROMs at 8K intervals have 24576",
+        grom.len()
+    );
     let is_open = [firmware::open(), firmware::of_0_1_0()].iter().any(|open| open.rom == rom && open.grom == grom);
     Ok(Firmware {
         rom,

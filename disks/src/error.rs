@@ -39,6 +39,8 @@ pub enum Error {
     NotAnImage,
     #[error("another program has changed {0} meanwhile, so it is not written over")]
     Changed(String),
+    #[error("an HFE or PC99 image, or one in a zip file, is only read: copy its files to a folder or a sector image")]
+    ReadOnly,
     #[error(transparent)]
     Damaged(#[from] Damage),
     #[error("{}: {cause}", path.display())]
@@ -56,6 +58,10 @@ impl Error {
 pub enum Damage {
     #[error("it is cut short: {missing} bytes are missing")]
     CutShort { missing: usize },
+    #[error("its list of tracks is broken")]
+    Tracks,
+    #[error("sector {0} is not on its track")]
+    MissingSector(usize),
     #[error("a record runs past the end of the file's sector {0}")]
     RecordOverrun(usize),
     #[error("it claims {claimed} records, and its sectors hold {held}")]

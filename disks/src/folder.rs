@@ -1,14 +1,14 @@
 //! A host folder used as a disk.
 //!
-//! Its files are the plain files directly inside it. Links and subfolders are not on the disk, and a TI name is only
+//! Its files are the plain files directly inside it. Links are not on the disk, and a TI name is only
 //! ever one path component, so nothing outside the folder can be reached.
 
-use std::collections::BTreeMap;
-use std::fs;
+use std::fs::{self, FileType};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::host::{self, LARGEST_FILE};
-use crate::{Disk, Entry, Error, Headed, Name, Result, TiFile, Volume};
+use crate::{Disk, Entry, Error, FolderNames, Headed, Name, Result, TiFile, Volume};
 
 #[derive(Clone, Debug)]
 pub struct Folder {
@@ -21,24 +21,24 @@ impl Folder {
         Ok(Folder { path: path.canonicalize().map_err(Error::host(path))? })
     }
 
-    /// Where `MAZE` and `maze.bas` both stand for one name, the exact spelling wins, and then the first in order.
-    fn paths(&self) -> Result<BTreeMap<Name, PathBuf>> {
-        let mut found = Vec::new();
-        for entry in fs::read_dir(&self.path).map_err(Error::host(&self.path))? {
-            let entry = entry.map_err(Error::host(&self.path))?;
-            let Ok(host_name) = entry.file_name().into_string() else { continue };
-            if let (Ok(name), true) = (Name::from_host(&host_name), entry.file_type().is_ok_and(|it| it.is_file())) {
-                found.push((name.to_host() != host_name, entry.path(), name));
-            }
-        }
-        found.sort();
-        Ok(found.into_iter().rev().map(|(_, path, name)| (name, path)).collect())
+    /// What is directly in the folder and of this kind, links left out.
+    fn entries(&self, is_wanted: fn(&FileType) -> bool) -> Result<Vec<PathBuf>> {
+        let entries = fs::read_dir(&self.path).and_then(Iterator::collect::<io::Result<Vec<_>>>);
+        let entries = entries.map_err(Error::host(&self.path))?.into_iter();
+        Ok(entries
+            .filter(|entry| entry.file_type().is_ok_and(|kind| is_wanted(&kind)))
+            .map(|entry| entry.path())
+            .collect())
+    }
+
+    fn paths(&self) -> Result<FolderNames> {
+        Ok(FolderNames::new(self.entries(FileType::is_file)?, host::start_of))
     }
 
     /// The host file that a write or delete of `name` may destroy. One that only stands for the name, such as
     /// `maze.bas`, counts only if it has a TI header: a program must not cost its author the source.
     fn changeable(&self, name: &Name) -> Result<Option<PathBuf>> {
-        let Some(path) = self.paths()?.remove(name) else { return Ok(None) };
+        let Some(path) = self.paths()?.get(name).map(PathBuf::from) else { return Ok(None) };
         match Headed::read(&host::read_limited(&path, LARGEST_FILE)?) {
             Ok(Some(headed)) if headed.file.is_protected() => Err(Error::Protected(*name)),
             Ok(None) if !path.ends_with(name.to_host()) => Ok(None),
@@ -58,12 +58,12 @@ impl Disk for Folder {
 
     /// Files that can't be read are left out.
     fn catalog(&self) -> Result<Vec<Entry>> {
-        let entry = |(name, path): (Name, PathBuf)| Some(Entry::of(name, &read_file(&path).ok()?));
-        Ok(self.paths()?.into_iter().filter_map(entry).collect())
+        let entry = |(name, path): (Name, &Path)| Some(Entry::of(name, &read_file(path).ok()?));
+        Ok(self.paths()?.iter().filter_map(entry).collect())
     }
 
     fn read(&self, name: &Name) -> Result<TiFile> {
-        read_file(name.find_in(&self.paths()?).ok_or(Error::NotFound(*name))?)
+        read_file(self.paths()?.find(name).ok_or(Error::NotFound(*name))?)
     }
 
     fn write(&mut self, name: &Name, file: &TiFile) -> Result<()> {
@@ -76,8 +76,13 @@ impl Disk for Folder {
     fn delete(&mut self, name: &Name) -> Result<()> {
         match self.changeable(name)? {
             Some(path) => fs::remove_file(&path).map_err(Error::host(&path)),
-            None if self.paths()?.contains_key(name) => Err(Error::Protected(*name)),
+            None if self.paths()?.find(name).is_some() => Err(Error::Protected(*name)),
             None => Err(Error::NotFound(*name)),
         }
+    }
+
+    fn subfolder(&self, name: &Name) -> Result<Box<dyn Disk + Send>> {
+        let folders = FolderNames::new(self.entries(FileType::is_dir)?, |_| Vec::new());
+        Ok(Box::new(Folder { path: folders.find(name).ok_or(Error::NotFound(*name))?.into() }))
     }
 }

@@ -17,6 +17,12 @@ pub struct Headed {
     pub file: TiFile,
 }
 
+/// The name that a file's header would have, by its first bytes.
+pub(crate) fn name_in(start: &[u8]) -> Option<Name> {
+    let header = start.get(..HEADER)?;
+    printable_name(if header.starts_with(TIFILES) { &header[TIFILES_NAME..] } else { header })
+}
+
 impl Headed {
     /// Reads a TIFILES or V9T9 file, told by its contents. `None` means that the bytes have neither header.
     pub fn read(bytes: &[u8]) -> Result<Option<Headed>> {

@@ -23,6 +23,12 @@ pub fn read_limited(path: &Path, limit: u64) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// As much of a file as a header takes, or nothing if it can't be read.
+pub fn start_of(path: &Path) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    File::open(path).and_then(|file| file.take(128).read_to_end(&mut bytes)).map_or(Vec::new(), |_| bytes)
+}
+
 /// Creates or replaces a file. Whatever happens, it holds either all of its old bytes or all of the new.
 /// A link is followed, and a read-only file is refused, as by a plain write.
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {

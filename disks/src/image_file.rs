@@ -68,6 +68,9 @@ impl ImageStore for ImageFile {
     }
 
     fn save(&mut self, bytes: &[u8]) -> Result<()> {
+        if crate::is_track_image(&self.stored) {
+            return Err(Error::ReadOnly);
+        }
         host::replace_unchanged(&self.path, &self.stored, bytes)?;
         self.stored = bytes.into();
         Ok(())

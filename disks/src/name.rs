@@ -1,6 +1,5 @@
 //! The name of a file or a disk, and its safe spelling on the host.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
@@ -45,28 +44,38 @@ impl Name {
         self.0.eq_ignore_ascii_case(&other.0)
     }
 
-    /// Among the files of a folder: that of this name, or else one like it.
-    pub fn find_in<'a, T>(&self, files: &'a BTreeMap<Name, T>) -> Option<&'a T> {
-        files.get(self).or_else(|| files.iter().find(|(name, _)| name.is_like(self)).map(|(_, file)| file))
-    }
-
     pub fn padded(&self) -> &[u8; LENGTH] {
         &self.0
     }
 
-    /// One harmless path component. Any byte that a host could take for more than a letter is spelt `%HH`.
+    /// One harmless path component. A slash between two other characters is a period, as on TIPI. Any other byte
+    /// that a host could take for more than a letter is spelt `%HH`.
     pub fn to_host(&self) -> String {
-        let upper = String::from_utf8_lossy(self.as_bytes()).to_ascii_uppercase();
+        let stem = self.as_bytes().split(|&byte| byte == b'/').next().unwrap_or_default();
+        let upper = String::from_utf8_lossy(stem).to_ascii_uppercase();
         let numbered = upper.strip_suffix(|last: char| last.is_ascii_digit());
         let is_device = DEVICES.contains(&upper.as_str()) || numbered.is_some_and(|s| NUMBERED_DEVICES.contains(&s));
         let spell = |(at, &byte): (usize, &u8)| {
+            let is_between = |side: Option<&u8>| side.is_some_and(|&side| side != b'/');
+            if byte == b'/' && at > 0 && is_between(self.0.get(at - 1)) && is_between(self.as_bytes().get(at + 1)) {
+                return ".".into();
+            }
             let plain = byte.is_ascii_alphanumeric() || HOST_PUNCTUATION.contains(&byte);
             if plain && !(is_device && at == 0) { char::from(byte).to_string() } else { format!("%{byte:02X}") }
         };
         self.as_bytes().iter().enumerate().map(spell).collect()
     }
 
-    /// The inverse of [`Name::to_host`]. A host name with an extension, such as `maze.tfi`, stands for `MAZE`.
+    /// The inverse of [`Name::to_host`]. `LEVEL.1` is `LEVEL/1` if its header, which `start` gives, says so.
+    pub fn of_host_file(host: &str, start: impl FnOnce() -> Vec<u8>) -> Result<Name, BadName> {
+        let slashed = host.contains('.').then(|| Name::from_host(&host.replace('.', "/")).ok()).flatten();
+        match slashed {
+            Some(name) if crate::header::name_in(&start()) == Some(name) => Ok(name),
+            _ => Name::from_host(host),
+        }
+    }
+
+    /// The same without a look at the file. A host name with an extension, such as `maze.tfi`, stands for `MAZE`.
     pub fn from_host(host: &str) -> Result<Name, BadName> {
         let stem = host.split_once('.').map_or(host.to_owned(), |(stem, _)| stem.to_ascii_uppercase());
         let (mut rest, mut bytes) = (stem.as_bytes(), Vec::new());

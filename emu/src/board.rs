@@ -9,10 +9,13 @@ use crate::memory::{Card, Mapping, Memory};
 use crate::sound::{Mixer, Oscillators, Sn76489};
 use crate::speech::{Speech, Wiring};
 use crate::tms9901::Tms9901;
-use crate::{Config, Keyboard, Picture, Scan, Vdp};
+use crate::{CartridgeRam, Config, Keyboard, Picture, Scan, Vdp};
 
 const SOUND_WAITS: Cycles = 28;
+const F18A_LOCK: u8 = 57;
 const SAMS_BASE: u16 = 0x1E00;
+/// Every other bit from the one after this chooses a bank.
+const SUPER_CART_BITS: u16 = 0x400;
 const DISK_BASE: u16 = 0x1100;
 /// Where the host card goes to make room for TI's controller, and to be asked before it.
 const FIRST_CARD_BASE: u16 = 0x1000;
@@ -183,6 +186,7 @@ impl Board {
                 self.catch_up_video(now);
                 if self.chips.vdp.write_address(byte) {
                     self.update_interrupt(now);
+                    self.notice_other_chips(byte & 0x3F);
                 }
             }
             0x9C00 => return now + self.chips.grom.write_data(&self.grom_space),
@@ -199,6 +203,17 @@ impl Board {
             _ => {}
         }
         now
+    }
+
+    /// After a write to a video register, whose number may have more bits than the 9918A looks at.
+    fn notice_other_chips(&mut self, register: u8) {
+        let what = match (register, self.chips.vdp.registers()[usize::from(register & 7)]) {
+            (F18A_LOCK, 0x1C) => "looks for an F18A",
+            (0, mode) if mode & 0xFC != 0 && mode & 0xF1 == 0 => "sets a screen mode of the V9938 or the F18A",
+            _ => return,
+        };
+        self.devices
+            .report(format!("the program {what}. Only the TMS9918A is emulated, so it can't run if it needs that"));
     }
 
     #[inline(never)]
@@ -266,7 +281,7 @@ impl Board {
             (Card::Sams, 1, _) => mapping.sams_on = value,
             (Card::DiskController, 1.., Some(controller)) => controller.write_bit(bit, value, now),
             (Card::Host, 1.., _) if value => {
-                host_card.serve(bit, &mut Machine { memory: &mut self.memory, vdp, devices: &mut self.devices });
+                host_card.serve(bit, &mut Machine { memory: &mut self.memory, vdp, devices: &mut self.devices, now });
             }
             _ => {}
         }
@@ -342,6 +357,9 @@ impl Bus for Board {
             }
         } else if let Some(card) = self.card_at(bit) {
             self.write_card_bit(card, bit & 0x7F, value, now);
+        } else if value && bit & !0xE == SUPER_CART_BITS + 1 && self.memory.cartridge_ram == CartridgeRam::SuperCart {
+            self.chips.mapping.bank = bit >> 1 & 7;
+            self.memory.map_bank(self.chips.mapping.bank);
         }
     }
 }

@@ -17,6 +17,17 @@ pub enum Banking {
     Inverted,
 }
 
+/// It starts with what the cartridge's files have there.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum CartridgeRam {
+    #[default]
+    None,
+    /// 4K at >7000.
+    MiniMemory,
+    /// All of >6000 to >7FFF. The CRU chooses among its banks, as on the Super Space.
+    SuperCart,
+}
+
 /// The default is an empty slot.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Cartridge {
@@ -24,8 +35,7 @@ pub struct Cartridge {
     pub(crate) rom: Vec<u8>,
     /// From GROM address >6000 on.
     pub(crate) grom: Vec<u8>,
-    /// Mini Memory's RAM at >7000.
-    pub(crate) has_ram: bool,
+    pub(crate) ram: CartridgeRam,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -55,7 +65,22 @@ impl Cartridge {
         if banking == Banking::Inverted {
             rom = rom.rchunks(BANK).flatten().copied().collect();
         }
-        Ok(Cartridge { rom, grom, has_ram: false })
+        Ok(Cartridge { rom, grom, ram: CartridgeRam::None })
+    }
+
+    pub fn with_ram(mut self, ram: CartridgeRam) -> Cartridge {
+        if ram == CartridgeRam::SuperCart && self.rom.is_empty() {
+            self.rom.resize(BANK, 0);
+        }
+        Cartridge { ram, ..self }
+    }
+
+    pub fn rom_size(&self) -> usize {
+        self.rom.len()
+    }
+
+    pub fn grom(&self) -> &[u8] {
+        &self.grom
     }
 
     /// From the files `NAMEC.bin`, `NAMED.bin` and `NAMEG.bin`, any of which may be empty.
@@ -99,7 +124,11 @@ impl Cartridge {
                 Cartridge::from_set(rom, &second, grom)
             }
             "paged379i" => Cartridge::new(rom, Banking::Inverted, grom),
-            "minimem" => Ok(Cartridge { has_ram: true, ..Cartridge::new(rom, Banking::Forward, grom)? }),
+            "minimem" => Ok(Cartridge::new(rom, Banking::Forward, grom)?.with_ram(CartridgeRam::MiniMemory)),
+            "super" => {
+                let ram = if rom.is_empty() { vec![0; 4 * BANK] } else { rom };
+                Ok(Cartridge::new(ram, Banking::Forward, grom)?.with_ram(CartridgeRam::SuperCart))
+            }
             other => Err(CartridgeError::Board(other.into())),
         }
     }

@@ -29,6 +29,8 @@ pub enum Expansion {
     Fast,
     /// The 1 MB SAMS card.
     Sams,
+    /// A bare console.
+    Absent,
 }
 
 #[derive(Clone, Debug, Default)]

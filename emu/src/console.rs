@@ -9,7 +9,7 @@ use crate::memory::Mapping;
 use crate::observer::Observed;
 use crate::sound::{Mixer, Oscillators};
 use crate::tms9901::Tms9901;
-use crate::{Board, Config, Drive, FirmwareError, Keyboard, Observer, Picture, Scan, Sink, Stops};
+use crate::{Board, Clock, Config, Drive, FirmwareError, Keyboard, Observer, Output, Picture, Scan, Sink, Stops};
 
 pub struct Console {
     pub cpu: Cpu,
@@ -140,15 +140,19 @@ impl Console {
         &self.board.sound_writes
     }
 
-    /// Puts a disk into DSK1, DSK2 or DSK3, for `unit` 0 to 2.
+    /// Puts a disk into one of DSK1 to DSK4, for `unit` 0 to 3.
     pub fn insert_disk(&mut self, unit: usize, drive: Drive) {
         self.flush_disks();
-        self.board.devices.drives[unit] = Some(drive);
+        self.board.devices.insert(unit, drive);
     }
 
-    /// Gives the device PIO somewhere to print to.
-    pub fn attach_printer(&mut self, printer: Sink) {
-        self.board.devices.printer = Some(printer);
+    /// Gives a device somewhere to print to.
+    pub fn attach_printer(&mut self, output: Output, printer: Sink) {
+        self.board.devices.outputs[output as usize] = Some(printer);
+    }
+
+    pub fn attach_clock(&mut self, clock: Clock) {
+        self.board.devices.clock = Some(clock);
     }
 
     /// Writes out what the program has written to files that it has not closed.

@@ -19,10 +19,10 @@ mod tms9901;
 mod vdp;
 
 pub use board::Board;
-pub use cartridge::{Banking, Cartridge, CartridgeError};
+pub use cartridge::{Banking, Cartridge, CartridgeError, CartridgeRam};
 pub use config::{CYCLES_PER_SECOND, Config, Expansion, Firmware, FirmwareError, Standard};
 pub use console::{Console, Pause};
-pub use disk::{Drive, Sink};
+pub use disk::{Clock, Drive, Output, Sink};
 pub use keyboard::{Chord, Key, Keyboard, Scan};
 pub use observer::{Access, Observer, Stops};
 pub use saved_state::{StateError, is_saved_state};

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use tms9900::Cycles;
 
 use crate::cartridge::BANK;
-use crate::{Config, Expansion};
+use crate::{CartridgeRam, Config, Expansion};
 
 const MULTIPLEXER_WAITS: u8 = 4;
 /// As a page's offset, it leads past the end of the array. The bounds check thus doubles as the test for a port.
@@ -49,7 +49,8 @@ pub struct Memory {
     waits: [u8; 256],
     cartridge: usize,
     banks: usize,
-    has_cartridge_ram: bool,
+    pub cartridge_ram: CartridgeRam,
+    has_expansion: bool,
     pub has_sams: bool,
 }
 
@@ -65,13 +66,17 @@ impl Memory {
             waits: [MULTIPLEXER_WAITS; 256],
             cartridge,
             banks: (rom.len() / BANK).max(1),
-            has_cartridge_ram: config.cartridge.has_ram,
+            cartridge_ram: config.cartridge.ram,
+            has_expansion: config.expansion != Expansion::Absent,
             has_sams,
         };
         memory.fill(CONSOLE_ROM, &config.firmware.rom);
         memory.fill(HOST_CARD, &config.firmware.host_card);
         memory.fill(DISK_CONTROLLER, config.firmware.disk_controller.as_deref().unwrap_or_default());
         memory.fill(cartridge, rom);
+        if memory.cartridge_ram == CartridgeRam::MiniMemory {
+            memory.fill(CARTRIDGE_RAM, rom.get(BANK / 2..BANK).unwrap_or_default());
+        }
 
         memory.map_rom(0x0000..0x2000, CONSOLE_ROM);
         for mirror in (0x8000..0x8400).step_by(0x100) {
@@ -115,7 +120,8 @@ impl Memory {
             }
             Some(Card::Sams) => self.read_offsets[0x40..0x60].fill(PORT),
         }
-        for (number, block) in EXPANSION_BLOCKS.into_iter().enumerate() {
+        let has_expansion = self.has_expansion;
+        for (number, block) in EXPANSION_BLOCKS.into_iter().enumerate().filter(|_| has_expansion) {
             let page = match (self.has_sams, mapping.sams_on) {
                 (false, _) => number,
                 (true, false) => block,
@@ -126,9 +132,12 @@ impl Memory {
     }
 
     pub fn map_bank(&mut self, bank: u16) {
-        self.map_rom(0x6000..0x8000, self.cartridge + (usize::from(bank) & (self.banks - 1)) * BANK);
-        if self.has_cartridge_ram {
-            self.map_ram(0x7000..0x8000, CARTRIDGE_RAM);
+        let place = self.cartridge + (usize::from(bank) & (self.banks - 1)) * BANK;
+        self.map_rom(0x6000..0x8000, place);
+        match self.cartridge_ram {
+            CartridgeRam::None => {}
+            CartridgeRam::MiniMemory => self.map_ram(0x7000..0x8000, CARTRIDGE_RAM),
+            CartridgeRam::SuperCart => self.map_ram(0x6000..0x8000, place),
         }
     }
 
@@ -154,12 +163,21 @@ impl Memory {
         self.words[(DISK_CONTROLLER + usize::from(address & 0x1FFF)) / 2]
     }
 
+    fn ram_words(&self) -> Range<usize> {
+        SCRATCHPAD / 2..if self.cartridge_ram == CartridgeRam::SuperCart {
+            self.words.len()
+        } else {
+            self.cartridge / 2
+        }
+    }
+
     pub fn ram(&self) -> &[u16] {
-        &self.words[SCRATCHPAD / 2..self.cartridge / 2]
+        &self.words[self.ram_words()]
     }
 
     pub fn ram_mut(&mut self) -> &mut [u16] {
-        &mut self.words[SCRATCHPAD / 2..self.cartridge / 2]
+        let words = self.ram_words();
+        &mut self.words[words]
     }
 
     /// A byte, without side effects. Ports read as 0.

@@ -53,7 +53,7 @@ impl Console {
     pub(crate) fn check_fit(&self, snapshot: &Snapshot) -> Result<(), OtherMachine> {
         let parts = |chips: &Chips| (chips.vdp.standard(), chips.controller.is_some(), chips.speech.is_some());
         let fits = snapshot.fingerprint == self.fingerprint
-            && snapshot.ram.len() == self.board.memory.ram().len()
+            && snapshot.ram.len() <= self.board.memory.ram().len()
             && parts(&snapshot.chips) == parts(&self.board.chips);
         if fits { Ok(()) } else { Err(OtherMachine) }
     }
@@ -65,7 +65,8 @@ impl Console {
         self.flush_disks();
         self.cpu = Cpu { pc, wp, status: Status::from_word(status), clock, idle, switched_at };
         self.paused_at = None;
-        self.board.memory.ram_mut().copy_from_slice(ram);
+        // A state of 0.1.0 has no RAM of a Super Cart's.
+        self.board.memory.ram_mut()[..ram.len()].copy_from_slice(ram);
         self.board.memory.map(&chips.mapping);
         self.board.chips.clone_from(chips);
         let Board { chips, devices, memory, .. } = &mut self.board;

@@ -105,3 +105,16 @@ fn formatting_the_second_side_doubles_the_image_even_with_sector_0_wiped() {
     card.write(DATA_IN, &track);
     assert_eq!(card.finish()[719 * SECTOR..], [9; SECTOR]);
 }
+
+#[test]
+fn a_multiple_read_or_write_goes_on_to_the_tracks_end() {
+    let mut card = Card::new();
+    card.write(SECTOR_IN, &[7]);
+    card.write(COMMAND, &[0xB8]);
+    card.write(DATA_IN, &[[7; SECTOR], [8; SECTOR]].concat());
+    assert_eq!(card.read(STATUS, 1), [0x10]);
+    card.write(SECTOR_IN, &[6]);
+    card.write(COMMAND, &[0x98]);
+    assert_eq!(card.read(DATA_OUT, 3 * SECTOR), [[0xE5; SECTOR], [7; SECTOR], [8; SECTOR]].concat());
+    assert_eq!(card.read(STATUS, 1), [0x10]);
+}

@@ -12,7 +12,7 @@ pub const CONSOLE_ROM: &[u8] = assembled!("console");
 /// GROMs 0 to 2, at 8K intervals: the title, the menus, the loader, the routines that programs call, and the fonts.
 pub const CONSOLE_GROM: &[u8] = assembled!("grom");
 
-/// The DSR of the emulator's host card: DSK1 to DSK3, and PIO.
+/// The DSR of the emulator's host card: the disks, the printers, the clock and the cassette.
 pub const HOST_CARD: &[u8] = assembled!("host_card");
 
 /// The same three as release 0.1.0 had them. Its saved states have none of their own, and may be anywhere in these.
@@ -24,6 +24,12 @@ pub const RELEASE_0_1_0: [&[u8]; 3] =
 pub const LAUNCHER: &[u8] = assembled!("launcher");
 pub const LAUNCHER_START: u16 = 0xA000;
 pub const LAUNCHER_DONE: u16 = LAUNCHER_START + 8;
+
+/// Editor/Assembler's utilities for object code. They start the program whose address is at [`UTILITIES_ENTRY`], when
+/// they are themselves started at the word after that.
+pub const UTILITIES: &[u8] = assembled!("utilities");
+pub const UTILITIES_PLACE: u16 = 0x2100;
+pub const UTILITIES_ENTRY: u16 = 0x2124;
 
 /// The workspace in which a loader enters a program. The launcher leaves a way to the title screen in its R11.
 pub const GPL_WORKSPACE: u16 = 0x83E0;

@@ -6,7 +6,7 @@ use disks::{Geometry, Name};
 
 #[derive(Clone, Default, clap::Args)]
 pub struct OutputArgs {
-    /// NAME.dsk, a disk; NAME8.bin or NAME.rpk, a cartridge; NAME.html, a web page; NAME.a99, the listing; with --format, a folder
+    /// NAME.dsk, a disk; NAME8.bin or NAME.rpk, a cartridge; NAMEG.bin, one with a GROM; NAME.html, a web page; NAME.a99, the listing; with --format, a folder
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
     /// The program's name on the disk and in the menu [default: from FILE's]

@@ -37,11 +37,12 @@ impl OutputArgs {
             Some(Format::Xb) => volume::write_folder(self, &inputs_spared, members, Form::Basic),
             None if self.ends_with(".dsk") => volume::write_disk(self, members),
             None if self.ends_with("8.bin") => self.write_bytes(inputs, Kind::Rom, &output::cartridge(members)?),
+            None if self.ends_with("g.bin") => self.write_with_grom(inputs, output::cartridge(members)?),
             None if self.ends_with(".rpk") => self.write_bytes(inputs, Kind::Rpk, &rpk(&output::cartridge(members)?)?),
             None if self.ends_with(".html") => self.write_page(inputs, members),
             None => {
                 bail!(
-                    "{} must end in .dsk, 8.bin, .rpk, .html or .a99, or be a folder for --format",
+                    "{} must end in .dsk, 8.bin, G.bin, .rpk, .html or .a99, or be a folder for --format",
                     self.output.display()
                 )
             }
@@ -61,6 +62,19 @@ impl OutputArgs {
         let title = self.output.file_stem().unwrap_or_default().to_string_lossy();
         let page = workbench::game_page(player, &title, &workbench::new_disk(members, data)?)?;
         self.replace(&[inputs, &self.add].concat(), Kind::GamePage, page.as_bytes())
+    }
+
+    /// NAMEG.bin, and NAMEC.bin beside it, in the same case.
+    fn write_with_grom(&self, inputs: &[PathBuf], rom: Vec<u8>) -> Result<()> {
+        let (rom, grom) = output::with_grom(rom);
+        let name = self.output.file_name().unwrap_or_default().to_string_lossy();
+        let (stem, ending) = name.split_at(name.len() - "G.bin".len());
+        let output = self.output.with_file_name(format!("{stem}{}", ending.replace('G', "C").replace('g', "c")));
+        if !self.force {
+            Destinations::sparing(inputs).claim(&self.output, Kind::Rom)?;
+        }
+        OutputArgs { output, ..self.clone() }.write_bytes(inputs, Kind::Rom, &rom)?;
+        self.write_bytes(inputs, Kind::Rom, &grom)
     }
 
     /// For the outputs that hold no files.

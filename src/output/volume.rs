@@ -106,6 +106,7 @@ pub fn write_disk(args: &OutputArgs, members: &[Member]) -> Result<()> {
     let path = args.output.display();
     let is_file = args.output.is_file();
     let stored = if is_file { disks::read_limited(&args.output, disks::LARGEST_FILE)? } else { Vec::new() };
+    ensure!(args.force || !disks::is_track_image(&stored), "{path} is an image of tracks; --force replaces it");
     let blank = Image::format(&members[0].name, args.size.unwrap_or(Geometry::SSSD));
     let old = match old_image(&stored) {
         Err(_) if stored.is_empty() || args.force => blank.clone(),
@@ -144,7 +145,8 @@ pub fn write_folder(args: &OutputArgs, inputs: &Destinations, members: &[Member]
     fs::create_dir_all(&args.output).with_context(|| format!("cannot create the folder {}", args.output.display()))?;
     let folder = Folder::open(&args.output)?;
     let path_of = |name: &Name| args.output.join(name.to_host());
-    let exact = |entry: fs::DirEntry| Name::from_host(entry.file_name().to_str()?).ok();
+    let exact =
+        |entry: fs::DirEntry| Name::of_host_file(entry.file_name().to_str()?, || disks::start_of(&entry.path())).ok();
     let present = fs::read_dir(&args.output)?.flatten().filter_map(exact);
     let present = present.filter(|name| path_of(name).symlink_metadata().is_ok()).collect();
     let plan = Plan::new(args, members, form, &folder, &present)?;

@@ -15,11 +15,11 @@ use crate::{report, roms};
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "The console")]
 pub struct Machine {
-    /// DSK1, then DSK2 and DSK3: a sector image or a folder. Programs can change it [default: DSK1 reads the files
+    /// DSK1, then DSK2 to DSK4: a disk image or a folder. Programs can change it [default: DSK1 reads the files
     /// beside FILE, and writes to the folder NAME.saves]
     #[arg(long = "disk", value_name = "PATH")]
     pub disks: Vec<PathBuf>,
-    /// A cartridge: NAME8.bin, NAME9.bin or NAME3.bin, one of a set NAMEC.bin, NAMED.bin, NAMEG.bin, or an .rpk
+    /// A cartridge: NAME8.bin, NAME9.bin or NAME3.bin, one of a set NAMEC.bin, NAMED.bin, NAMEG.bin, an .rpk, a .ctg or a .zip
     #[arg(long, value_name = "FILE")]
     pub cart: Option<PathBuf>,
     /// The contents of a NAME8.bin, for the slot if `cart` leaves it empty.
@@ -31,6 +31,9 @@ pub struct Machine {
     /// Add what is printed to PIO to this file
     #[arg(long, value_name = "FILE")]
     pub pio: Option<PathBuf>,
+    /// Add what is printed to RS232 to this file
+    #[arg(long, value_name = "FILE")]
+    pub rs232: Option<PathBuf>,
     /// A European console, with 50 frames a second
     #[arg(long)]
     pub pal: bool,
@@ -72,8 +75,10 @@ impl Machine {
             disks: self.disks.clone(),
             home: None,
             printout: self.pio.clone(),
+            serial: self.rs232.clone(),
             seed: self.seed,
             medium: if self.cartridge { Medium::Cartridge } else { Medium::Disk },
+            ..Setup::default()
         };
         match (&self.cart, &self.rom) {
             (Some(path), _) => setup.plug_in(&Host, path)?,
@@ -88,6 +93,7 @@ impl Machine {
         let mut setup = Setup { home: file.map(Home::beside), ..self.setup()? };
         if is_in_window {
             setup.seed.get_or_insert_with(|| fastrand::u16(..));
+            setup.time = chrono::Local::now().naive_local();
         }
         let launch = match file {
             Some(path) => report::telling(|messages| Launch::open(&Host, path, settings, setup, messages))?,
@@ -114,7 +120,7 @@ impl Machine {
     pub(crate) fn destinations(&self, file: Option<&Path>, steps: &[Step]) -> Result<Destinations> {
         let inputs = self.disks.iter().chain(&self.cart).map(PathBuf::as_path).chain(file);
         let mut destinations = Destinations::sparing(inputs);
-        self.pio.iter().try_for_each(|path| destinations.claim(path, Kind::Printout))?;
+        self.pio.iter().chain(&self.rs232).try_for_each(|path| destinations.claim(path, Kind::Printout))?;
         for step in steps {
             match step {
                 Step::Png(path) => destinations.claim(path, Kind::Png)?,

@@ -12,21 +12,21 @@ use crate::menus::{disk_of, greeter};
 const BEEP: &str = " LI R1,B\n LI R2,4\nS MOVB *R1+,@>8400\n DEC R2\n JNE S\n LI R2,1000\nP DEC R2\n JNE P\n MOVB *R1,@>8400\n\
                     \x20JMP $\nB BYTE 222,>8E,>0F,>90,221";
 
-struct Folder(TempDir);
+pub struct Folder(pub TempDir);
 
 impl Folder {
-    fn with(files: &[(&str, &[u8])]) -> Folder {
+    pub fn with(files: &[(&str, &[u8])]) -> Folder {
         let folder = Folder(tempfile::tempdir().unwrap());
         files.iter().for_each(|(name, bytes)| fs::write(folder.0.path().join(name), bytes).unwrap());
         folder
     }
 
-    fn read(&self, name: &str) -> Vec<u8> {
+    pub fn read(&self, name: &str) -> Vec<u8> {
         fs::read(self.0.path().join(name)).unwrap()
     }
 
     /// What it prints if it succeeds, and its complaint if not.
-    fn xb99(&self, line: &str) -> Result<String, String> {
+    pub fn xb99(&self, line: &str) -> Result<String, String> {
         let mut command = Command::new(env!("CARGO_BIN_EXE_xb99"));
         command.current_dir(self.0.path()).args(line.split(' '));
         let output = command.env("SDL_VIDEODRIVER", "none").output().unwrap();

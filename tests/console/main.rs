@@ -4,6 +4,8 @@
 
 mod cartridges;
 mod cli;
+mod collections;
+mod devices;
 mod disk;
 mod firmware;
 mod gpl_bench;

@@ -6,6 +6,7 @@ mod flat;
 mod instruction;
 mod isa;
 pub mod link;
+pub mod object;
 pub mod symbolic;
 
 pub use cpu::{Bus, Cpu, Status};

@@ -5,12 +5,15 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use disks::option5::{Part, next_name};
 use disks::{Disk, FileKind, Headed, Image, Name};
+use xbcompiler::forms::{self, Wrapped};
+use xbcompiler::output::{AUTOSTART, signposted};
 
-use crate::cartridge;
+use crate::cartridge::js99er::Title;
 use crate::files::Files;
 use crate::program::Program;
 use crate::setup::Setup;
 use crate::source::Source;
+use crate::{archive, cartridge, disk_menu, object_code};
 
 const LARGEST_FILE: u64 = 33 << 20;
 
@@ -29,12 +32,12 @@ impl Input {
         let input = if Image::is_image(&bytes) {
             setup.disks.insert(0, path.into());
             on_disk(bytes, path, setup)
-        } else if Part::read(&contents(&bytes)).is_some() {
-            from_loose_files(files, path).map(Input::Code)
-        } else if cartridge::is_cartridge(path, &bytes) {
+        } else if cartridge::is_cartridge(path, &bytes) && Part::read(&contents(&bytes)).is_none() {
             return setup.plug_in(files, path).map(|()| Input::Menu("2"));
+        } else if archive::is_zip(&bytes) {
+            from_zip(&bytes, path, setup)
         } else {
-            Ok(Input::Basic(Source::new(path, bytes, None)))
+            from_file(files, path, bytes, setup)
         };
         input.with_context(|| format!("cannot run {}", path.display()))
     }
@@ -46,6 +49,45 @@ pub fn basic_in(files: &dyn Files, path: &Path) -> Result<Option<String>> {
         Input::Basic(source) => Some(source.text(files)),
         Input::Code(_) | Input::Menu(_) => None,
     })
+}
+
+fn from_zip(bytes: &[u8], path: &Path, setup: &mut Setup) -> Result<Input> {
+    if let Some(cartridge) = cartridge::from_zip(bytes)? {
+        setup.config.cartridge = cartridge;
+        return Ok(Input::Menu("2"));
+    }
+    let image =
+        archive::disk_in(bytes)?.context("it holds no cartridge and no disk image: unpack it, and give a file")?;
+    setup.disks.insert(0, path.into());
+    on_disk(image, path, setup)
+}
+
+fn from_file(files: &dyn Files, path: &Path, bytes: Vec<u8>, setup: &mut Setup) -> Result<Input> {
+    let beside = |name: &Name| Ok(contents(&files.read(&path.with_file_name(name.to_host()), LARGEST_FILE)?));
+    let program = if Part::read(&contents(&bytes)).is_some() {
+        from_loose_files(files, path)?
+    } else if let Some(first) = signposted(&contents(&bytes)) {
+        from_named_files(first, beside)?
+    } else if let Some(records) = object_code::records(&bytes) {
+        object_code::program(&records)?
+    } else if let Some(title) = Title::read(&bytes) {
+        let Some(program) = title.program()? else {
+            setup.config.cartridge = title.cartridge()?;
+            return Ok(Input::Menu("2"));
+        };
+        program
+    } else {
+        return basic_or_wrapped(Source::new(path, bytes, None));
+    };
+    Ok(Input::Code(program))
+}
+
+/// What is refused as BASIC for the machine code behind its lines is started as that.
+fn basic_or_wrapped(source: Source) -> Result<Input> {
+    match forms::wrapped(&source.bytes).filter(|_| source.parse().is_machine_code) {
+        Some(Wrapped { segments, entry }) => Program::starting_at(entry, &segments).map(Input::Code),
+        None => Ok(Input::Basic(source)),
+    }
 }
 
 /// A file's bytes without any TIFILES or V9T9 header.
@@ -84,16 +126,40 @@ fn on_disk(bytes: Vec<u8>, path: &Path, setup: &Setup) -> Result<Input> {
             starts.push(name);
         }
     }
-    if let Ok(load) = read(&xbcompiler::output::AUTOSTART.parse()?) {
+    if let Ok(load) = read(&AUTOSTART.parse()?) {
         let is_named = |name: &[u8]| load.windows(name.len() + 1).any(|text| text[0] == b'.' && text[1..] == *name);
         starts.retain(|name| is_named(name.as_bytes()));
         starts.sort_by_key(|name| std::cmp::Reverse(name.as_bytes().len()));
         starts.truncate(1);
     }
     match starts[..] {
-        [] => Ok(Input::Basic(Source::new(path, image.into_bytes(), None))),
+        [] => without_option5(image, path),
         [name] => from_named_files(name, read).map(Input::Code),
         _ if setup.config.firmware.is_open => Ok(Input::Menu("1")),
         _ => bail!("it holds several programs; without --roms, the open firmware has a menu of them"),
+    }
+}
+
+/// A menu of its BASIC, or its BASIC, or else its only program of another kind.
+fn without_option5(image: Image, path: &Path) -> Result<Input> {
+    if let Some(menu) = disk_menu::menu(&image, path) {
+        return Ok(Input::Basic(menu));
+    }
+    let files: Vec<_> =
+        image.catalog()?.iter().filter_map(|entry| Some((entry.name, image.read(&entry.name).ok()?))).collect();
+    let source = Source::new(path, image.into_bytes(), None);
+    if source.is_basic() {
+        return Ok(Input::Basic(source));
+    }
+    let mut wrapped: Vec<_> =
+        files.iter().filter_map(|(name, file)| Some((name, forms::wrapped(&file.to_tifiles(name))?))).collect();
+    if wrapped.len() > 1 {
+        wrapped.retain(|(name, _)| name.as_bytes() == AUTOSTART.as_bytes());
+    }
+    let objects: Vec<_> = files.iter().filter_map(|(_, file)| object_code::records_in(file)).collect();
+    match (&wrapped[..], &objects[..]) {
+        ([(_, Wrapped { segments, entry })], _) => Program::starting_at(*entry, segments).map(Input::Code),
+        ([], [records]) => object_code::program(records).map(Input::Code),
+        _ => Ok(Input::Basic(source)),
     }
 }

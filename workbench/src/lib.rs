@@ -3,11 +3,13 @@
 //! It has no arguments, host files, clock or printing. A front end gives it [`Files`], loads a [`Project`] or opens any
 //! file as a [`Launch`], starts that as a [`Session`], and shows the [`Message`]s.
 
+mod archive;
 mod assets;
 pub mod cartridge;
 mod chain;
 mod compile;
 pub mod debug;
+mod disk_menu;
 pub mod editor;
 mod files;
 pub mod firmware;
@@ -20,6 +22,7 @@ pub mod link;
 mod memory_files;
 mod message;
 mod new_disk;
+mod object_code;
 mod picture;
 pub mod play;
 pub mod profile;

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, ensure};
-use disks::{Disk, Entry, Error, Image, Name, TiFile, Volume};
+use disks::{Disk, Entry, Error, FolderNames, Image, Name, TiFile, Volume};
 use emu::{Drive, Sink};
 
 use crate::files::Files;
@@ -99,11 +99,10 @@ struct Folder {
 }
 
 impl Folder {
-    fn paths(&self) -> BTreeMap<Name, PathBuf> {
-        let named = |path: PathBuf| Some((Name::from_host(path.file_name()?.to_str()?).ok()?, path));
-        let mut paths: Vec<_> = self.files.list(&self.path).into_iter().flatten().filter_map(named).collect();
-        paths.sort_by_key(|(name, path)| *path == self.exact(name));
-        paths.into_iter().collect()
+    fn paths(&self) -> FolderNames {
+        FolderNames::new(self.files.list(&self.path).into_iter().flatten(), |path| {
+            self.files.get(path).unwrap_or_default()
+        })
     }
 
     fn exact(&self, name: &Name) -> PathBuf {
@@ -121,12 +120,11 @@ impl Disk for Folder {
     }
 
     fn catalog(&self) -> disks::Result<Vec<Entry>> {
-        Ok(self.paths().into_keys().filter_map(|name| Some(Entry::of(name, &self.read(&name).ok()?))).collect())
+        Ok(self.paths().iter().filter_map(|(name, _)| Some(Entry::of(name, &self.read(&name).ok()?))).collect())
     }
 
     fn read(&self, name: &Name) -> disks::Result<TiFile> {
-        let bytes = name.find_in(&self.paths()).and_then(|path| self.files.get(path));
-        TiFile::from_host(&bytes.ok_or(Error::NotFound(*name))?)
+        TiFile::from_host(&self.paths().find(name).and_then(|path| self.files.get(path)).ok_or(Error::NotFound(*name))?)
     }
 
     fn write(&mut self, name: &Name, file: &TiFile) -> disks::Result<()> {
@@ -139,5 +137,18 @@ impl Disk for Folder {
         self.read(name)?;
         self.check_unprotected(name)?;
         self.files.tree().files.remove(&self.exact(name)).map(drop).ok_or(Error::Protected(*name))
+    }
+
+    fn subfolder(&self, name: &Name) -> disks::Result<Box<dyn Disk + Send>> {
+        let inside = self
+            .files
+            .tree()
+            .folders
+            .iter()
+            .filter(|path| path.parent() == Some(&self.path))
+            .cloned()
+            .collect::<Vec<_>>();
+        let path = FolderNames::new(inside, |_| Vec::new()).find(name).ok_or(Error::NotFound(*name))?.into();
+        Ok(Box::new(Folder { files: self.files.clone(), path }))
     }
 }

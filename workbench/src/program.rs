@@ -1,8 +1,9 @@
 //! Machine code that is ready to start, and where a run of it is over.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use disks::option5::Part;
 use emu::Board;
+use tms9900::asm::Segment;
 use xbcompiler::{Compiled, Pacing};
 
 /// 32K can't take more, even in pieces far smaller than is customary.
@@ -50,6 +51,27 @@ impl Program {
             }
         }
         bail!("it has more than {MOST_PARTS} files")
+    }
+
+    /// It starts at the first segment.
+    pub(crate) fn of_segments(segments: &[Segment]) -> Result<Program> {
+        for Segment { address, bytes } in segments {
+            let fits = *address >= 0x2000 && usize::from(*address) + bytes.len() <= 0x1_0000;
+            ensure!(fits, "its code at >{address:04X} is not in RAM");
+        }
+        Ok(Program { files: xbcompiler::output::option5(segments), ..Program::default() })
+    }
+
+    pub(crate) fn starting_at(entry: u16, segments: &[Segment]) -> Result<Program> {
+        let from_entry = |segment: &Segment| {
+            let bytes = segment.bytes.get(entry.checked_sub(segment.address)?.into()..)?.get(..2)?;
+            Some(Segment { address: entry, bytes: bytes.into() })
+        };
+        let first = segments
+            .iter()
+            .find_map(from_entry)
+            .with_context(|| format!("it has no code at >{entry:04X}, where it starts"))?;
+        Program::of_segments(&[&[first], segments].concat())
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Program> {

@@ -1,15 +1,18 @@
 //! What a console is made of, and what is plugged into it.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use emu::{Config, Console, Drive};
+use chrono::{NaiveDate, NaiveDateTime};
+use disks::Image;
+use emu::{Config, Console, Drive, Output, Sink};
 
 use crate::files::Files;
 use crate::home::Home;
-use crate::{cartridge, firmware};
+use crate::{archive, cartridge, firmware};
 
-const DRIVES: usize = 3;
+const DRIVES: usize = 4;
 
 /// Which of its built forms a project is run in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -28,6 +31,10 @@ pub struct Setup {
     pub home: Option<Home>,
     /// The file that PIO adds to.
     pub printout: Option<PathBuf>,
+    /// The file that RS232 adds to.
+    pub serial: Option<PathBuf>,
+    /// What CLOCK says at power-up.
+    pub time: NaiveDateTime,
     /// What RANDOMIZE starts from. Without one, every run is the same.
     pub seed: Option<u16>,
     pub medium: Medium,
@@ -37,7 +44,17 @@ pub struct Setup {
 impl Default for Setup {
     fn default() -> Setup {
         let config = Config { firmware: firmware::open(), ..Config::default() };
-        Setup { config, disks: Vec::new(), home: None, printout: None, seed: None, medium: Medium::Disk }
+        let time = NaiveDate::from_ymd_opt(1981, 6, 1).unwrap_or_default().into();
+        Setup {
+            config,
+            disks: Vec::new(),
+            home: None,
+            printout: None,
+            serial: None,
+            time,
+            seed: None,
+            medium: Medium::Disk,
+        }
     }
 }
 
@@ -75,10 +92,19 @@ impl Setup {
         if let Some(home) = self.home() {
             console.insert_disk(0, Drive::files(home.disk(files)?));
         }
-        console.attach_printer(match &self.printout {
-            Some(path) => files.appender(path),
-            None => Box::new(|_| Err("the program prints to PIO; --pio FILE gives it a file to print to".into())),
-        });
+        for (output, name, path) in [(Output::Pio, "PIO", &self.printout), (Output::Rs232, "RS232", &self.serial)] {
+            let advice =
+                format!("the program prints to {name}; --{} FILE gives it a file to print to", name.to_lowercase());
+            let sink: Sink = match path {
+                Some(path) => files.appender(path),
+                None => Box::new(move |_| Err(advice.clone())),
+            };
+            console.attach_printer(output, sink);
+        }
+        let time = self.time;
+        console.attach_clock(Box::new(move |seconds| {
+            (time + Duration::from_secs(seconds)).format("%w,%m/%d/%y,%H:%M:%S").to_string()
+        }));
         Ok(console)
     }
 }
@@ -87,6 +113,16 @@ impl Setup {
 pub fn drive(files: &dyn Files, path: &Path) -> Result<Drive> {
     match files.list(path) {
         Some(_) => Ok(Drive::files(files.folder(path)?)),
-        None => files.image(path).with_context(|| format!("cannot use {} as a disk", path.display())),
+        None => image_drive(files, path).with_context(|| format!("cannot use {} as a disk", path.display())),
     }
+}
+
+fn image_drive(files: &dyn Files, path: &Path) -> Result<Drive> {
+    let mut bytes = files.read(path, disks::LARGEST_FILE)?;
+    if archive::is_zip(&bytes) {
+        bytes = archive::disk_in(&bytes)?.context("it holds no disk image")?;
+    } else if !disks::is_track_image(&bytes) {
+        return files.image(path);
+    }
+    Ok(Drive::image(Image::from_bytes(bytes)?, |_: &[u8]| Err(disks::Error::ReadOnly)))
 }

@@ -9,6 +9,7 @@ use disks::{Disk, Headed, Image, Name};
 use xbcompiler::diagnostic::Report;
 use xbcompiler::forms::{self, Surroundings};
 
+use crate::archive;
 use crate::assets::Folder;
 use crate::files::{Files, default_name, name_of};
 
@@ -58,7 +59,8 @@ impl Source {
 }
 
 fn image_at(files: &dyn Files, place: &Path) -> Option<Image> {
-    Image::from_bytes(files.read(place, disks::LARGEST_FILE).ok()?).ok()
+    let bytes = files.read(place, disks::LARGEST_FILE).ok()?;
+    Image::from_bytes(if archive::is_zip(&bytes) { archive::disk_in(&bytes).ok()?? } else { bytes }).ok()
 }
 
 /// In a folder or on a disk image.

@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use tms9900::asm::{self, CopyReader, Segment};
+use tms9900::object::{self, ObjectError};
 
 use crate::syntax::ast;
 use crate::thread::bytes_directive;
@@ -27,10 +28,8 @@ const UTILITIES: [(&str, u16); 29] = [
 pub enum LinkError {
     #[error("{0}")]
     Source(#[from] asm::Errors),
-    #[error("record {0} of the object code is damaged")]
-    Damaged(usize),
-    #[error("the object code refers to {0}, which nothing before it defines")]
-    Undefined(String),
+    #[error("{0}")]
+    Object(#[from] ObjectError),
     #[error("the code at >{0:04X} is not in the free part of low memory, >24F4 to >3FFF")]
     Outside(u16),
     #[error("the code and its names need more than the 6,924 free bytes of low memory")]
@@ -76,10 +75,7 @@ impl LinkedCode {
     /// Adds a file of Editor/Assembler source or of tagged object code, plain or compressed.
     pub fn add(&mut self, records: &[Vec<u8>], copy: CopyReader) -> Result<(), LinkError> {
         match records.first().map(Vec::as_slice) {
-            Some([1, ..]) => self.add_object(records, true)?,
-            Some([b'0', digits @ ..]) if digits.len() >= 12 && digits[..4].iter().all(u8::is_ascii_hexdigit) => {
-                self.add_object(records, false)?
-            }
+            Some(first) if object::is_object(first) => self.add_object(records)?,
             _ => self.add_source(&String::from_utf8_lossy(&records.join(&b'\n')), copy)?,
         }
         let table = usize::from(FREE.end).saturating_sub(self.names.len() * usize::from(NAME_ENTRY));
@@ -105,7 +101,8 @@ impl LinkedCode {
     }
 
     fn reserve(&mut self, bytes: u32) -> Result<(), LinkError> {
-        self.end = u16::try_from((u32::from(self.end) + bytes).next_multiple_of(2)).or(Err(LinkError::TooLarge))?;
+        self.end =
+            u16::try_from((u64::from(self.end) + u64::from(bytes)).next_multiple_of(2)).or(Err(LinkError::TooLarge))?;
         Ok(())
     }
 
@@ -118,49 +115,11 @@ impl LinkedCode {
         self.reserve(program.relocatable_size)
     }
 
-    /// The tags are those of the Editor/Assembler manual. A field is four hex digits, or two bytes if compressed.
-    fn add_object(&mut self, records: &[Vec<u8>], is_compressed: bool) -> Result<(), LinkError> {
-        let (base, mut address) = (self.end, self.end);
-        let mut words = std::collections::BTreeMap::new();
-        let mut references = Vec::new();
-        for (index, record) in records.iter().enumerate().take_while(|(_, record)| !record.starts_with(b":")) {
-            let damaged = || LinkError::Damaged(index + 1);
-            let mut rest = record.as_slice();
-            let mut take = |count: usize| rest.split_off(..count).ok_or_else(damaged);
-            while let Some(tag) = Some(take(1)?[0]).filter(|&tag| tag != b'F') {
-                let value = match take(if is_compressed { 2 } else { 4 })? {
-                    &[high, low] => u16::from_be_bytes([high, low]),
-                    digits => u16::from_str_radix(&String::from_utf8_lossy(digits), 16).map_err(|_| damaged())?,
-                };
-                let is_relocated = matches!(tag, b'2' | b'3' | b'5' | b'A' | b'C');
-                let value = value.wrapping_add(if is_relocated { base } else { 0 });
-                let mut name = || take(6).map(|name| String::from_utf8_lossy(name).trim_end().to_string());
-                match tag {
-                    b'0' | 1 => take(8).and_then(|_| self.reserve(value.into()))?,
-                    b'1' | b'2' | b'7' | b'8' => {}
-                    b'3' | b'4' => references.push((name()?, value)),
-                    b'5' | b'6' => self.names.push((name()?, value)),
-                    b'9' | b'A' => address = value & !1,
-                    b'B' | b'C' => {
-                        words.insert(address, value);
-                        address = address.wrapping_add(2);
-                    }
-                    _ => return Err(damaged()),
-                }
-            }
-        }
-        // Each use of an outside name holds the address of the use before it.
-        for (name, mut place) in references {
-            let known = self.externals().into_iter().rfind(|(known, _)| *known == name);
-            let (_, value) = known.ok_or_else(|| LinkError::Undefined(name.clone()))?;
-            for _ in 0..words.len() {
-                let Some(word) = words.get_mut(&place) else { break };
-                place = std::mem::replace(word, value);
-            }
-        }
-        self.segments
-            .extend(words.into_iter().map(|(address, word)| Segment { address, bytes: word.to_be_bytes().into() }));
-        Ok(())
+    fn add_object(&mut self, records: &[Vec<u8>]) -> Result<(), LinkError> {
+        let object = object::load(records, self.end, &self.externals())?;
+        self.names.extend(object.definitions);
+        self.segments.extend(object.segments);
+        self.reserve(object.size)
     }
 
     fn lowest_name(&self) -> u16 {

@@ -5,9 +5,11 @@
 
 mod check;
 mod geometry;
+mod tracks;
 mod write;
 
 pub use geometry::Geometry;
+pub use tracks::{is_track_image, sectors_of_track};
 
 use crate::file::Attributes;
 use crate::{Damage, Disk, Entry, Error, Name, Result, SECTOR, TiFile, Volume};
@@ -24,6 +26,11 @@ const FORMAT_FILL: u8 = 0xE5;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Image {
     bytes: Vec<u8>,
+}
+
+fn has_signature(bytes: &[u8]) -> bool {
+    // A track's sector count is no printable character, which tells an image from a text that mentions DSK.
+    bytes.get(SIGNATURE) == Some(b"DSK") && bytes[10] < b' ' && bytes[12] <= 36
 }
 
 impl Image {
@@ -44,14 +51,14 @@ impl Image {
         image
     }
 
-    /// Whether the bytes start as a sector image does.
+    /// Whether the bytes start as a sector image does, or are an image of tracks.
     pub fn is_image(bytes: &[u8]) -> bool {
-        // A track's sector count is no printable character, which tells an image from a text that mentions DSK.
-        bytes.get(SIGNATURE) == Some(b"DSK") && bytes[10] < b' ' && bytes[12] <= 36
+        has_signature(bytes) || is_track_image(bytes)
     }
 
     pub fn from_bytes(bytes: Vec<u8>) -> Result<Image> {
-        if !Image::is_image(&bytes) {
+        let bytes = if is_track_image(&bytes) { tracks::sectors(&bytes)? } else { bytes };
+        if !has_signature(&bytes) {
             return Err(Error::NotAnImage);
         }
         let image = Image { bytes };

@@ -34,8 +34,11 @@ const TRACK_ZERO: u8 = 0x04;
 const NOT_FOUND: u8 = 0x10;
 const NOT_READY: u8 = 0x80;
 
+// In a command for sectors.
+const WRITING: u8 = 0x20;
+const SEVERAL: u8 = 0x10;
+
 const ADDRESS_MARK: u8 = 0xFE;
-const DATA_MARK: u8 = 0xFB;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 enum Transfer {
@@ -45,6 +48,9 @@ enum Transfer {
     Read,
     WriteSector(usize),
     WriteTrack,
+    /// These go on with the next sector, until one is not found.
+    ReadSeveral,
+    WriteSeveral(usize),
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -115,11 +121,11 @@ impl Controller {
             2 => self.track,
             4 => self.sector,
             _ => {
-                if self.transfer == Transfer::Read && now >= self.ready_at {
+                if matches!(self.transfer, Transfer::Read | Transfer::ReadSeveral) && now >= self.ready_at {
                     self.data = self.buffer.pop().unwrap_or(0);
                     self.ready_at += BYTE_TIME;
-                    if self.buffer.is_empty() {
-                        self.transfer = Transfer::None;
+                    if self.buffer.is_empty() && std::mem::take(&mut self.transfer) == Transfer::ReadSeveral {
+                        self.next_sector(SEVERAL, devices);
                     }
                 }
                 self.data
@@ -169,7 +175,7 @@ impl Controller {
         let drive = self.drive(devices).map(|drive| &*drive);
         let found = match command >> 4 {
             0..=7 => self.seek(command, drive),
-            8..=11 => self.start_sector(command & 0x20 != 0, drive),
+            8..=11 => self.start_sector(command, drive),
             12 => self.read_address(drive),
             13 => Some(()),
             // Read Track: an image has no gaps and marks to give.
@@ -177,7 +183,19 @@ impl Controller {
             _ => drive.map(|_| (self.transfer, self.ready_at) = (Transfer::WriteTrack, now + BYTE_TIME)),
         };
         if found.is_none() {
-            (self.error, self.ready_at) = (NOT_FOUND, self.ready_at + 2 * REVOLUTION);
+            self.give_up();
+        }
+    }
+
+    fn give_up(&mut self) {
+        (self.error, self.ready_at) = (NOT_FOUND, self.ready_at + 2 * REVOLUTION);
+    }
+
+    fn next_sector(&mut self, command: u8, devices: &mut Devices) {
+        self.sector = self.sector.wrapping_add(1);
+        self.buffer.clear();
+        if self.start_sector(command, self.drive(devices).map(|drive| &*drive)).is_none() {
+            self.give_up();
         }
     }
 
@@ -221,13 +239,16 @@ impl Controller {
         (angle + REVOLUTION - self.ready_at % REVOLUTION) % REVOLUTION
     }
 
-    fn start_sector(&mut self, writing: bool, drive: Option<&Drive>) -> Option<()> {
+    fn start_sector(&mut self, command: u8, drive: Option<&Drive>) -> Option<()> {
         let (place, contents) = self.find(self.sector, drive).filter(|_| self.track == self.head())?;
         self.ready_at += self.delay_to(INTERLEAVE.iter().position(|&n| n == self.sector)?) + GAP_BYTES * BYTE_TIME;
-        if writing {
-            self.transfer = Transfer::WriteSector(place);
-        } else {
-            self.transfer = Transfer::Read;
+        self.transfer = match (command & WRITING != 0, command & SEVERAL != 0) {
+            (true, false) => Transfer::WriteSector(place),
+            (true, true) => Transfer::WriteSeveral(place),
+            (false, false) => Transfer::Read,
+            (false, true) => Transfer::ReadSeveral,
+        };
+        if command & WRITING == 0 {
             self.buffer.extend(contents.iter().rev());
         }
         Some(())
@@ -248,7 +269,7 @@ impl Controller {
 
     fn take_byte(&mut self, devices: &mut Devices) {
         let wanted = match self.transfer {
-            Transfer::WriteSector(_) => SECTOR,
+            Transfer::WriteSector(_) | Transfer::WriteSeveral(_) => SECTOR,
             Transfer::WriteTrack => TRACK_BYTES,
             _ => return,
         };
@@ -266,20 +287,13 @@ impl Controller {
         };
         match transfer {
             Transfer::WriteSector(place) => store(place, &self.buffer[..SECTOR]),
-            _ => formatted_sectors(&self.buffer)
+            Transfer::WriteSeveral(place) => {
+                store(place, &self.buffer[..SECTOR]);
+                self.next_sector(WRITING | SEVERAL, devices);
+            }
+            _ => disks::sectors_of_track(&self.buffer)
                 .filter_map(|(sector, contents)| Some((self.place(sector)?, contents)))
                 .for_each(|(place, contents)| store(place, contents)),
         }
     }
-}
-
-/// The numbers and contents of the sectors in the bytes of a Write Track.
-fn formatted_sectors(mut track: &[u8]) -> impl Iterator<Item = (u8, &[u8])> {
-    let after = |bytes: &[u8], mark| bytes.iter().position(|&byte| byte == mark).map(|at| at + 1);
-    std::iter::from_fn(move || {
-        let (&[_, _, sector, _], rest) = track[after(track, ADDRESS_MARK)?..].split_first_chunk()?;
-        let contents;
-        (contents, track) = rest[after(rest, DATA_MARK)?..].split_at_checked(SECTOR)?;
-        Some((sector, contents))
-    })
 }

@@ -7,6 +7,16 @@ use disks::{Disk, Geometry, Image, ImageStore, Name, SECTOR, TiFile};
 /// Takes bytes to the host, or says why it could not.
 pub type Sink = Box<dyn FnMut(&[u8]) -> Result<(), String> + Send>;
 
+/// Gives CLOCK's record for so many seconds after power-up.
+pub type Clock = Box<dyn Fn(u64) -> String + Send>;
+
+/// The devices that are printed to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Output {
+    Pio,
+    Rs232,
+}
+
 /// A disk in a drive.
 pub struct Drive(Medium);
 
@@ -83,17 +93,34 @@ impl Drive {
 /// What is plugged in from the host. None of it is in a snapshot.
 #[derive(Default)]
 pub struct Devices {
-    pub drives: [Option<Drive>; 3],
+    pub drives: [Option<Drive>; Devices::DRIVES],
     /// Whether TI's controller is there, to serve the images that it can read.
     pub has_controller: bool,
     pub built_files: BTreeMap<Name, TiFile>,
-    pub printer: Option<Sink>,
+    pub outputs: [Option<Sink>; 2],
+    pub clock: Option<Clock>,
     pub host_errors: Vec<String>,
     pub missing: BTreeSet<(usize, Name)>,
     pub uses: u64,
 }
 
 impl Devices {
+    pub const DRIVES: usize = 4;
+    /// TI's controller has no more than these.
+    const CONTROLLER_DRIVES: usize = 3;
+
+    pub fn insert(&mut self, unit: usize, mut drive: Drive) {
+        if let Medium::Image { single_density, .. } = &mut drive.0 {
+            *single_density &= unit < Devices::CONTROLLER_DRIVES;
+        }
+        self.drives[unit] = Some(drive);
+    }
+
+    /// The first drive that has a folder in it, which is also the device TIPI.
+    pub(super) fn first_folder(&self) -> Option<usize> {
+        self.drives.iter().position(|drive| matches!(drive, Some(Drive(Medium::Files(_)))))
+    }
+
     /// Saves the images that were written by the sector. One that can't be saved is tried again next time.
     pub fn save_images(&mut self) {
         for unit in 0..self.drives.len() {
@@ -106,7 +133,7 @@ impl Devices {
         }
     }
 
-    pub(super) fn report(&mut self, why: String) {
+    pub fn report(&mut self, why: String) {
         if !self.host_errors.contains(&why) {
             self.host_errors.push(why);
         }

@@ -21,7 +21,7 @@ struct RecordFormatFields {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct OpenFile {
     pub unit: usize,
-    /// Empty for the catalog.
+    /// After any folders that it is in. Empty for the catalog.
     pub name: Vec<u8>,
     #[serde(with = "RecordFormatFields")]
     pub format: RecordFormat,
@@ -177,9 +177,8 @@ impl OpenFile {
     }
 
     /// Records that are appended follow any that another writer has added. Any other change of theirs refuses ours.
-    pub fn save(&mut self, disk: &mut dyn Disk) -> disks::Result<()> {
-        let name = Name::new(&self.name)?;
-        if let Some(theirs) = disk.read(&name).ok().filter(|stored| Some(Base::of(stored)) != self.base) {
+    pub fn save(&mut self, disk: &mut dyn Disk, name: &Name) -> disks::Result<()> {
+        if let Some(theirs) = disk.read(name).ok().filter(|stored| Some(Base::of(stored)) != self.base) {
             let records = self.records_of(&theirs).filter(|_| self.mode == Mode::Append);
             let mut records = records.ok_or_else(|| disks::Error::Changed(name.to_string()))?;
             records.extend(self.records.iter().skip(self.base.map_or(0, |base| base.records)).cloned());
@@ -187,7 +186,7 @@ impl OpenFile {
             self.records = records;
         }
         let file = TiFile::from_records(self.format, &self.records)?;
-        disk.write(&name, &file)?;
+        disk.write(name, &file)?;
         self.base = Some(Base::of(&file));
         Ok(())
     }

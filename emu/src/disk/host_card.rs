@@ -1,4 +1,4 @@
-//! The card that serves DSK1 to DSK3 and PIO from the host (facts 42 to 44).
+//! The card that serves the disks and the other devices from the host (facts 42 to 44).
 //!
 //! Its ROM is a stub: each entry sets a CRU bit, the work is done here at once, and a TB tells it whether the
 //! request was taken. Beside TI's controller it takes only the disks that that card can't read.
@@ -7,11 +7,12 @@ use disks::{Disk, FileKind, Name, TiFile};
 use serde::{Deserialize, Serialize};
 
 use super::buffers::{BUFFER_SIZE, BUFFERS_MARK, VRAM_TOP};
-use super::drive::{Devices, Drive};
+use super::devices::{print, tell_time};
+use super::drive::{Devices, Drive, Output};
 use super::file::{self, OpenFile};
 use super::pab::{self, Fault, Operation, Pab, read_vram, write_vram};
-use crate::Vdp;
 use crate::memory::Memory;
+use crate::{Cycles, Vdp};
 
 // The CRU bits. A subprogram's bit is its number.
 const DEVICE_REQUEST: u16 = 1;
@@ -22,7 +23,6 @@ const DEVICE_NAME_LENGTH: u16 = 0x8354;
 const DEVICE_NAME_END: u16 = 0x8356;
 const CF7_BYTES: u16 = 8;
 const USUAL_BUFFERS: u8 = 3;
-const PRINTER_LINE: u8 = 80;
 
 // The answer to Status.
 const NO_SUCH_FILE: u8 = 0x80;
@@ -38,6 +38,7 @@ pub struct Machine<'a> {
     pub memory: &'a mut Memory,
     pub vdp: &'a mut Vdp,
     pub devices: &'a mut Devices,
+    pub now: Cycles,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -63,14 +64,34 @@ impl Devices {
         drive.with_files(work).map_err(|error| Fault::of(error, self))
     }
 
-    /// The file, if it is there, or the catalog for an empty name.
-    pub(super) fn file(&mut self, unit: usize, name: &[u8]) -> Result<Option<TiFile>, Fault> {
+    /// Works on the folder that a path leads to, with the path's last name.
+    fn in_folder<T>(
+        &mut self,
+        unit: usize,
+        path: &[u8],
+        work: impl FnOnce(&mut dyn Disk, &[u8]) -> disks::Result<T>,
+    ) -> Result<T, Fault> {
+        let mut names = path.split(|&byte| byte == b'.');
+        let name = names.next_back().unwrap_or_default();
         self.on_disk(unit, |disk| {
+            let Some(first) = names.next() else { return work(disk, name) };
+            let outer = disk.subfolder(&Name::new(first)?)?;
+            work(names.try_fold(outer, |outer, inner| outer.subfolder(&Name::new(inner)?))?.as_mut(), name)
+        })
+    }
+
+    /// The file, if it is there, or the catalog for an empty name.
+    pub(super) fn file(&mut self, unit: usize, path: &[u8]) -> Result<Option<TiFile>, Fault> {
+        self.in_folder(unit, path, |disk, name| {
             match if name.is_empty() { file::catalog(disk) } else { disk.read(&Name::new(name)?) } {
                 Err(disks::Error::NotFound(_)) => Ok(None),
                 other => other.map(Some),
             }
         })
+    }
+
+    fn save(&mut self, file: &mut OpenFile) -> Result<(), Fault> {
+        self.in_folder(file.unit, &file.name.clone(), |disk, name| file.save(disk, &Name::new(name)?))
     }
 
     fn free_sectors(&mut self, unit: usize) -> Result<usize, Fault> {
@@ -105,7 +126,7 @@ impl HostCard {
 
     pub fn flush(&mut self, devices: &mut Devices) {
         for file in self.files.iter_mut().filter(|file| file.unsaved) {
-            file.unsaved = devices.on_disk(file.unit, |disk| file.save(disk)).is_err();
+            file.unsaved = devices.save(file).is_err();
         }
     }
 
@@ -150,7 +171,7 @@ impl HostCard {
         let path = pab.name.clone();
         let (device, rest) = split_at_period(&path);
         let (unit, name) = match *device {
-            [b'D', b'S', b'K', digit @ b'1'..=b'3'] => (Some(usize::from(digit - b'1')), rest),
+            [b'D', b'S', b'K', digit @ b'1'..=b'4'] => (Some(usize::from(digit - b'1')), rest),
             [b'D', b'S', b'K'] => {
                 let (volume, name) = split_at_period(rest);
                 let mut is_named = |unit| {
@@ -159,15 +180,21 @@ impl HostCard {
                         .on_disk(unit, |disk| disk.volume())
                         .is_ok_and(|found| found.name == Name::new(volume).ok())
                 };
-                ((0..3).find(|&unit| is_named(unit)), name)
+                ((0..Devices::DRIVES).find(|&unit| is_named(unit)), name)
             }
-            [b'P', b'I', b'O'] => {
+            [b'T', b'I', b'P', b'I'] => (machine.devices.first_folder(), rest),
+            _ => {
                 machine.devices.uses += 1;
-                let outcome = print(&mut pab, rest, machine);
+                let outcome = match device {
+                    [b'P', ..] => print(Output::Pio, &mut pab, rest, machine),
+                    [b'R', ..] => print(Output::Rs232, &mut pab, rest, machine),
+                    b"CLOCK" => tell_time(&mut pab, machine),
+                    b"CS1" | b"CS2" => self.tape_request(&mut pab, machine),
+                    _ => return false,
+                };
                 pab.answer(machine.vdp, outcome);
                 return true;
             }
-            _ => (None, rest),
         };
         let last_name = path.rsplit(|&byte| byte == b'.').next().unwrap_or_default();
         if let Some(outcome) = self.built_file_request(unit.unwrap_or(0), last_name, &mut pab, machine) {
@@ -219,11 +246,17 @@ impl HostCard {
     }
 
     /// The outcomes, odd ones included, are those measured on TI's controller.
-    fn disk_request(&mut self, unit: usize, name: &[u8], pab: &mut Pab, machine: &mut Machine) -> Result<(), Fault> {
+    pub(super) fn disk_request(
+        &mut self,
+        unit: usize,
+        name: &[u8],
+        pab: &mut Pab,
+        machine: &mut Machine,
+    ) -> Result<(), Fault> {
         let open = self.files.iter().position(|file| file.unit == unit && file.name == name);
         match (pab.operation(), open) {
             (Operation::Other, _) => Err(Fault::Device),
-            (Operation::Write | Operation::Restore | Operation::Status, _) if name.is_empty() => {
+            (Operation::Write | Operation::Restore | Operation::Status, _) if is_catalog(name) => {
                 Err(Fault::IllegalOperation)
             }
             (Operation::Delete, Some(index)) => {
@@ -246,12 +279,12 @@ impl HostCard {
     }
 
     fn open(&mut self, unit: usize, name: &[u8], pab: &mut Pab, devices: &mut Devices) -> Result<(), Fault> {
-        if name.is_empty() && pab.mode() != pab::Mode::Input {
+        if is_catalog(name) && pab.mode() != pab::Mode::Input {
             return Err(Fault::BadAttributes);
         }
         let mut file = OpenFile::open(unit, name, pab, devices.file(unit, name)?, devices.free_sectors(unit)?)?;
         if std::mem::take(&mut file.unsaved) {
-            devices.on_disk(unit, |disk| file.save(disk))?;
+            devices.save(&mut file)?;
         }
         self.files.push(file);
         Ok(())
@@ -259,7 +292,7 @@ impl HostCard {
 
     fn close(&mut self, index: usize, devices: &mut Devices) -> Result<(), Fault> {
         let mut file = self.files.remove(index);
-        if file.unsaved { devices.on_disk(file.unit, |disk| file.save(disk)) } else { Ok(()) }
+        if file.unsaved { devices.save(&mut file) } else { Ok(()) }
     }
 }
 
@@ -291,13 +324,13 @@ fn on_open_file(file: &mut OpenFile, pab: &mut Pab, machine: &mut Machine) -> Re
 fn on_whole_file(unit: usize, name: &[u8], pab: &mut Pab, machine: &mut Machine) -> Result<(), Fault> {
     let Machine { vdp, devices, .. } = machine;
     match pab.operation() {
-        _ if name.is_empty() => Err(Fault::IllegalOperation),
+        _ if is_catalog(name) => Err(Fault::IllegalOperation),
         Operation::Load => load(&devices.file(unit, name)?.ok_or(Fault::File)?, pab, vdp),
         Operation::Save => {
             let bytes = read_vram(vdp, pab.buffer, pab.record.into());
-            devices.on_disk(unit, |disk| disk.write(&Name::new(name)?, &TiFile::program(&bytes)?))
+            devices.in_folder(unit, name, |disk, name| disk.write(&Name::new(name)?, &TiFile::program(&bytes)?))
         }
-        Operation::Delete => devices.on_disk(unit, |disk| match disk.delete(&Name::new(name)?) {
+        Operation::Delete => devices.in_folder(unit, name, |disk, name| match disk.delete(&Name::new(name)?) {
             Err(disks::Error::NotFound(_)) => Ok(()),
             other => other,
         }),
@@ -317,6 +350,10 @@ fn load(file: &TiFile, pab: &Pab, vdp: &mut Vdp) -> Result<(), Fault> {
     Ok(())
 }
 
+fn is_catalog(path: &[u8]) -> bool {
+    path.last().is_none_or(|&last| last == b'.')
+}
+
 fn split_at_period(path: &[u8]) -> (&[u8], &[u8]) {
     path.iter().position(|&byte| byte == b'.').map_or((path, &[]), |at| (&path[..at], &path[at + 1..]))
 }
@@ -331,30 +368,4 @@ fn kind_status(kind: FileKind) -> u8 {
         FileKind::Program => PROGRAM,
         FileKind::Records(format) => flag(format.internal, INTERNAL) | VARIABLE,
     }
-}
-
-/// PIO. Each record ends with CR and LF, unless the name has the switch `.CR` (neither) or `.LF` (no LF).
-fn print(pab: &mut Pab, switches: &[u8], machine: &mut Machine) -> Result<(), Fault> {
-    let printer = machine.devices.printer.as_mut().ok_or(Fault::Device)?;
-    let has = |switch: &[u8]| switches.split(|&byte| byte == b'.').any(|given| given == switch);
-    match pab.operation() {
-        Operation::Open => pab.record_length = pab.format(PRINTER_LINE).length,
-        Operation::Close | Operation::Restore => {}
-        Operation::Write => {
-            let mut line = read_vram(machine.vdp, pab.buffer, pab.count.into());
-            line.extend_from_slice(if has(b"CR") {
-                b""
-            } else if has(b"LF") {
-                b"\r"
-            } else {
-                b"\r\n"
-            });
-            if let Err(why) = printer(&line) {
-                machine.devices.report(why);
-                return Err(Fault::Device);
-            }
-        }
-        _ => return Err(Fault::IllegalOperation),
-    }
-    Ok(())
 }

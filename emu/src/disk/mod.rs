@@ -2,6 +2,7 @@
 
 pub mod buffers;
 mod controller;
+mod devices;
 mod drive;
 mod file;
 mod host_card;
@@ -9,5 +10,5 @@ mod pab;
 mod subprograms;
 
 pub use controller::Controller;
-pub use drive::{Devices, Drive, Sink};
+pub use drive::{Clock, Devices, Drive, Output, Sink};
 pub use host_card::{HostCard, Machine};

@@ -49,6 +49,10 @@ impl Fault {
             Protected(_) => Fault::WriteProtected,
             DiskFull { .. } | DirectoryFull | TooFragmented(_) | FileTooLarge => Fault::NoRoom,
             NotAnImage | Damaged(_) => Fault::Device,
+            ReadOnly => {
+                devices.report(error.to_string());
+                Fault::WriteProtected
+            }
             Host { .. } | Changed(_) => {
                 devices.report(error.to_string());
                 Fault::Device
@@ -65,6 +69,7 @@ const RELATIVE: u8 = 0x01;
 /// The bytes before the name.
 pub const HEADER: u16 = 10;
 
+#[derive(Clone)]
 pub struct Pab {
     address: u16,
     opcode: u8,
@@ -108,6 +113,10 @@ impl Pab {
         let [high, low] = self.record.to_be_bytes();
         vdp.store(self.address.wrapping_add(1), flags);
         write_vram(vdp, self.address.wrapping_add(4), &[self.record_length, self.count, high, low, self.status]);
+    }
+
+    pub fn as_internal(&self) -> Pab {
+        Pab { flags: self.flags | INTERNAL, ..self.clone() }
     }
 
     pub fn operation(&self) -> Operation {

@@ -15,7 +15,7 @@ const LINK_VECTOR: &[u8] = b"8192";
 const TML_STARTER: &[u8] = b"HILOW";
 
 /// The program's own lines. Those that start a known package become remarks, and other hidden code is refused.
-pub fn set_aside(Memory { mut lines, hidden }: Memory, report: &mut Report) -> Result<Vec<StoredLine>, Refusal> {
+pub fn set_aside(Memory { mut lines, hidden, .. }: Memory, report: &mut Report) -> Result<Vec<StoredLine>, Refusal> {
     let package = PACKAGES.iter().find(|(_, name)| hidden.windows(name.len()).any(|window| window == *name));
     if let Some((package, _)) = package {
         for line in lines.iter_mut().filter(|line| starts_hidden_code(line)) {

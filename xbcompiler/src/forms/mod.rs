@@ -7,6 +7,7 @@ mod listing;
 mod machine_code;
 mod saved;
 mod text;
+mod wrapped;
 mod writer;
 
 pub(crate) use bytecode::encode as line_bytes;
@@ -15,6 +16,7 @@ use disks::option5::Part;
 use disks::{FileKind, Headed, Image, RecordFormat, TiFile};
 pub use included::{Include, Included, Includer, Place, Places};
 pub use listing::listing;
+pub use wrapped::{Wrapped, wrapped};
 pub use writer::{SaveAs, SaveError, save};
 
 use self::bytecode::StoredLine;
@@ -81,7 +83,7 @@ impl Refusal {
     fn help(&self) -> &'static str {
         match self {
             _ if self.is_machine_code() => {
-                "give the BASIC source that it was made from; `xb99 run` starts an EA5 image"
+                "give the BASIC source that it was made from; `xb99 run` starts machine code"
             }
             Refusal::SeveralPrograms(_) => "take one out with `xb99 disk extract DISK NAME`",
             Refusal::CutShort(_) | Refusal::Damaged(_) | Refusal::Disk(_) => "copy or transfer it again, as binary",

@@ -18,6 +18,8 @@ pub struct Memory {
     pub lines: Vec<StoredLine>,
     /// The bytes that belong neither to a line nor to the table.
     pub hidden: Vec<u8>,
+    /// All of it.
+    pub image: Vec<u8>,
 }
 
 fn words<const N: usize>(bytes: &[u8]) -> Option<[u16; N]> {
@@ -88,7 +90,11 @@ fn memory(bytes: &[u8], first: u16, table_last: u16, last: u16) -> Result<Memory
         lines.insert(number, tokens);
     }
     let hidden = bytes.iter().zip(is_hidden).filter_map(|(&byte, hidden)| hidden.then_some(byte)).collect();
-    Ok(Memory { lines: lines.into_iter().map(|(number, tokens)| StoredLine { number, tokens }).collect(), hidden })
+    Ok(Memory {
+        lines: lines.into_iter().map(|(number, tokens)| StoredLine { number, tokens }).collect(),
+        hidden,
+        image: bytes.into(),
+    })
 }
 
 /// As MERGE does, it sorts the lines and lets a later one replace an earlier.

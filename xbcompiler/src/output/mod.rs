@@ -3,6 +3,7 @@
 mod cartridge;
 mod earlier;
 mod files;
+mod grom;
 mod loader;
 mod marks;
 mod member;
@@ -12,6 +13,7 @@ mod pieces;
 pub use cartridge::cartridge;
 pub use earlier::built_files;
 pub use files::{Form, files};
+pub use grom::with_grom;
 pub use marks::signposted;
 pub use member::{AUTOSTART, Member, OutputError};
 pub use pieces::option5;
