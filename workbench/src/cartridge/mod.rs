@@ -11,6 +11,7 @@ use emu::{Banking, Cartridge, CartridgeRam};
 
 use crate::archive;
 use crate::files::Files;
+use crate::memory_files::MemoryFiles;
 
 const LARGEST_FILE: u64 = 33 << 20;
 const CHIP: usize = 0x2000;
@@ -42,7 +43,8 @@ pub fn read(files: &dyn Files, path: &Path) -> Result<Cartridge> {
 
 /// `None` if there is none in it.
 pub fn from_zip(bytes: &[u8]) -> Result<Option<Cartridge>> {
-    let (files, names) = archive::unpack(bytes)?;
+    let (files, mut names) = archive::unpack(bytes)?;
+    join_groms(&files, &mut names);
     if names.contains(&"layout.xml".into()) {
         return Ok(Some(Cartridge::from_rpk(bytes)?));
     }
@@ -57,16 +59,38 @@ pub fn from_zip(bytes: &[u8]) -> Result<Option<Cartridge>> {
     }
 }
 
-/// The set's name, and what the file is of it: a letter or digit, or G and a GROM's number.
-fn split_name(path: &Path) -> (String, String) {
-    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    let length = match stem.to_ascii_uppercase().as_bytes() {
-        [.., b'G', b'3'..=b'7'] => 2,
-        [.., b'C' | b'D' | b'G' | b'3' | b'8' | b'9'] => 1,
-        _ => 0,
+/// MAME's software list has a file for each GROM, from NAMEG3.bin on. They become one NAMEG.bin.
+fn join_groms(files: &MemoryFiles, names: &mut Vec<PathBuf>) {
+    let chip = |name: &Path| {
+        let (stem, number) = split_name(name);
+        let place = ('3'..='7').position(|digit| Some(digit) == number).filter(|_| stem.ends_with(['g', 'G']))?;
+        Some((stem, place, files.get(name).filter(|bytes| is_grom(bytes))?))
     };
-    let (name, part) = stem.split_at(stem.len() - length);
-    (name.into(), part.to_ascii_uppercase())
+    let (mut joined, mut grom) = (None, Vec::new());
+    names.retain(|name| {
+        let Some((stem, place, bytes)) = chip(name) else { return true };
+        grom.resize(place * CHIP, 0);
+        grom.extend(bytes);
+        joined = Some(PathBuf::from(format!("{stem}.{}", name.extension().unwrap_or_default().display())));
+        false
+    });
+    if let Some(name) = joined {
+        files.write(&name, grom);
+        names.push(name);
+    }
+}
+
+/// A dump of a 6K GROM has nothing of its own in the last 2K.
+fn is_grom(bytes: &[u8]) -> bool {
+    let is_padding = |at: usize| [0, bytes[at - 0x800] | bytes[at - 0x1000]].contains(&bytes[at]);
+    bytes.len() <= CHIP && (0x1800..bytes.len()).all(is_padding)
+}
+
+/// The set's name, and the letter or digit that says what the file is of it.
+fn split_name(path: &Path) -> (String, Option<char>) {
+    let mut name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let letter = name.pop().map(|letter| letter.to_ascii_uppercase());
+    (name, letter)
 }
 
 fn from_loose_file(files: &dyn Files, path: &Path, bytes: Vec<u8>) -> Result<Cartridge> {
@@ -80,35 +104,16 @@ fn from_loose_file(files: &dyn Files, path: &Path, bytes: Vec<u8>) -> Result<Car
         });
         paths.iter().find(|path| files.is_file(path)).map_or(Ok(Vec::new()), |path| files.read(path, LARGEST_FILE))
     };
-    let grom = || -> Result<Vec<u8>> {
-        let mut grom = part("G")?;
-        for (place, number) in (3..=7).enumerate() {
-            let chip = part(&format!("G{number}"))?;
-            if !chip.is_empty() && chip.len() <= CHIP {
-                grom.resize(place * CHIP, 0);
-                grom.extend(chip);
-            }
-        }
-        Ok(grom)
-    };
-    let cartridge = match letter.as_str() {
-        "8" => Cartridge::new(bytes, Banking::Forward, grom()?),
-        "9" | "3" => Cartridge::new(bytes, Banking::Inverted, grom()?),
-        // A 379 board whose name ends in G
-        "G3" if bytes.len() > CHIP || is_rom(&bytes) => Cartridge::new(bytes, Banking::Inverted, Vec::new()),
-        "" => Cartridge::new(bytes, Banking::Forward, Vec::new()),
-        _ => {
+    let cartridge = match letter {
+        Some('8') => Cartridge::new(bytes, Banking::Forward, part("G")?),
+        Some('9' | '3') => Cartridge::new(bytes, Banking::Inverted, part("G")?),
+        Some('C' | 'D' | 'G') => {
             let first = part("C")?;
-            Cartridge::from_set(if first.is_empty() { part("8")? } else { first }, &part("D")?, grom()?)
+            Cartridge::from_set(if first.is_empty() { part("8")? } else { first }, &part("D")?, part("G")?)
         }
+        _ => Cartridge::new(bytes, Banking::Forward, Vec::new()),
     };
     Ok(with_known_ram(cartridge?))
-}
-
-/// A dump of a 6K GROM has nothing of its own in the last 2K.
-fn is_rom(bytes: &[u8]) -> bool {
-    let is_padding = |at: usize| [0, bytes[at - 0x800] | bytes[at - 0x1000]].contains(&bytes[at]);
-    !(0x1800..bytes.len()).all(is_padding)
 }
 
 /// Nothing in a .bin says that there is RAM, but two cartridges that have it are known by their GROMs. A Super Cart is
