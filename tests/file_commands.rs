@@ -63,7 +63,7 @@ fn a_name_on_a_disk_cannot_leave_the_folder_or_drive_the_terminal() {
     bytes[0x38 + 20] = 1;
     let scratch = Scratch::with(&[("d.dsk", &bytes)]);
     scratch.run("disk extract d.dsk --as plain -o out").unwrap();
-    assert_eq!(scratch.read("out/%2E%2E.%1B[H"), b"!");
+    assert_eq!(scratch.read("out/%2E%2E%2F%1B[H"), b"!");
     assert!(scratch.run("disk list d.dsk").unwrap().contains("../\\x1B[H"));
     scratch.assert_refuses("disk check d.dsk", "d.dsk is damaged");
 }

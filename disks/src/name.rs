@@ -55,9 +55,16 @@ impl Name {
         let upper = String::from_utf8_lossy(stem).to_ascii_uppercase();
         let numbered = upper.strip_suffix(|last: char| last.is_ascii_digit());
         let is_device = DEVICES.contains(&upper.as_str()) || numbered.is_some_and(|s| NUMBERED_DEVICES.contains(&s));
+        // Only such a name is told by its header.
+        let is_printable = self.as_bytes().iter().all(u8::is_ascii_graphic);
         let spell = |(at, &byte): (usize, &u8)| {
             let is_between = |side: Option<&u8>| side.is_some_and(|&side| side != b'/');
-            if byte == b'/' && at > 0 && is_between(self.0.get(at - 1)) && is_between(self.as_bytes().get(at + 1)) {
+            if byte == b'/'
+                && is_printable
+                && at > 0
+                && is_between(self.0.get(at - 1))
+                && is_between(self.as_bytes().get(at + 1))
+            {
                 return ".".into();
             }
             let plain = byte.is_ascii_alphanumeric() || HOST_PUNCTUATION.contains(&byte);

@@ -154,7 +154,9 @@ proptest! {
     #[test]
     fn any_name_is_one_path_component(bytes in prop::collection::vec(any::<u8>(), 1..=10)) {
         let Ok(name) = Name::new(&bytes) else { return Ok(()) };
-        prop_assert!(!name.to_host().contains(['/', '\\', '.', ':']));
-        prop_assert_eq!(Name::from_host(&name.to_host()).unwrap(), name);
+        let host = name.to_host();
+        prop_assert!(!host.contains(['/', '\\', ':']) && host.split('.').all(|part| !part.is_empty()));
+        let file = TiFile::program(b"!").unwrap().to_tifiles(&name);
+        prop_assert_eq!(Name::of_host_file(&host, || file).unwrap(), name);
     }
 }

@@ -183,18 +183,18 @@ impl HostCard {
                 ((0..Devices::DRIVES).find(|&unit| is_named(unit)), name)
             }
             [b'T', b'I', b'P', b'I'] => (machine.devices.first_folder(), rest),
-            _ => {
+            [b'P' | b'R' | b'C', ..] => {
                 machine.devices.uses += 1;
                 let outcome = match device {
                     [b'P', ..] => print(Output::Pio, &mut pab, rest, machine),
                     [b'R', ..] => print(Output::Rs232, &mut pab, rest, machine),
                     b"CLOCK" => tell_time(&mut pab, machine),
-                    b"CS1" | b"CS2" => self.tape_request(&mut pab, machine),
-                    _ => return false,
+                    _ => self.tape_request(&mut pab, machine),
                 };
                 pab.answer(machine.vdp, outcome);
                 return true;
             }
+            _ => (None, rest),
         };
         let last_name = path.rsplit(|&byte| byte == b'.').next().unwrap_or_default();
         if let Some(outcome) = self.built_file_request(unit.unwrap_or(0), last_name, &mut pab, machine) {
