@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use disks::option5::{Part, next_name};
 use disks::{Disk, FileKind, Headed, Image, Name};
+use xbcompiler::diagnostic::Report;
 use xbcompiler::forms::{self, Wrapped};
 use xbcompiler::output::{AUTOSTART, signposted};
 
@@ -77,14 +78,14 @@ fn from_file(files: &dyn Files, path: &Path, bytes: Vec<u8>, setup: &mut Setup) 
         };
         program
     } else {
-        return basic_or_wrapped(Source::new(path, bytes, None));
+        return basic_or_wrapped(files, Source::new(path, bytes, None));
     };
     Ok(Input::Code(program))
 }
 
 /// What is refused as BASIC for the machine code behind its lines is started as that.
-fn basic_or_wrapped(source: Source) -> Result<Input> {
-    match forms::wrapped(&source.bytes).filter(|_| source.parse().is_machine_code) {
+fn basic_or_wrapped(files: &dyn Files, source: Source) -> Result<Input> {
+    match forms::wrapped(&source.bytes).filter(|_| source.parse(files, &mut Report::default()).is_machine_code) {
         Some(Wrapped { segments, entry }) => Program::starting_at(entry, &segments).map(Input::Code),
         None => Ok(Input::Basic(source)),
     }
