@@ -9,7 +9,9 @@ use tms9900::link::Library;
 use tms9900::{Cpu, Cycles, FlatMemory};
 
 const ENTRIES: &str = "FADD FSUB FMUL FDIV FPOW FNEG FABS FINT FSQR FEXP FLOG FSIN FCOS FTAN FATN FRND FSEED FSTIR \
-                       RND_BELOW FSETTLE FCOMPARE FROUND FWHOLE FWIDEN FTEXT ITEXT FPARSE FUSING";
+                       RND_BELOW FSETTLE FCOMPARE FROUND FWHOLE FWIDEN FTEXT ITEXT FPARSE FUSING NUMBER_TEST \
+                       SUM_TEST SUM_FLOOR RANDOM_FLOOR RANDOM_TIMES ROUND_PLACES NEAREST_WHOLE TWICE_PRODUCT \
+                       DIFFERENCE_SQUARE NUMBER_FLOOR_DIVIDE";
 /// Where a routine can end. The rest of the runtime supplies the last two.
 const EXITS: [&str; 3] = ["DONE", "WARN_OVERFLOW", "ERR_BAD_ARGUMENT"];
 const WORKSPACE: u16 = 0x8300;
@@ -18,15 +20,16 @@ const LONGEST_RUN: Cycles = 500_000;
 pub const JUNK: u16 = 0x5A5A;
 pub const FIRST: u16 = 0x2000;
 pub const SECOND: u16 = 0x2010;
+const THIRD: u16 = 0x2018;
 pub const RESULT: u16 = 0x2020;
 pub const TEXT: u16 = 0x2101;
 
 /// The routines that `entries` reach, with their storage apart from their code.
 pub fn link(entries: &str, flags: &[&str]) -> Program {
     // The last definition of a label is the one that is linked.
-    let exits = format!(" DEF DONE\n{}", EXITS.map(|exit| format!("{exit} BSS 2\n")).concat());
+    let exits = " DEF DONE\nDONE EQU NEXT_CODE\nWARN_OVERFLOW BSS 2\nERR_BAD_ARGUMENT BSS 2\n";
     let flags: HashSet<&str> = flags.iter().copied().collect();
-    let library = Library::new(SOURCES.iter().copied().chain([exits.as_str()])).choosing(&flags);
+    let library = Library::new(SOURCES.iter().copied().chain([exits])).choosing(&flags);
     let linked = library.link(entries.split_whitespace().chain(EXITS), &flags);
     let source =
         format!(" AORG >3000\n{} AORG >A000\n{}CODE_END EVEN\n", linked.storage.concat(), linked.code.concat());
@@ -147,6 +150,14 @@ impl Machine {
             Exit::Overflow => Some(Err(Overflow(self.get(result)))),
             Exit::BadArgument => None,
         }
+    }
+
+    /// An operation on slots and then words, with its result's slot last.
+    pub fn result_of(&mut self, entry: &str, operands: &[Slot], words: &[u16]) -> Real {
+        let places = &[FIRST, SECOND, THIRD][..operands.len()];
+        places.iter().zip(operands).for_each(|(&place, &slot)| self.set(place, slot));
+        assert_eq!(self.call(entry, &[places, words, &[FIRST]].concat()), Exit::Done);
+        self.get(FIRST)
     }
 
     /// An operation on literals.

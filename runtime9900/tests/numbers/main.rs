@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod functions;
+mod fused;
 mod machine;
 mod numbers;
 mod random;
