@@ -83,14 +83,14 @@ fn a_label_source_is_saved_and_listed_from_a_disk() {
 
 #[test]
 fn every_finding_is_shown_in_its_row() {
-    let scratch = Scratch::with(&[("bad.bas", "10 END\n20 PRINT “A”\n10 GOTO10\n".as_bytes()), ("empty.bas", b"")]);
+    let scratch = Scratch::with(&[("bad.bas", "10 END\n20 PRINT \"€\"\n10 GOTO10\n".as_bytes()), ("empty.bas", b"")]);
     let shown = ["list bad.bas", "list empty.bas"].map(|command| scratch.run(command).unwrap_err());
     insta::assert_snapshot!(shown.join("\n"));
 }
 
 #[test]
 fn an_error_is_not_lost_among_many_warnings() {
-    let text = (1..=300).map(|number| format!("{number} A\n")).collect::<String>() + "RUN\n";
+    let text = (1..=300).map(|number| format!("{number} A\n")).collect::<String>() + "STRAY ROW\n400 END\n";
     let shown = Scratch::with(&[("noisy.bas", text.as_bytes())]).run("list noisy.bas").unwrap_err();
     assert!(shown.contains("this row has no line number") && shown.contains("101 more are not shown"));
 }
@@ -135,14 +135,14 @@ fn a_compiled_programs_listing_assembles_to_a_program_that_runs_alike() {
 fn a_rom_is_written_raw_and_mistakes_have_their_rows() {
     let scratch = Scratch::with(&[
         ("rom.a99", b" AORG >6000\n DATA >AA01\n BSS 2\n BYTE 7\n"),
-        ("bad.a99", b" NOP\r\n BLWP @VSBW\r\n"),
+        ("bad.a99", b" NOP\r\n BLWP @VSBX\r\n"),
         ("empty.a99", b"* Nothing\n"),
         ("astray.a99", b" NOP\n END >2000\n"),
     ]);
     scratch.run("asm rom.a99 --raw -o rom8.bin").unwrap();
     assert_eq!(scratch.read("rom8.bin"), [0xAA, 1, 0, 0, 7]);
     scratch.assert_refuses("asm rom.a99 -o rom.dsk", "the code at >6000 is not all in the 32K");
-    scratch.assert_refuses("asm bad.a99 -o bad.dsk", "`VSBW` is not defined\n --> bad.a99:2:1");
+    scratch.assert_refuses("asm bad.a99 -o bad.dsk", "`VSBX` is not defined\n --> bad.a99:2:1");
     scratch.assert_refuses("asm empty.a99 -o empty.dsk", "has no code");
     scratch.assert_refuses("asm astray.a99 -o astray.dsk", "END names >2000");
 }

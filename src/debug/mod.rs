@@ -28,7 +28,6 @@ pub(crate) const IDLE_TICK: Duration = Duration::from_millis(30);
   xb99 debug game.bas
   xb99 debug game.bas --headless --script find.txt
 At the prompt, `help` lists the commands.")]
-#[command(mut_arg("opt", |opt| opt.default_value("none")))]
 pub struct Args {
     /// A BASIC program in any form
     pub file: PathBuf,
@@ -50,7 +49,12 @@ pub struct Args {
 impl Args {
     fn debugger(&self) -> Result<Debugger> {
         let mut settings = self.compiler.settings();
-        (settings.is_for_debugging, settings.is_debug_build) = (true, true);
+        let script = self.script.as_ref().and_then(|path| std::fs::read_to_string(path).ok()).unwrap_or_default();
+        if script.lines().any(|row| row.split_whitespace().next() == Some("set")) {
+            settings.choices.optimisation.get_or_insert(xbcompiler::Optimisation::None);
+        }
+        settings.is_for_debugging = settings.choices.optimisation.is_some();
+        settings.is_debug_build = true;
         let mut debugger = Debugger::start(&Host, &self.machine.launch(Some(&self.file), &settings, !self.headless)?)?;
         debugger.session.front_end = Box::new(Terminal::default());
         Ok(debugger)

@@ -2,6 +2,7 @@
 
 mod chain;
 mod conformance;
+mod decimals;
 mod diagnostics;
 mod harness;
 mod interpreter_state;

@@ -48,7 +48,7 @@ fn sprites_move_to_the_consoles_dots() {
 210 IF R<40 THEN CALL DELSPRITE(ALL)
 220 GOSUB 300 :: CALL LOAD(-31806,0):: FOR F=0 TO R AND 3 :: GOSUB 300 :: NEXT F :: A=-31806 :: CALL LOAD(A+F*0,80)
 230 FOR I=1 TO 25 STEP 4 :: CALL POSITION(#I,Y,X):: CALL COINC(#I,#N,R-1,HIT):: CALL DISTANCE(#I,R,C,D)
-240 CALL COINC(#I,R,C,90,NEAR):: H=(H*3+Y+X*5-HIT-2*NEAR+(D AND 255))AND 8191 :: NEXT I :: NEXT T
+240 CALL COINC(#I,R,C,90,NEAR):: CALL COINC(#I,#1,70,A):: H=(H*3-4*A+Y+X*5-HIT-2*NEAR+(D AND 255))AND 8191 :: NEXT I :: NEXT T
 250 CALL PEEK(-31806,A):: PRINT H;A;\"DONE\"
 260 GOTO 260
 300 CALL PEEK(-31879,A)
@@ -87,6 +87,7 @@ fn held_keys_give_the_consoles_answers_in_any_order_of_units() {
     let lines = [
         &format!("{END_CASE} :: FOR T=1 TO {} :: CALL SOUND(20,110,30):: CALL SOUND(1,110,30)", keys.len()),
         "FOR I=0 TO 2 :: U(I)=INT(RND*8):: NEXT I :: FOR I=0 TO 11 :: V=U(I-3*INT(I/3))",
+        "IF V=0 THEN CALL KEY(0,K,S):: GOTO @4@ ELSE IF V=6 THEN CALL JOYST(1,K,S):: GOTO @4@",
         "IF V>5 THEN CALL JOYST(V-5,K,S)ELSE CALL KEY(V,K,S)",
         &format!("PRINT K;S;:: NEXT I :: PRINT :: {END_CASE} :: NEXT T"),
     ];

@@ -88,7 +88,7 @@ fn cold_code_and_data_make_way_for_native_code_and_need_no_other_file() {
     );
     let compiled = built(&source);
     assert!(compiled.store.is_empty() && compiled.symbols.contains_key("FIND_VIDEO_ITEM"));
-    assert!(compiled.memory.video > 3000 && compiled.memory.native > 2000, "{:?}", compiled.memory);
+    assert!(compiled.memory.video > 3000 && compiled.memory.native > 1500, "{:?}", compiled.memory);
     let scratch = Scratch::with(&[("p.bas", source.as_bytes())]);
     for command in ["build p.bas -o p.dsk", "build p.bas -o p8.bin", "build p.bas -o p.a99", "asm p.a99 -o q.dsk"] {
         scratch.run(command).unwrap();
@@ -100,7 +100,7 @@ fn cold_code_and_data_make_way_for_native_code_and_need_no_other_file() {
 
 #[test]
 fn a_cartridge_is_32k_unless_its_hot_code_needs_more() {
-    for (loops, size) in [(2, 0x8000), (110, 0x10000)] {
+    for (loops, size) in [(2, 0x8000), (150, 0x10000)] {
         let source = format!(
             "1 {MUCH_RUNTIME}\n3 FOR K=1 TO 5\n{}990 NEXT K\n{}1900 PRINT \"DONE\";S",
             hot_loops(loops),

@@ -31,7 +31,10 @@ impl Editor {
     }
 
     fn launch(&mut self) -> Value {
-        self.response("launch", json!({"program": self.folder.path("game.bas"), "options": ["--headless"]}))
+        self.response(
+            "launch",
+            json!({"program": self.folder.path("game.bas"), "options": ["--headless", "--opt", "none"]}),
+        )
     }
 
     /// Why it stopped, and the rows of its frames.

@@ -25,7 +25,7 @@ fn a_session_reads_the_same_at_every_level() {
         reverse-step; delete; watch A; continue; continue; reverse-continue; delete; reverse-finish; next; \
         print SQ(I)+LEN(N$); set N$=\"AB\"&N$; continue; type 7\\n; break 180; continue; continue; list; print Q; \
         reverse-next; reverse-next; watch Q; reverse-continue; continue; delete; continue; continue";
-    let plain = script(TOUR, commands, &[]);
+    let plain = script(TOUR, commands, &["--opt", "none"]);
     insta::assert_snapshot!(plain);
     assert_eq!(script(TOUR, commands, &["--opt", "speed"]), plain);
 }
@@ -41,8 +41,8 @@ fn what_is_set_is_what_the_program_goes_on_with() {
 
 #[test]
 fn numbers_are_not_set_in_optimised_code() {
-    let (printed, errors) = piped(&Folder::with(TOUR), "s; set I=9; p I", &["--opt", "speed"]);
-    assert!(errors.contains("debug without --opt") && printed.ends_with("0\n"), "{printed}{errors}");
+    let (printed, errors) = piped(&Folder::with(TOUR), "s; set I=9; p I", &[]);
+    assert!(errors.contains("debug with --opt none") && printed.ends_with("0\n"), "{printed}{errors}");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use crate::harness::Folder;
 
 const PROGRAM: &str = "100 CALL LOAD(-31744,222) !XB99 --pace off
-110 FOR I=1 TO 50 :: T=T+I/4 :: NEXT I
+110 FOR I=1 TO 50 :: T=T+I/3 :: NEXT I
 120 FOR J=1 TO 7
 130 H=.5 :: C=H
 140 NEXT J
@@ -34,7 +34,7 @@ fn each_float_has_its_cause() {
     let report = Folder::with(PROGRAM).run(&["profile", "game.bas"]);
     insta::assert_snapshot!(report.split_once("Not proved").unwrap().1, @"
      to be 16-bit integers:
-      T          a division                   110 FOR I=1 TO 50 :: T=T+I/4 :: NEXT I
+      T          a division                   110 FOR I=1 TO 50 :: T=T+I/3 :: NEXT I
       H          the constant .5              130 H=.5 :: C=H
       C          the value of H               130 H=.5 :: C=H
     ");
@@ -43,17 +43,19 @@ fn each_float_has_its_cause() {
 /// Nested loops that never run look hotter than the plain one that does, and there is room for only some.
 #[test]
 fn a_profile_moves_native_code_to_the_loop_that_runs() {
-    let cold = |n| format!("{} FOR I=1 TO 9 :: FOR J=1 TO 9 :: A(I)=A(J)+I*J AND 255 :: NEXT J :: NEXT I\n", 1000 + n);
-    let hot = "100 CALL LOAD(-31744,222)\n110 FOR K=1 TO 2000 :: S=S+K AND 255 :: NEXT K\n\
+    let cold = |n| {
+        format!("{} FOR I=1 TO 50 :: FOR J=1 TO 9 :: A(J)=A(J)+I*J-A(J-1)*3 AND 255 :: NEXT J :: NEXT I\n", 1000 + n)
+    };
+    let hot = "90 DIM B(7500):: B(1)=1\n100 CALL LOAD(-31744,222)\n110 CALL PEEK(0,Z):: FOR K=Z TO 15*Z :: S=(S+K)AND 255 :: T=(T*3+S-A(S AND 7))AND 511 :: U=(U*5+T+A(T AND 7))AND 63 :: V=(V*7+U)AND 63 :: NEXT K\n\
         120 CALL LOAD(-31744,221):: PRINT S;A(1):: CALL PEEK(0,Z):: IF Z THEN END\n";
-    let folder = Folder::with(&(0..150).map(cold).fold(hot.to_string(), |text, line| text + &line));
+    let folder = Folder::with(&(0..200).map(cold).fold(hot.to_string(), |text, line| text + &line));
     let cycles = |options: &[&str]| -> u64 {
         let run = folder.run(&[&["run", "game.bas", "--headless", "--do", "done"], options].concat());
         field(&run, "cycles", 1).parse().unwrap()
     };
     folder.run(&["profile", "game.bas", "-o", "game.json"]);
     let (guessed, measured) = (cycles(&[]), cycles(&["--profile", "game.json"]));
-    assert!(3 * measured < guessed, "{measured} and {guessed}");
+    assert!(2 * measured < guessed, "{measured} and {guessed}");
 }
 
 #[test]

@@ -38,6 +38,11 @@ fn start(path: &Path, opt: Optimisation) -> Debugger {
     Debugger::start(&Host, &Machine::default().launch(Some(path), &settings, false).unwrap()).unwrap()
 }
 
+fn start_as_shipped(path: &Path) -> Debugger {
+    Debugger::start(&Host, &Machine::default().launch(Some(path), &CompilerArgs::default().settings(), false).unwrap())
+        .unwrap()
+}
+
 fn step(debugger: &mut Debugger) -> Stop {
     let mut motion = debugger.motion(Stride::Into, None).unwrap();
     std::iter::repeat_with(|| debugger.advance(&mut motion).unwrap()).flatten().next().unwrap()
@@ -74,6 +79,23 @@ fn native_code_shows_what_plain_code_does() {
         assert!(native > 20, "{} has only {native} native lines", path.display());
         plain.iter().zip(&fast).for_each(|(plain, fast)| assert_eq!(plain, fast, "{}", path.display()));
         assert_eq!(plain.len(), fast.len());
+    }
+}
+
+/// It has no stop at a line that needs no code.
+#[test]
+fn shipped_code_shows_only_states_that_plain_code_has() {
+    let fractions = "100 !XB99 --pace off\n110 FOR I=1 TO 60\n120 V=V+.25\n130 Y=Y+V :: IF Y>90 THEN V=-V\n\
+        140 S=S+I*1000\n150 CALL BUMP(N)\n160 NEXT I\n170 PRINT Y;S;N\n200 SUB BUMP(K)\n210 K=K+2\n220 K=K-1\n230 SUBEND\n";
+    for (source, is_scaled) in [(LOOPS, false), (fractions, true)] {
+        let folder = Folder::with(source);
+        let (plain, _) = trace(&mut start(&folder.path("game.bas"), Optimisation::None), 1000);
+        let mut debugger = start_as_shipped(&folder.path("game.bas"));
+        assert!(!is_scaled || debugger.map().part.compiled.program.scales.len() == 3);
+        let (shipped, native) = trace(&mut debugger, 1000);
+        assert!(native > 50 && shipped.len() > plain.len() / 2, "{native} of {}", shipped.len());
+        let mut rest = plain.iter();
+        shipped.iter().for_each(|state| assert!(rest.any(|plain| plain == state), "{state}"));
     }
 }
 

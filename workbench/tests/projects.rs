@@ -20,8 +20,7 @@ fn files() -> MemoryFiles {
 }
 
 fn launch(files: &MemoryFiles, path: &str, setup: Setup, is_for_debugging: bool) -> Launch {
-    let mut settings = Settings::default();
-    settings.is_for_debugging = is_for_debugging;
+    let settings = Settings { is_for_debugging, ..Settings::default() };
     Launch::open(files, Path::new(path), &settings, setup, &mut Vec::new()).unwrap()
 }
 

@@ -39,7 +39,10 @@ impl Choices {
         while let Some(name) = words.next() {
             let mut value = || words.next().unwrap_or_default();
             let outcome = match name {
-                "--integer" | "--no-integer" => Ok(self.integer = Some(name == "--integer")),
+                "--integer" | "--no-integer" => {
+                    self.integer = Some(name == "--integer");
+                    Ok(())
+                }
                 "--pace" => value().parse().map(|pace| self.pace = Some(pace)).map_err(|error| error.to_string()),
                 "--opt" => Choices::optimisation(value()).map(|it| self.optimisation = Some(it)),
                 "--tml" => Choices::colours(value()).map(|it| self.tml = Some(it)),

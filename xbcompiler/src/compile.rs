@@ -9,7 +9,9 @@ use crate::image::{self, Compiled, Shortage, Speed};
 use crate::ir::Program;
 use crate::linked::LinkedCode;
 use crate::pacing::{self, Extent, Pace};
-use crate::passes::{batches, copies, halves, kept_cells, loops, quick, settle, shortcuts, simplify, subs, tidy};
+use crate::passes::{
+    batches, copies, decimals, halves, inline, kept_cells, loops, quick, settle, shortcuts, simplify, steps, subs, tidy,
+};
 use crate::ranges;
 use crate::syntax::ast::{Dialect, LineNumber};
 
@@ -94,10 +96,14 @@ fn optimise_and_build(mut program: Program, source: &Source, options: &Options) 
     loops::resolve(&mut program);
     settle::run(&mut program);
     tidy::run(&mut program);
+    let wants_native = options.optimisation == Optimisation::Speed;
+    if wants_native {
+        steps::run(&mut program);
+        inline::run(&mut program);
+    }
     let ranges = ranges::analyse(&mut program, options.optimisation != Optimisation::None);
     simplify::run(&mut program);
     tidy::run(&mut program);
-    let wants_native = options.optimisation == Optimisation::Speed;
     let speed = match wants_native {
         true if options.is_for_cartridge => Speed::NativeInCartridge,
         true => Speed::Native,
@@ -111,6 +117,7 @@ fn optimise_and_build(mut program: Program, source: &Source, options: &Options) 
         copies::run(&mut batched);
         shortcuts::run(&mut batched);
         halves::run(&mut batched);
+        decimals::run(&mut batched, &ranges);
         tidy::run(&mut batched);
         // Their copies of the screen take memory, which the program may need itself.
         if let Ok(compiled) = quick::where_there_is_room(batched, |it| image::build(it, ranges.clone(), source, speed))

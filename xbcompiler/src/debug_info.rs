@@ -4,18 +4,16 @@ use std::collections::{BTreeMap, HashMap};
 
 use tms9900::asm;
 
+pub use crate::ir::fixed::Scale;
 use crate::ir::{Shape, Var};
 use crate::runtime::RUNTIME;
 pub use crate::storage::Form;
 use crate::storage::Storage;
 use crate::syntax::ast::LineNumber;
 
-/// The size of the threaded operation that enters native code.
-pub const ENTRY_BYTES: u16 = 4;
-
 #[derive(Clone, Debug, Default)]
 pub struct DebugInfo {
-    /// By overlay, then by address. In the thread a site reaches to the next; native code passes the very address.
+    /// By overlay, then by address. Each reaches to the next.
     pub sites: Vec<(u16, Site)>,
     /// The variables that have a name in the source.
     pub variables: Vec<Home>,
@@ -24,23 +22,22 @@ pub struct DebugInfo {
 }
 
 /// A place from which the code belongs to a line.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Site {
     pub line: LineNumber,
     /// If the line begins here: the bytes to skip first, which only hand over to native code.
     pub start: Option<u16>,
-    pub native: Option<NativeFrame>,
-    /// From 1, or 0 for resident code.
-    pub overlay: usize,
-}
-
-/// What native code keeps elsewhere than the thread does.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct NativeFrame {
+    /// What the runtime's table of lines has for it.
+    pub listed: u16,
+    pub is_native: bool,
     /// The lines of the open calls that were inlined, and so are not on the stack; the outermost first.
     pub callers: Vec<LineNumber>,
+    /// The parameters of inlined SUBs that have become the variables that were passed.
+    pub aliases: Vec<(Var, Var)>,
     /// A variable is in its register of NATIVE_WS unless its home holds a number that is no integer.
     pub registers: Vec<(Var, u8)>,
+    /// From 1, or 0 for resident code.
+    pub overlay: usize,
 }
 
 /// A variable, and how it lies in memory.
@@ -54,6 +51,7 @@ pub struct Home {
     pub def: Option<LineNumber>,
     pub shape: Shape,
     pub form: Form,
+    pub scale: Option<Scale>,
     /// `None` if no code uses it.
     pub address: Option<u16>,
     /// Whether that is an offset in the pool of arrays, which goes on in video memory.
@@ -89,6 +87,7 @@ fn homes(storage: &Storage, pool: &BTreeMap<Var, usize>, symbols: &HashMap<Strin
             def: defs.get(&var).copied(),
             shape: program.variable(var).shape.clone(),
             form: storage.form(var),
+            scale: program.scales.get(&var).copied(),
             address: pool.get(&var).map(|&offset| offset as u16).or(symbols.get(&storage.symbol(var)).copied()),
             is_pooled: pool.contains_key(&var),
             dimensions: storage.dimensions(var),

@@ -1,6 +1,8 @@
 //! How each variable is held in memory, and the symbol for it.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
+
+use tms9900::symbolic::Word;
 
 use crate::ir::{Program, Shape, Var, Variable};
 use crate::ranges::Ranges;
@@ -52,12 +54,10 @@ pub struct Storage<'a> {
     pub ranges: &'a Ranges,
     /// Stand-ins for native code's registers start here.
     pub first_register: Var,
-    /// Classes of arrays and references that native code takes to hold only integers, while their flag stays 0.
-    pub watched: HashSet<Var>,
+    /// The variables that native code takes to hold integers, until they are seen to hold another number.
+    pub watched: BTreeSet<Var>,
     /// Whether the heap is in video memory.
     pub has_far_strings: bool,
-    /// DATA is not in CPU memory.
-    pub has_paged_data: bool,
 }
 
 impl Storage<'_> {
@@ -93,18 +93,17 @@ impl Storage<'_> {
     }
 
     pub fn symbol(&self, var: Var) -> String {
-        match self.register(var) {
-            Some(register) => format!("NATIVE_WS+{}", 2 * register),
-            None => {
-                let name = self.program.variable(var).name.chars().filter(char::is_ascii_alphanumeric);
-                format!("V_{}_{}", name.collect::<String>(), var.0)
-            }
-        }
+        let name = self.program.variable(var).name.chars().filter(char::is_ascii_alphanumeric);
+        format!("V_{}_{}", name.collect::<String>(), var.0)
     }
 
-    /// The word that is not 0 once a number that is no integer has been stored in the class.
-    pub fn flag(&self, var: Var) -> String {
-        format!("F_{}", self.ranges.class(var).0)
+    pub fn address(&self, var: Var) -> Word {
+        self.register(var).map_or_else(|| Word::named(self.symbol(var)), |register| in_workspace(register as u8, 0))
+    }
+
+    /// The list of the slow ways that a watched variable's holding another number opens.
+    pub fn guards(&self, var: Var) -> String {
+        format!("GUARDS_{}", var.0)
     }
 
     pub fn descriptor(&self, array: Var) -> String {
@@ -126,7 +125,7 @@ impl Storage<'_> {
     }
 }
 
-/// `symbol` plus a number of bytes, as the assembler reads it.
-pub fn offset(symbol: &str, bytes: isize) -> String {
-    if bytes == 0 { symbol.into() } else { format!("{symbol}{bytes:+}") }
+/// A register of native code as the runtime sees it, or its low byte with `bytes` 1.
+pub fn in_workspace(register: u8, bytes: i16) -> Word {
+    Word::named("NATIVE_WS").plus(2 * i16::from(register) + bytes)
 }

@@ -100,7 +100,7 @@ fn a_remark_chooses_options_unless_the_caller_does() {
 #[test]
 fn a_fault_that_the_integer_dialect_lacks_is_told_of_it() {
     let is_told = |text: &str| format!("{:?}", read(text, Choices::default()).2).contains("--integer");
-    assert!(is_told("10 CALL PEEKV(0,A)"));
+    assert!(is_told("10 CALL KEY(1,A,B,2,C,D)"));
     assert!(!is_told("10 CALL PEEKX(0,A)"));
 }
 

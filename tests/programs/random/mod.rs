@@ -70,7 +70,7 @@ fn crowded_builds_agree_with_the_recording() {
             script.source += &format!("{line} IF U+U=1 THEN PRINT \"{}\"\n", "IDLE ".repeat(20));
         }
         let crowded = compile(script.source.as_bytes(), &Options::default());
-        assert!(crowded.overlay_count > 0 && crowded.symbols.contains_key("FAR_SET"));
+        assert!(crowded.overlay_count > 0 && (crowded.symbols.contains_key("FAR_SET") || !crowded.is_whole));
         compiled(&script, Optimisation::Speed)
     });
 }

@@ -36,7 +36,7 @@ impl Debugger {
     fn set_number(&mut self, place: &Place, number: Real) -> Result<()> {
         ensure!(
             !self.map().is_optimised,
-            "optimised code relies on what was proved about its numbers; debug without --opt to set one"
+            "optimised code relies on what was proved about its numbers; debug with --opt none to set one"
         );
         let words = number.to_slot();
         let words = match place.form {
@@ -57,7 +57,8 @@ impl Debugger {
     fn set_string(&mut self, place: &Place, text: &[u8]) -> Result<()> {
         let is_between_statements = matches!(self.tracker.event, Some(Event::LineStart | Event::Error));
         ensure!(is_between_statements, "the strings may be in use part-way through a line; step first");
-        let symbol = |name| self.map().symbol(name).with_context(|| format!("the image has no {name}"));
+        let symbol =
+            |name| self.map().symbol(name).with_context(|| format!("the image has no {name}; debug with --opt none"));
         let far_heap = symbol("FAR_HEAP").ok();
         let (routine, buffer, done) = (
             symbol(if far_heap.is_some() { "FAR_SET" } else { "STRING_SET" })?,

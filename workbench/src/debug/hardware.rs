@@ -42,7 +42,7 @@ impl Debugger {
                 let _ = writeln!(text, "{routine}:");
             }
             if let Some(site) =
-                self.map().mark(address, 0).map(|mark| self.map().site(mark.site)).filter(|it| it.native.is_some())
+                self.map().mark(address, 0).filter(|mark| mark.is_start).map(|mark| self.map().site(mark.site))
             {
                 let _ = writeln!(text, "* {}", self.map().line_text(site.line));
             }

@@ -106,23 +106,20 @@ impl Map {
         for (index, (address, site)) in sites.iter().enumerate() {
             let first = address + site.start.unwrap_or(0);
             let end = match site.overlay {
-                0 => symbol("NATIVE_CODE")?,
+                0 => symbol("THREAD_END")?,
                 overlay => symbol(&format!("LINE_TABLE_{overlay}"))?,
             };
             let next = sites.get(index + 1).filter(|(_, next)| next.overlay == site.overlay);
             let next = next.map_or(end, |&(next, _)| next.min(end));
-            for at in (first..if site.native.is_some() { first + 2 } else { next }).step_by(2) {
+            for at in (first..next).step_by(2) {
                 marks[slot(&window, at, site.overlay)] =
                     Some(Mark { site: index, is_start: at == first && site.start.is_some() });
             }
         }
         let mut traps = vec![None; WORDS];
         let endings = Program::from(compiled).endings.into_iter().map(|(at, ending)| (at, Trap::Ending(ending)));
-        let others = [
-            (symbol("RAISE_IN_THREAD"), Trap::Error),
-            (symbol("START"), Trap::Entry),
-            (symbol("RUN_LEAVES"), Trap::Run),
-        ];
+        let others =
+            [(symbol("RAISED"), Trap::Error), (symbol("START"), Trap::Entry), (symbol("RUN_LEAVES"), Trap::Run)];
         let others = others.into_iter().filter_map(|(address, trap)| Some((address.ok()?, trap)));
         let entry = compiled.segments.first().map(|segment| (segment.address, Trap::Entry));
         endings.chain(others).chain(entry).for_each(|(address, trap)| traps[usize::from(address / 2)] = Some(trap));
@@ -210,9 +207,7 @@ impl Map {
 
     /// The site of the operation that ends at this address of the thread.
     pub fn site_before(&self, address: u16, overlay: usize) -> Option<usize> {
-        let marks =
-            [2, 2 + xbcompiler::debug_info::ENTRY_BYTES].map(|back| self.mark(address.wrapping_sub(back), overlay));
-        marks.into_iter().flatten().next().map(|mark| mark.site)
+        self.mark(address.wrapping_sub(2), overlay).map(|mark| mark.site)
     }
 
     pub fn lines(&self) -> &[Line] {
@@ -284,7 +279,7 @@ impl Map {
             0x4000..0x8000 => "(cards)",
             0x8000..0xA000 if self.symbol("NEXT_CODE") == Some(address & !2) => "(dispatch)",
             0x8000..0xA000 => "(scratchpad routines)",
-            _ if is_past("NATIVE_CODE") && !is_past("NATIVE_END") => "(native code)",
+            _ if is_past("THREAD") && !is_past("THREAD_END") => "(native code)",
             _ => {
                 let before = routines.partition_point(|&(start, _)| start <= address).checked_sub(1);
                 before.map_or("(other)", |index| &routines[index].1)

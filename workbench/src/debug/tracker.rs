@@ -23,7 +23,7 @@ pub enum Event {
     Arrival,
     /// The next operation of the same line.
     Operation,
-    /// With the variables and the stack as the thread has them, whatever code raised it.
+    /// One is raised, by whatever code.
     Error,
     Ending(Ending),
     /// QUIT, or RUN of a program that is not of the project: no map holds.
@@ -114,11 +114,7 @@ impl Tracker {
         let mark = map.mark(address, overlay).filter(|_| !map.is_far_jump(address, board));
         let Some(Mark { site, is_start }) = mark else { return Event::Operation };
         let last = self.site.replace(site);
-        // Native code that gives up on a line's first statement has the thread begin the line again.
-        let (old, new) = (last.map(|last| map.site(last)), map.site(site));
-        let is_retry = new.native.is_none()
-            && old.is_some_and(|old| old.native.is_some() && old.start.is_some() && old.line == new.line);
-        match is_start && !is_retry {
+        match is_start {
             true => Event::LineStart,
             false if last == Some(site) => Event::Operation,
             false => Event::Arrival,

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use disks::Name;
 use emu::Board;
 use runtime9900::Real;
-use xbcompiler::debug_info::{Form, Home, NativeFrame};
+use xbcompiler::debug_info::{Form, Home, Scale, Site};
 use xbcompiler::ir::Shape;
 use xbcompiler::syntax::ast::LineNumber;
 
@@ -52,6 +52,7 @@ pub struct Place {
     pub is_pooled: bool,
     pub address: u16,
     pub form: Form,
+    pub scale: Option<Scale>,
     /// The dimensions that no subscript has chosen from yet.
     pub dimensions: Vec<[usize; 3]>,
     /// The address of the register that has it while it is an integer.
@@ -83,12 +84,12 @@ impl<'a> View<'a> {
         self.tracker.site.map_or(0, |site| self.map.site(site).line)
     }
 
-    fn native(&self) -> Option<&NativeFrame> {
-        self.map.site(self.tracker.site?).native.as_ref()
+    fn site(&self) -> Option<&Site> {
+        self.tracker.site.map(|site| self.map.site(site))
     }
 
     pub fn is_native(&self) -> bool {
-        self.native().is_some()
+        self.site().is_some_and(|site| site.is_native)
     }
 
     fn word_at(&self, symbol: &str) -> Option<u16> {
@@ -104,14 +105,13 @@ impl<'a> View<'a> {
 
     /// Grows with each call, and is the same in the thread and in native code.
     pub fn depth(&self) -> usize {
-        self.stack().len() / 2 + self.native().map_or(0, |native| native.callers.len())
+        self.stack().len() / 2 + self.site().map_or(0, |site| site.callers.len())
     }
 
     /// The line in hand, then its caller's, and so on. An error's line counts as its handler's caller.
     pub fn frames(&self) -> Vec<LineNumber> {
         let mut lines = vec![self.line()];
-        lines.extend(self.native().iter().flat_map(|native| native.callers.iter().rev()));
-        let native_code = self.map.symbol("NATIVE_CODE").unwrap_or(u16::MAX);
+        lines.extend(self.site().iter().flat_map(|site| site.callers.iter().rev()));
         let mut words = self.stack().step_by(2).rev().map(|address| self.board.peek_word(address));
         while let Some(word) = words.next() {
             let mut overlay = self.map.overlay_named(word, self.board);
@@ -123,8 +123,6 @@ impl<'a> View<'a> {
                     back
                 }
                 _ if overlay > 0 => words.next().unwrap_or_default(),
-                // A native call pushes the address of a threaded jump to where the thread would go on.
-                _ if word > native_code => self.board.peek_word(word.wrapping_add(2)),
                 _ => word,
             };
             lines.extend(self.map.site_before(back, overlay).map(|site| self.map.site(site).line));
@@ -150,6 +148,9 @@ impl<'a> View<'a> {
     pub fn place(&self, home: &Home, subscripts: &[i16]) -> Result<Place> {
         ensure!(!self.tracker.has_left(), "the program is no longer in memory");
         let (name, word) = (&home.name, |address: u16| self.board.peek_word(address));
+        let alias = self.site().and_then(|site| site.aliases.iter().find(|(parameter, _)| *parameter == home.var));
+        let variables = &self.map.part.compiled.debug.variables;
+        let home = alias.and_then(|&(_, passed)| variables.iter().find(|it| it.var == passed)).unwrap_or(home);
         let own =
             home.address.with_context(|| format!("{name} has no place in memory, as no code that can run needs it"))?;
         let (mut address, mut dimensions) = match home.shape {
@@ -169,9 +170,9 @@ impl<'a> View<'a> {
             })?;
             address = address.wrapping_add((index * stride) as u16);
         }
-        let held = self.native().and_then(|native| native.registers.iter().find(|(var, _)| *var == home.var));
+        let held = self.site().and_then(|site| site.registers.iter().find(|(var, _)| *var == home.var));
         let register = held.map(|&(_, register)| self.map.native_workspace + 2 * u16::from(register));
-        Ok(Place { is_pooled: home.is_pooled, address, form: home.form, dimensions, register })
+        Ok(Place { is_pooled: home.is_pooled, address, form: home.form, scale: home.scale, dimensions, register })
     }
 
     pub fn locate(&self, place: &Place) -> Spot {
@@ -189,7 +190,7 @@ impl<'a> View<'a> {
             Spot::Cpu(address) => self.board.peek(address.wrapping_add(offset as u16)),
             Spot::Video(address) => self.board.vdp().vram()[(usize::from(address) + offset) % 0x4000],
         });
-        let [first, second] = [0, 2].map(|at| u16::from_be_bytes([bytes[at], bytes[at + 1]]));
+        let [first, second, third] = [0, 2, 4].map(|at| u16::from_be_bytes([bytes[at], bytes[at + 1]]));
         let whole = |word: u16| Value::Number(word.cast_signed().into());
         Ok(match (form, place.dimensions.split_first()) {
             (_, Some((&[lowest, count, stride], inner))) => {
@@ -204,7 +205,11 @@ impl<'a> View<'a> {
             ),
             (Form::Cell, _) => Value::Text(self.bytes(first, second.min(255))),
             (Form::Word, _) => whole(first),
-            _ if first == 0 => whole(register.map_or(second, |register| self.board.peek_word(register))),
+            _ if first == 0 || first == Scale::UNSCALED => {
+                let second = register.map_or(second, |register| self.board.peek_word(register));
+                let scale = place.scale.filter(|_| first == 0);
+                scale.map_or(whole(second), |scale| Value::Number(scale.value([second, third])))
+            }
             _ => Value::Number(Real::from_bytes(bytes).with_context(|| format!("{bytes:02X?} is no number"))?),
         })
     }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use emu::{Board, Cycles, Observer};
+use xbcompiler::debug_info::Site;
 use xbcompiler::syntax::ast::LineNumber;
 
 use crate::debug::map::{Map, Maps};
@@ -149,22 +150,24 @@ impl Counts {
 
     pub fn lines(&self, map: &Map) -> BTreeMap<LineNumber, LineCount> {
         let sites = &map.part.compiled.debug.sites;
-        let mut busiest: Vec<u64> =
-            sites.iter().map(|(address, site)| self.visits[map.slot(*address, site.overlay)]).collect();
+        let first =
+            |(address, site): &(u16, Site)| self.visits[map.slot(address + site.start.unwrap_or(0), site.overlay)];
+        let mut busiest: Vec<u64> = sites.iter().map(first).collect();
         for (mark, &visits) in map.marks().iter().zip(&self.visits) {
-            if let Some(mark) = mark {
+            // One statement of native code may have a loop in it.
+            if let Some(mark) = mark.filter(|mark| !map.site(mark.site).is_native) {
                 busiest[mark.site] = busiest[mark.site].max(visits);
             }
         }
-        // A line has a copy in the thread, and one for each place where it is inlined.
+        // A line has a copy for each place where it is inlined.
         let mut copies: HashMap<_, u64> = HashMap::new();
         let mut lines: BTreeMap<LineNumber, LineCount> = BTreeMap::new();
         for (((_, site), &cycles), visits) in sites.iter().zip(&self.cycles_by_site).zip(busiest) {
             let line = lines.entry(site.line).or_default();
-            let copy = copies.entry((site.line, site.native.as_ref())).or_default();
+            let copy = copies.entry((site.line, &site.callers)).or_default();
             line.runs += visits.saturating_sub(std::mem::replace(copy, visits.max(*copy)));
             line.cycles += cycles;
-            line.native_cycles += if site.native.is_some() { cycles } else { 0 };
+            line.native_cycles += if site.is_native { cycles } else { 0 };
         }
         lines.retain(|_, line| line.runs > 0);
         lines

@@ -28,7 +28,11 @@ fn summary(map: &Map, counts: &Counts, working: u64) -> String {
         let _ = writeln!(text, "{pacing}");
     }
     let lines_that = |effects: Effects| {
-        program.code.iter().filter(move |instr| instr.kind.effects().intersects(effects)).map(|instr| instr.line)
+        program
+            .code
+            .iter()
+            .filter(move |instr| instr.kind.effects().intersects(effects))
+            .map(|instr| program.source_line(instr))
     };
     let main_loop = (counts.busiest_turn(lines_that(Effects::KEEPS_TIME)))
         .or_else(|| counts.busiest_turn(program.pacing.as_ref()?.turns.iter().copied()))

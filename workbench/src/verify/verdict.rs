@@ -135,7 +135,7 @@ fn run_compiled(trial: &Trial, film: Option<&Film>) -> Result<Run<Native>> {
     let compiled = sole(trial.launch.project.as_ref());
     let symbol = |name: &str| compiled.and_then(|compiled| compiled.symbols.get(name).copied()).unwrap_or(0);
     trial.run(|board| {
-        let lint = Lint::new(program, symbol("THREAD")..symbol("NATIVE_END"), board);
+        let lint = Lint::new(program, symbol("THREAD")..symbol("THREAD_END"), board);
         Native::new(program, lint, film.map(|film| Follower::new(film.clone(), board)))
     })
 }

@@ -1,5 +1,7 @@
 //! Extended BASIC's own subprograms.
 
+use std::slice::from_ref;
+
 use super::{Kind, MAX, Op, Param, int, op, ops, out, param, text};
 
 /// A name for CALL or CALL LINK.
@@ -79,15 +81,15 @@ pub(super) const CHARACTER: Param = int("character", 32, 143);
 pub(super) const COLOUR: Param = int("colour", 1, 16);
 pub(super) const FOREGROUND: Param = int("foreground", 1, 16);
 pub(super) const BACKGROUND: Param = int("background", 1, 16);
-const SPRITE: Param = param("sprite", Kind::Sprite).target();
+pub const SPRITE: Param = param("sprite", Kind::Sprite).target();
 const ALL: Param = param("ALL", Kind::All);
-const DOT_ROW: Param = int("dot-row", 1, 256);
-const DOT_COLUMN: Param = int("dot-column", 1, 256);
-const DOWN: Param = int("row-velocity", -128, 127);
-const ACROSS: Param = int("column-velocity", -128, 127);
-const TOLERANCE: Param = int("tolerance", 0, 255);
+pub const DOT_ROW: Param = int("dot-row", 1, 256);
+pub const DOT_COLUMN: Param = int("dot-column", 1, 256);
+pub const DOWN: Param = int("row-velocity", -128, 127);
+pub const ACROSS: Param = int("column-velocity", -128, 127);
+pub const TOLERANCE: Param = int("tolerance", 0, 255);
 pub(super) const PATTERN: Param = text("pattern").extent();
-const HIT: Param = out("hit", -1, 0);
+pub const HIT: Param = out("hit", -1, 0);
 const SQUARE: Param = out("square", 0, MAX);
 
 /// TI BASIC lacks set 0, which a program that may be either dialect has.
@@ -117,11 +119,11 @@ pub const CALLS: &[Builtin] = &[
     ]),
     Builtin::new("CHARSET", "Restores the patterns of characters 32 to 95, and all colours.", &[op!(CHARSET, &[], RESTYLES)]),
     Builtin::new("CLEAR", "Fills the screen with spaces.", &[op!(CLEAR, &[], CLEARS)]),
-    Builtin::new("COINC", "Gives -1 if sprites are within the tolerance of each other or of a place, else 0.", &[
-        op!(SPRITES_COINCIDE, &[SPRITE, SPRITE, TOLERANCE, HIT], WATCHES_SPRITES),
+    Builtin::new("COINC", "Gives -1 if sprites are within the tolerance of each other or of a place, else 0.", const { &[
+        *ops::SPRITES_COINCIDE,
         op!(COINCIDES_WITH, &[SPRITE, DOT_ROW, DOT_COLUMN, TOLERANCE, HIT], WATCHES_SPRITES),
         op!(ANY_COINCIDE, &[ALL, HIT], WATCHES_SPRITES),
-    ]),
+    ] }),
     Builtin::repeating("COLOR", "Colours a set of eight characters, or a sprite.", &[
         op!(SET_COLOUR, &[int("set", 0, 14).target(), FOREGROUND, BACKGROUND], RESTYLES),
         op!(SPRITE_COLOUR, &[SPRITE, COLOUR], CHANGES_SPRITES),
@@ -141,22 +143,16 @@ pub const CALLS: &[Builtin] = &[
         const { *ops::HCHAR },
     ]),
     Builtin::special("INIT", "Prepares low memory for machine code.", ""),
-    Builtin::new("JOYST", "Reads a joystick, as -4, 0 or 4 each way.", &[
-        op!(JOYST, &[int("unit", 1, 4), out("x", -4, 4), out("y", -4, 4)], READS_JOYSTICK),
-    ]),
-    Builtin::new("KEY", "Reads the keyboard. The status is 1 for a new key, -1 for the same one, 0 for none.", &[
-        op!(KEY, &[int("unit", 0, 5), out("key", -1, 255), out("status", -1, 1)], READS_KEYS),
-    ]),
+    Builtin::new("JOYST", "Reads a joystick, as -4, 0 or 4 each way.", from_ref(ops::JOYST)),
+    Builtin::new("KEY", "Reads the keyboard. The status is 1 for a new key, -1 for the same one, 0 for none.", from_ref(ops::KEY)),
     Builtin::special("LINK", "Calls machine code by name.", "name$[,argument,...]"),
     Builtin::special("LOAD", "Stores bytes in memory.", "address,byte,...[,\"\",address,byte,...]"),
-    Builtin::repeating("LOCATE", "Moves a sprite to a place.", &[op!(LOCATE, &[SPRITE, DOT_ROW, DOT_COLUMN], CHANGES_SPRITES)]),
+    Builtin::repeating("LOCATE", "Moves a sprite to a place.", from_ref(ops::LOCATE)),
     Builtin::new("MAGNIFY", "Sets the size of all sprites.", &[op!(MAGNIFY, &[int("factor", 1, 4)], CHANGES_SPRITES)]),
-    Builtin::repeating("MOTION", "Sets a sprite's velocity.", &[op!(MOTION, &[SPRITE, DOWN, ACROSS], SETS_MOTION)]),
-    Builtin::repeating("PATTERN", "Gives a sprite another character.", &[op!(SPRITE_PATTERN, &[SPRITE, CHARACTER], CHANGES_SPRITES)]),
+    Builtin::repeating("MOTION", "Sets a sprite's velocity.", from_ref(ops::MOTION)),
+    Builtin::repeating("PATTERN", "Gives a sprite another character.", from_ref(ops::SPRITE_PATTERN)),
     Builtin::special("PEEK", "Reads bytes from memory.", "address,variable,..."),
-    Builtin::repeating("POSITION", "Reads where a sprite is.", &[
-        op!(POSITION, &[SPRITE, out("dot-row", 0, 256), out("dot-column", 0, 256)], WATCHES_SPRITES),
-    ]),
+    Builtin::repeating("POSITION", "Reads where a sprite is.", from_ref(ops::POSITION)),
     Builtin::special("SAY", "Speaks words, or data from SPGET.", "words$[,data$,...]"),
     Builtin::new("SCREEN", "Sets the colour of the backdrop.", &[op!(SCREEN_COLOUR, &[COLOUR], RESTYLES)]),
     Builtin::special("SOUND", "Plays up to three tones and a noise.", "duration,frequency,volume,..."),

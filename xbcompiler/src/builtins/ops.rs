@@ -1,6 +1,8 @@
 //! The routines behind statements, operators and functions. The runtime's sources say what each does.
 
-use super::calls::{self, CODE, COLUMN, COUNT, PATTERN, ROW};
+use super::calls::{
+    self, ACROSS, CODE, COLUMN, COUNT, DOT_COLUMN, DOT_ROW, DOWN, HIT, PATTERN, ROW, SPRITE, TOLERANCE,
+};
 use super::{Kind, MAX, MIN, Op, Param, effects, fixed, int, out, param};
 
 const INT: Param = int("", MIN, MAX);
@@ -120,6 +122,10 @@ ops! {
     NUMBER_FLOOR = FINT(NUMBER, TO_NUMBER);
     NEAREST_WHOLE(NUMBER, TO_NUMBER);
     HALF_MORE(NUMBER, TO_NUMBER);
+    UNSCALE(NUMBER, NUMBER, TO_NUMBER);
+    UNSCALE_WIDE(NUMBER, NUMBER, TO_NUMBER);
+    RESCALE(NUMBER, NUMBER, TO_NUMBER);
+    RESCALE_WIDE(NUMBER, NUMBER, TO_NUMBER);
     NUMBER_SIGN(NUMBER, TO_INT);
     NUMBER_ROUND(NUMBER, ADDRESS, TO_INT) FAILS;
     POWER = FPOW(NUMBER, NUMBER, TO_NUMBER) FAILS;
@@ -230,8 +236,19 @@ ops! {
     FORGET_CELLS() STATE;
 }
 
+// Sprites
+ops! {
+    LOCATE(SPRITE, DOT_ROW, DOT_COLUMN) CHANGES_SPRITES;
+    SPRITE_PATTERN(SPRITE, calls::CHARACTER) CHANGES_SPRITES;
+    POSITION(SPRITE, out("dot-row", 0, 256), out("dot-column", 0, 256)) WATCHES_SPRITES;
+    SPRITES_COINCIDE(SPRITE, SPRITE, TOLERANCE, HIT) WATCHES_SPRITES;
+    MOTION(SPRITE, DOWN, ACROSS) SETS_MOTION;
+}
+
 // The keyboard
 ops! {
+    JOYST(int("unit", 1, 4), out("x", -4, 4), out("y", -4, 4)) READS_JOYSTICK;
+    KEY(int("unit", 0, 5), out("key", -1, 255), out("status", -1, 1)) READS_KEYS;
     INPUT_LINE(TEXT, TRUTH) WRITES_CELLS | ASKS;
     INPUT_MARK() PRINTS;
     FIELD_NUMBER(TO_NUMBER) STATE;

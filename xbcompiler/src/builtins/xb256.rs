@@ -42,7 +42,7 @@ pub const XB256_LINKS: &[Builtin] = &[
         op!(DISPLAY_STEPPED, &[ROW, COLUMN, TEXT, STEP, int("times", 1, MAX)], WRITES_CELLS | KEEPS_COPY),
     ]).written("row,column,text$[,step[,times]]"),
     Builtin::repeating("EARLYC", "Shows a sprite 32 pixels further left.", &[op!(EARLY_CLOCK, &[int("sprite", 1, 28)], CHANGES_SPRITES)]),
-    Builtin::new("FLICK", "Rotates the moving sprites' priorities, so that a fifth on a row flickers.", &[op!(FLICKER, &[], CHANGES_SPRITES)]),
+    Builtin::new("FLICK", "Rotates the moving sprites' priorities, so that a fifth on a row flickers.", std::slice::from_ref(FLICKER)),
     Builtin::new("FLICKX", "Ends FLICK.", &[op!(END_FLICKER, &[], CHANGES_SPRITES)]),
     FREEZE,
     Builtin::new("HILITE", "Toggles inverse video in a run of cells.", &[op!(HIGHLIGHT, &[ROW, COLUMN, int("length", 1, 256)], WRITES_CELLS | KEEPS_COPY)]),
@@ -81,6 +81,7 @@ pub const DEFINE_CHARACTERS2: &Op = &op!(DEFINE_CHARACTERS2, &[CODE, text("patte
 pub const PLAY_LIST: &Op = &op!(PLAY_LIST, &[ADDRESS], SOUNDS);
 pub const READ_VIDEO: &Op =
     &op!(READ_VIDEO, &[ADDRESS, int("count", 1, 255).extent(), param("bytes", Kind::OutText)], READS_CELLS);
+pub const FLICKER: &Op = &op!(FLICKER, &[], CHANGES_SPRITES);
 pub const WRITE_VIDEO: &Op =
     &op!(WRITE_VIDEO, &[ADDRESS, text("bytes").extent()], WRITES_CELLS | RESTYLES | KEEPS_COPY);
 pub const WRITE_COMPRESSED: &Op = &op!(WRITE_COMPRESSED, &[text("packed").target()], WRITES_CELLS | RESTYLES);

@@ -24,11 +24,14 @@ pub fn report(draft: &Draft, program: &Program, graph: &Graph, source: &Source, 
     for (id, it) in graph.loops.iter().enumerate().rev() {
         if !holds_one[id] {
             let blocks = graph.with_callees(&it.blocks, MOST_BLOCKS).unwrap_or_else(|| it.blocks.clone());
-            let overlays: HashSet<usize> =
-                graph.positions(&blocks).filter_map(|at| homes.get(&program.code[at].line)).copied().collect();
+            let overlays: HashSet<usize> = graph
+                .positions(&blocks)
+                .filter_map(|at| homes.get(&program.source_line(&program.code[at])))
+                .copied()
+                .collect();
             holds_one[id] = overlays.len() > 1 && overlays.iter().any(is_stored);
             if holds_one[id] {
-                let number = program.code[graph.blocks[it.header].last()].line;
+                let number = program.source_line(&program.code[graph.blocks[it.header].last()]);
                 let span = source.program.lines.iter().find(|line| line.number == number).map(|line| line.span);
                 report
                     .warn(span, format!("the loop at line {number} crosses {} overlays", overlays.len()))

@@ -58,7 +58,6 @@ impl Fitting<'_> {
         let mut first_missing = None;
         let mut attempt = 0;
         loop {
-            self.storage.has_paged_data = arrangement.data_home != DataHome::Resident;
             let text = Builder::new(&self.storage, self.source).build(
                 plan,
                 arrangement.shedding,
@@ -153,7 +152,7 @@ impl Fitting<'_> {
         let shedding = Shedding { bytes: 0, is_cold_only: arrangement.shedding.is_cold_only, is_long: false };
         let banked = self.with_native(budget, Arrangement { reach: Reach::Banked, shedding, ..arrangement });
         let native_work = |draft: &Draft| {
-            let sites = draft.text.sites.iter().filter(|(_, site)| site.native.is_some());
+            let sites = draft.text.sites.iter().filter(|(_, site)| site.is_native);
             let lines: BTreeSet<_> = sites.map(|(_, site)| site.line).collect();
             lines.into_iter().map(|line| self.heat.of(line)).sum::<f64>()
         };

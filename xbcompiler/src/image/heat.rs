@@ -21,7 +21,7 @@ impl Heat {
         let mut work: Vec<f64> = (0..program.code.len()).map(|at| frequencies.of_block(graph.block_at(at))).collect();
         let mut runs = HashMap::new();
         for (instr, &own) in program.code.iter().zip(&work).filter(|(instr, _)| !instr.kind.is_mark()) {
-            runs.entry(instr.line).and_modify(|most| *most = own.max(*most)).or_insert(own);
+            runs.entry(program.source_line(instr)).and_modify(|most| *most = own.max(*most)).or_insert(own);
         }
         work.sort_by(f64::total_cmp);
         let mut left = work.iter().sum::<f64>() * COLD_SHARE;

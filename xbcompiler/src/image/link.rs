@@ -32,7 +32,6 @@ pub struct Draft {
     pub layout: Layout,
     /// The bytes that video memory is short of.
     pub video_missing: usize,
-    pub native: usize,
     pub room: Room,
     constants: String,
     /// The user's machine code.
@@ -65,9 +64,6 @@ fn variables(storage: &Storage, temporaries: Temporaries, named: &HashSet<&str>)
                 blocks.push(Block::new(&name, reserve(&symbol, storage.size(var)), storage.size(var)));
             }
             _ => add(&symbol, storage.size(var)),
-        }
-        if storage.watched.contains(&var) {
-            add(&storage.flag(var), 2);
         }
     }
     for ((prefix, size), count) in TEMPORARIES.into_iter().zip(temporaries) {
@@ -172,7 +168,7 @@ impl Draft {
         if arrangement.data_home == DataHome::Video {
             zeroed[0].source += &reserve("DATA_ITEM", text.longest_item.next_multiple_of(2));
         }
-        let native = measure(image.iter_mut().chain(&mut zeroed), &constants)
+        measure(image.iter_mut().chain(&mut zeroed), &constants)
             .ok_or_else(|| Shortage::of_code(2 * LONGEST_THREAD, LONGEST_THREAD))?;
         zeroed.extend(variables(storage, text.temporaries, &named));
         if arrangement.pool > 0 {
@@ -194,7 +190,7 @@ impl Draft {
             low: free_low_memory(program),
         };
         let (layout, linked, reach) = (blocks.place(), program.linked.listing(), arrangement.reach);
-        Ok(Draft { text, places, blocks, layout, video_missing, native, room, constants, linked, reach })
+        Ok(Draft { text, places, blocks, layout, video_missing, room, constants, linked, reach })
     }
 
     pub fn assemble(mut self) -> Built {
@@ -224,8 +220,8 @@ impl Draft {
             pieces.filter(|(_, place)| matches!(place, Place::Video(_)) == is_video).map(|(piece, _)| piece.size).sum()
         };
         MemoryUse {
-            threaded: blocks.image[0].size - self.native,
-            native: self.native,
+            threaded: blocks.image[0].size - self.text.native_size,
+            native: self.text.native_size,
             runtime: sum(&blocks.image[1..]),
             variables: sum(&blocks.zeroed),
             stack: layout.stack.len(),
@@ -289,8 +285,8 @@ impl Draft {
     }
 }
 
-/// Sets the blocks' sizes, and gives the native code's.
-fn measure<'a>(blocks: impl Iterator<Item = &'a mut Block>, constants: &str) -> Option<usize> {
+/// Sets the blocks' sizes.
+fn measure<'a>(blocks: impl Iterator<Item = &'a mut Block>, constants: &str) -> Option<()> {
     let mut text = constants.to_string();
     let blocks: Vec<_> = blocks.collect();
     for (index, block) in blocks.iter().enumerate() {
@@ -300,7 +296,7 @@ fn measure<'a>(blocks: impl Iterator<Item = &'a mut Block>, constants: &str) -> 
     for (index, block) in blocks.into_iter().enumerate() {
         block.size = symbols[&format!("END_{index}")].into();
     }
-    Some(usize::from(symbols["NATIVE_END"] - symbols["NATIVE_CODE"]))
+    Some(())
 }
 
 /// Each list is always of the same size, for two areas.

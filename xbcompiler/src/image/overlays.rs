@@ -7,9 +7,12 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
+use tms9900::symbolic::Word;
+
 use super::heat::Heat;
 use crate::builtins::ops;
 use crate::debug_info::Site;
+use crate::native::LOCAL;
 use crate::thread::{Item, Operation, Value};
 
 /// So short an overlay comes from video memory in the time that the interpreter takes for a statement.
@@ -49,7 +52,9 @@ struct Group {
     /// With its rows in the tables.
     size: usize,
     heat: f64,
-    /// Native code enters or leaves there, it is a DEF, or it is too hot.
+    /// It has native code, or a place that native code goes to.
+    is_native: bool,
+    /// It is that, a DEF, or too hot.
     must_stay: bool,
     jumps: Vec<usize>,
     calls: Vec<usize>,
@@ -89,18 +94,10 @@ pub fn cut(thread: Vec<Item>, statements: &mut HashMap<String, String>, shedding
     Cut { shed, sheddable, ..assemble(groups, &homes, statements) }
 }
 
-fn targets(item: &Item) -> Vec<&String> {
-    match item {
-        Item::Operation(operation) => (operation.operands.iter())
-            .filter_map(|operand| if let Value::Symbol(symbol) = &operand.value { Some(symbol) } else { None })
-            .collect(),
-        Item::Words(words) => words.iter().collect(),
-        Item::Label(_) | Item::Line(_) => Vec::new(),
-    }
-}
-
 fn falls_through(group: &Group) -> bool {
     match &group.items[..] {
+        // Its last word may be a call's or a routine's. A jump that is never reached does no harm.
+        _ if group.is_native => true,
         [.., Item::Operation(operation)] => {
             ![ops::JUMP, ops::RETURN, ops::RESTART, ops::LOOP_FOREVER].contains(&operation.op)
         }
@@ -132,21 +129,17 @@ fn groups(thread: Vec<Item>, statements: &HashMap<String, String>, heat: &Heat) 
     }
 
     let mut defined = HashMap::new();
-    for at in 0..groups.len() {
-        let labels: Vec<String> = (groups[at].items.iter())
+    for (at, group) in groups.iter_mut().enumerate() {
+        let labels: Vec<String> = (group.items.iter())
             .filter_map(|item| if let Item::Label(label) = item { Some(label.clone()) } else { None })
             .collect();
         is_def |= labels.iter().any(|label| label == "DEF_THREAD");
-        let enters = groups[at]
-            .items
-            .iter()
-            .any(|item| matches!(item, Item::Operation(operation) if operation.op == ops::ENTER_NATIVE));
-        // What native code returns to must follow its call, in the line before if need be.
-        if enters || labels.iter().any(|label| label.starts_with("T_")) {
-            groups[at.saturating_sub(1)..=at].iter_mut().for_each(|group| group.must_stay = true);
-        }
-        let group = &mut groups[at];
-        group.must_stay |= is_def || at == 0;
+        group.is_native = group.items.iter().any(|item| match item {
+            Item::Line(site) => site.is_native,
+            Item::Label(label) => label.starts_with(LOCAL),
+            item => matches!(item, Item::Native(_)),
+        });
+        group.must_stay |= group.is_native || is_def || at == 0;
         group.size +=
             4 * (1 + group.size / 510 + labels.iter().filter(|label| statements.contains_key(*label)).count());
         defined.extend(labels.into_iter().map(|label| (label, at)));
@@ -158,7 +151,7 @@ fn groups(thread: Vec<Item>, statements: &HashMap<String, String>, heat: &Heat) 
                 is_call = [ops::GOSUB, ops::SWITCH_GOSUB].contains(&operation.op);
             }
             let list = if is_call { &mut group.calls } else { &mut group.jumps };
-            list.extend(targets(item).into_iter().filter_map(|label| defined.get(label)));
+            list.extend(item.symbols().into_iter().filter_map(|label| defined.get(label)));
         }
     }
     groups
@@ -232,7 +225,7 @@ fn assemble(mut groups: Vec<Group>, homes: &[usize], statements: &mut HashMap<St
         if falls_through(&groups[at - 1]) && homes[at - 1] != homes[at] {
             let label = format!("ONWARD_{at}");
             groups[at - 1].items.push(match homes[at] {
-                0 => Item::Operation(Operation { op: ops::JUMP, operands: vec![Value::Symbol(label.clone()).into()] }),
+                0 => Item::Operation(Operation { op: ops::JUMP, operands: vec![Value::label(&label).into()] }),
                 home => far_jump(&label, home),
             });
             groups[at].items.insert(0, Item::Label(label));
@@ -268,8 +261,10 @@ fn assemble(mut groups: Vec<Group>, homes: &[usize], statements: &mut HashMap<St
                     // These addresses are used when another overlay may be in, and a stub serves them all.
                     let is_kept = [ops::ON_ERROR, ops::RESTART].contains(op);
                     for operand in operands {
-                        if let Value::Symbol(label) = &mut operand.value {
-                            redirect(label, is_kept || operand.is_baked);
+                        if let Value::Symbol(Word { symbol: Some(symbol), .. }) = &mut operand.value {
+                            let mut label = symbol.to_string();
+                            redirect(&mut label, is_kept || operand.is_baked);
+                            *symbol = label.into();
                         }
                     }
                     let copying = [(ops::STRING_POINT, ops::STRING_SET), (ops::FAR_POINT, ops::FAR_SET)];
@@ -280,7 +275,11 @@ fn assemble(mut groups: Vec<Group>, homes: &[usize], statements: &mut HashMap<St
                 }
                 Item::Words(words) => words.iter_mut().for_each(|label| redirect(label, false)),
                 Item::Label(label) => statements.get_mut(label).into_iter().for_each(|resume| redirect(resume, false)),
-                Item::Line(_) => {}
+                // It is resident, where a far label keeps its name.
+                item @ Item::Native(_) => {
+                    item.symbols().into_iter().for_each(|label| redirect(&mut label.into(), true))
+                }
+                Item::Line(_) | Item::Bytes(_) | Item::Call(_) => {}
             }
             threads[home].push(item);
         }

@@ -100,7 +100,7 @@ fn string_bytes(program: &Program, ranges: &Ranges, overlaid: &HashSet<LineNumbe
             let is_reference = matches!(program.variable(var).shape, Shape::Reference | Shape::ArrayReference { .. });
             let bytes = match &instr.kind {
                 InstrKind::Assign(_, value)
-                    if matches!(value.kind, ExprKind::Text(_)) && !overlaid.contains(&instr.line) =>
+                    if matches!(value.kind, ExprKind::Text(_)) && !overlaid.contains(&program.source_line(instr)) =>
                 {
                     0
                 }

@@ -9,7 +9,7 @@ use crate::builtins::ops;
 use crate::debug_info::Site;
 use crate::forms::Source;
 use crate::ir::{Binary, Expr, ExprKind, Program};
-use crate::native::{self, Piece, Plan};
+use crate::native::{self, Plan};
 use crate::runtime::{RUNTIME, datum_value, encode_data};
 use crate::storage::Storage;
 use crate::syntax::ast::LineNumber;
@@ -41,6 +41,8 @@ pub struct Text {
     pub resident: String,
     /// Of the resident thread and DATA.
     pub thread_size: usize,
+    /// The part of that which is native.
+    pub native_size: usize,
     pub stubs: String,
     pub overlays: Vec<FarPiece>,
     pub data: Vec<FarPiece>,
@@ -95,8 +97,7 @@ impl<'a> Builder<'a> {
         let pages = (data_home == DataHome::Store).then(|| data_pages::cut(&data, &offsets)).flatten();
         let places = pages.as_ref().map_or(&offsets, |pages| &pages.offsets);
         let mut generator = Generator::new(self.storage, places, program.data.iter().zip(&offsets).all(is_plain));
-        let native = native::generate(self.storage, plan, &mut generator);
-        let mut thread = generator.program(&native.entries, &native.exits);
+        let mut thread = native::generate(self.storage, plan, &mut generator);
         let mut phrases =
             if program.shares_phrases && shedding.bytes == 0 { extract_phrases(&mut thread) } else { Vec::new() };
         bake(thread.iter_mut().chain(phrases.iter_mut().flat_map(|(_, phrase)| phrase)));
@@ -109,18 +110,13 @@ impl<'a> Builder<'a> {
             overlays.iter().zip(1..).map(|(thread, number)| self.overlay(number, thread, &generator, heat)).collect();
 
         self.text += "       B    @START\nTHREAD EVEN\n";
-        thread.iter().for_each(|item| self.item(item, true));
-        self.text += "NATIVE_CODE EVEN\n";
-        for piece in &native.pieces {
-            match piece {
-                Piece::Text(text) => self.text += text,
-                Piece::Thread(item) => self.item(item, false),
-            }
-        }
-        self.text += "NATIVE_END EVEN\nPHRASES EVEN\n";
+        thread.iter().for_each(|item| self.item(item));
+        self.text += "THREAD_END EVEN\nPHRASES EVEN\n";
+        self.flags.extend((!plan.is_empty()).then_some("NATIVE_CODE"));
+        self.flags.extend(self.sites.iter().any(|(_, site)| site.listed != site.line).then_some("INLINED"));
         for (name, phrase) in &phrases {
             self.text += &format!("{name} BL @BEGIN_PHRASE\n");
-            phrase.iter().for_each(|item| self.item(item, true));
+            phrase.iter().for_each(|item| self.item(item));
             self.text += "       DATA END_PHRASE\n";
         }
         self.line_tables("", &thread, &generator);
@@ -157,6 +153,7 @@ impl<'a> Builder<'a> {
         Text {
             resident: self.text,
             thread_size,
+            native_size: native_size(&thread),
             stubs: self.stubs.source(&RUNTIME.clone().choosing(&self.flags)),
             overlays,
             data: far_data.chunks(data_pages::RECORD).map(piece).collect(),
@@ -170,7 +167,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn item(&mut self, item: &Item, may_share: bool) {
+    fn item(&mut self, item: &Item) {
         if let Item::Line(site) = item {
             self.sites.push((self.text.len(), site.clone()));
             let text = self.lines.get(&site.line).copied().unwrap_or_default();
@@ -185,14 +182,14 @@ impl<'a> Builder<'a> {
             });
             self.text.extend("* ".chars().chain(shown).chain(['\n']));
         }
-        self.stubs.write(item, may_share, &mut self.text);
+        self.stubs.write(item, &mut self.text);
     }
 
     /// The addresses of its two tables, its thread, and those tables.
     fn overlay(&mut self, number: usize, thread: &[Item], generator: &Generator, heat: &Heat) -> FarPiece {
         self.text += &format!("       DATA LINE_TABLE_{number},STATEMENT_TABLE_{number}\n");
         let first = self.sites.len();
-        thread.iter().for_each(|item| self.item(item, true));
+        thread.iter().for_each(|item| self.item(item));
         self.sites[first..].iter_mut().for_each(|(_, site)| site.overlay = number);
         let tables = self.line_tables(&format!("_{number}"), thread, generator);
         FarPiece {
@@ -262,6 +259,17 @@ impl<'a> Builder<'a> {
     }
 }
 
+fn native_size(thread: &[Item]) -> usize {
+    let mut is_native = false;
+    let size = |item: &Item| {
+        if let Item::Line(site) = item {
+            is_native = site.is_native;
+        }
+        if is_native { item.size() } else { 0 }
+    };
+    thread.iter().map(size).sum()
+}
+
 fn uses(program: &Program, wanted: &crate::builtins::Op) -> bool {
     let mut expressions = program.code.iter().flat_map(|instr| instr.kind.expressions());
     expressions.any(|expr| expr.any(&mut |node| matches!(node.kind, ExprKind::Call(op, _) if op == wanted)))
@@ -279,7 +287,8 @@ fn line_table(thread: &[Item]) -> Vec<u8> {
     let mut lines: Vec<(LineNumber, usize)> = Vec::new();
     for item in thread {
         match (item, lines.last_mut()) {
-            (Item::Line(site), _) => lines.push((site.line, 0)),
+            (Item::Line(site), Some((last, _))) if *last == site.listed => {}
+            (Item::Line(site), _) => lines.push((site.listed, 0)),
             (item, Some((_, words))) => *words += item.size() / 2,
             _ => {}
         }

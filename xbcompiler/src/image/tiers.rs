@@ -1,7 +1,7 @@
 //! The ways to give a threaded program its room, tried from the quickest to the slowest.
 
 use std::cell::OnceCell;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::fitting::Fitting;
 use super::heat::Heat;
@@ -75,7 +75,7 @@ impl<'a> Survey<'a> {
 
     fn storage<'s>(&'s self, program: &'s Program, has_far_strings: bool) -> Storage<'s> {
         let (ranges, first_register) = (self.ranges, self.first_register);
-        Storage { program, ranges, first_register, watched: HashSet::new(), has_far_strings, has_paged_data: false }
+        Storage { program, ranges, first_register, watched: BTreeSet::new(), has_far_strings }
     }
 
     pub fn fit(&self) -> Result<Fitted<'_>, Shortage> {

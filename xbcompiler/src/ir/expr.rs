@@ -162,6 +162,15 @@ impl Expr {
         }
     }
 
+    pub fn as_number(&self) -> Option<Real> {
+        if let ExprKind::Number(value) = self.kind { Some(value) } else { None }
+    }
+
+    pub fn as_long(&self) -> Option<i32> {
+        let value = self.as_number().filter(|value| value.floor() == *value)?;
+        i32::try_from(value.to_f64() as i64).ok()
+    }
+
     /// The variable, if that is all it is.
     pub fn as_var(&self) -> Option<Var> {
         match &self.kind {

@@ -1,7 +1,5 @@
 //! Where control can go, by positions in the code.
 
-use std::ops::RangeInclusive;
-
 use super::{Instr, InstrKind, Label, Program};
 
 /// More than this many instructions behind one call count as the whole program, which keeps the passes linear.
@@ -31,13 +29,6 @@ impl Flow {
         let kind = &code[at].kind;
         let next = (kind.falls_through() && at + 1 < code.len()).then_some(at + 1);
         next.into_iter().chain(kind.jumps().iter().map(|&label| self.position(label)))
-    }
-
-    /// For each jump backwards, in order: from its target to the jump.
-    pub fn loops<'a>(&'a self, code: &'a [Instr]) -> impl Iterator<Item = RangeInclusive<usize>> + 'a {
-        let spans =
-            move |(at, instr): (usize, &'a Instr)| instr.kind.jumps().iter().map(move |&to| self.position(to)..=at);
-        code.iter().enumerate().flat_map(spans).filter(|span| !span.is_empty())
     }
 
     /// What can run from a call of `entry` until it returns, in order, if that is not too much.

@@ -1,9 +1,11 @@
 //! How often each block runs: by a profile, or estimated from the loops, the tests and what the code does.
 
+use std::collections::HashMap;
+
 use super::{Binary, BlockId, ExprKind, Graph, InstrKind, LoopId, Program, Relation};
 use crate::builtins::{Effects, effects, ops};
 
-const USUAL_TURNS: f64 = 8.0;
+const USUAL_TURNS: f64 = 12.0;
 const MOST_COUNTED_TURNS: f64 = 100.0;
 /// Of a loop that reads the keys and shows something.
 const GAME_TURNS: f64 = 300.0;
@@ -44,14 +46,26 @@ impl Frequencies {
         for _ in 0..DEEPEST_CALLS {
             frequencies.propagate(program, graph, &turns);
         }
+        let line_of = |block: &super::Block| program.source_line(&program.code[block.last()]);
+        // A profile counts a line's busiest part.
+        let mut busiest = HashMap::new();
+        for (block, &runs) in graph.blocks.iter().zip(&frequencies.runs) {
+            busiest
+                .entry(line_of(block))
+                .and_modify(|most| *most = runs.max(*most))
+                .or_insert(runs.max(f64::MIN_POSITIVE));
+        }
         for (block, runs) in graph.blocks.iter().zip(&mut frequencies.runs) {
             let code = &program.code[block.code.clone()];
             if !program.line_runs.is_empty() {
-                let seen = program.line_runs.get(&code[code.len() - 1].line);
-                *runs = seen.map_or((*runs * UNSEEN).min(1.0), |&seen| seen as f64);
+                let share = (*runs / busiest[&line_of(block)]).max(RARE / 10.0);
+                *runs = program
+                    .line_runs
+                    .get(&line_of(block))
+                    .map_or((*runs * UNSEEN).min(1.0), |&seen| seen as f64 * share);
             }
             // It would only wait the longer.
-            if code.iter().any(|instr| matches!(instr.kind, InstrKind::Call(op, _) if op == ops::KEEP)) {
+            if code.iter().any(|instr| instr.kind.is_call_of(ops::KEEP)) {
                 *runs *= RARE;
             }
         }

@@ -46,6 +46,8 @@ pub struct Graph {
     pub loops: Vec<Loop>,
     /// All the blocks. Each follows those that lead to it, but by way of a loop's header, and a loop's lie together.
     pub order: Vec<BlockId>,
+    /// Whether a call can reach so much that its RETURNs are not all known.
+    pub has_endless_calls: bool,
     /// For each entry, what can run until it returns, calls aside.
     subroutines: BTreeMap<BlockId, Vec<BlockId>>,
     block_of: Vec<BlockId>,
@@ -68,7 +70,7 @@ impl Graph {
     pub fn of(program: &Program) -> Graph {
         let (blocks, loops, order, subroutines, block_of) = Default::default();
         let positions = vec![usize::MAX; program.label_count];
-        let mut graph = Graph { blocks, loops, order, subroutines, block_of, positions };
+        let mut graph = Graph { blocks, loops, order, has_endless_calls: false, subroutines, block_of, positions };
         graph.cut(program);
         graph.connect(program);
         graph.find_subroutines(program);
@@ -138,6 +140,27 @@ impl Graph {
         all.sort_unstable();
         all.dedup();
         Some(all)
+    }
+
+    /// Whether each block lies in a loop, or in what a loop or a recursion calls.
+    pub fn repeated_blocks(&self) -> Vec<bool> {
+        let calls_itself = |entry: BlockId| {
+            self.subroutine(entry)
+                .is_some_and(|body| body.iter().any(|&block| self.blocks[block].callees.contains(&entry)))
+        };
+        let mut is_repeated: Vec<bool> = self.blocks.iter().map(|block| block.innermost.is_some()).collect();
+        let in_loops =
+            self.blocks.iter().filter(|block| block.innermost.is_some()).flat_map(|block| &block.callees).copied();
+        let mut waiting: Vec<BlockId> =
+            in_loops.chain(self.subroutines.keys().copied().filter(|&entry| calls_itself(entry))).collect();
+        let mut seen = HashSet::new();
+        while let Some(block) = waiting.pop() {
+            if seen.insert(block) {
+                is_repeated[block] = true;
+                waiting.extend(self.blocks[block].successors.iter().chain(&self.blocks[block].callees));
+            }
+        }
+        is_repeated
     }
 
     fn cut(&mut self, program: &Program) {
@@ -214,6 +237,8 @@ impl Graph {
             if body.len() <= LARGEST_SUBROUTINE {
                 body.sort_unstable();
                 self.subroutines.insert(entry, body);
+            } else {
+                self.has_endless_calls = true;
             }
         }
     }

@@ -2,15 +2,20 @@
 //!
 //! An expression never changes a variable. Calls of SUBs and DEFs are assignments around a `Gosub`.
 
+mod edits;
 mod exit;
 mod expr;
+pub mod fixed;
 mod flow;
 mod frequencies;
 mod graph;
+mod liveness;
 mod print;
+mod uses;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use edits::Edits;
 pub use exit::{Exit, XbError};
 pub use expr::{Binary, Expr, ExprKind, Place, Relation, Unary};
 pub use flow::Flow;
@@ -54,10 +59,30 @@ pub struct Program {
     pub def_parameters: Vec<(Var, LineNumber)>,
     /// The numbers that may be lines of a program that RUNL1 goes to.
     pub chained_lines: BTreeSet<LineNumber>,
+    /// What the line numbers from [`Inlined::FIRST_LINE`] on stand for, if there are any.
+    pub inlined: Vec<Inlined>,
+    /// The variables that hold short decimals or long sums as integers.
+    pub scales: BTreeMap<Var, fixed::Scale>,
     /// These three are as in [`crate::Options`].
     pub optimisation: crate::Optimisation,
     pub line_runs: BTreeMap<LineNumber, u64>,
     pub is_for_debugging: bool,
+}
+
+/// A line of a subroutine that has been copied into its caller.
+#[derive(Clone, Debug, Default)]
+pub struct Inlined {
+    pub line: LineNumber,
+    /// The lines of the calls, the outermost first.
+    pub callers: Vec<LineNumber>,
+    /// Its SUB's parameters that have become the variables that were passed.
+    pub aliases: Vec<(Var, Var)>,
+}
+
+impl Inlined {
+    pub const FIRST_LINE: LineNumber = 0x8000;
+    /// Few enough for the runtime's table of their callers.
+    pub const MOST: usize = 2000;
 }
 
 #[derive(Clone, Debug)]
@@ -182,6 +207,22 @@ impl Program {
         &self.variables[var.0]
     }
 
+    pub fn add_inlined(&mut self, inlined: Inlined) -> LineNumber {
+        self.inlined.push(inlined);
+        Inlined::FIRST_LINE + (self.inlined.len() - 1) as LineNumber
+    }
+
+    /// What an instruction's line number stands for.
+    pub fn origin(&self, line: LineNumber) -> Inlined {
+        let inlined = line.checked_sub(Inlined::FIRST_LINE).and_then(|index| self.inlined.get(usize::from(index)));
+        inlined.cloned().unwrap_or(Inlined { line, ..Inlined::default() })
+    }
+
+    /// The line of the source that an instruction comes from.
+    pub fn source_line(&self, instr: &Instr) -> LineNumber {
+        self.origin(instr.line).line
+    }
+
     /// Whether nothing of this instruction's line runs before it.
     pub fn starts_line(&self, at: usize) -> bool {
         let before = self.code[..at].iter().rfind(|instr| !instr.kind.is_mark());
@@ -293,6 +334,58 @@ impl InstrKind {
             });
         }
         effects
+    }
+
+    /// The variables and arrays that it may read. A routine may look at the word that it is given for a result.
+    pub fn read(&self) -> Vec<Var> {
+        let mut read = match self {
+            InstrKind::Bind(_, place) => vec![place.var],
+            InstrKind::Call(..) | InstrKind::Next(_) => self.written(),
+            InstrKind::CallSub(_, arguments) => (arguments.iter())
+                .filter_map(|argument| match argument {
+                    Passed::Place(Place { var, .. }) | Passed::Array(var) => Some(*var),
+                    Passed::Value(_) => None,
+                })
+                .collect(),
+            _ => Vec::new(),
+        };
+        for expr in self.expressions() {
+            expr.each(&mut |node| {
+                if let ExprKind::Load(place) = &node.kind {
+                    read.push(place.var);
+                }
+            });
+        }
+        read
+    }
+
+    /// Changes every variable that it names.
+    pub fn rename(&mut self, rename: impl Fn(&mut Var)) {
+        for expr in self.expressions_mut() {
+            expr.rewrite(&mut |node| {
+                if let ExprKind::Load(place) = &mut node.kind {
+                    rename(&mut place.var);
+                }
+            });
+        }
+        match self {
+            InstrKind::Assign(place, _) | InstrKind::Bind(_, place) => rename(&mut place.var),
+            InstrKind::For { counter, .. } | InstrKind::Next(counter) => rename(counter),
+            InstrKind::Call(_, arguments) => arguments.iter_mut().for_each(|argument| {
+                if let Argument::Out(var) = argument {
+                    rename(var);
+                }
+            }),
+            InstrKind::CallSub(_, arguments) => arguments.iter_mut().for_each(|argument| match argument {
+                Passed::Place(Place { var, .. }) | Passed::Array(var) => rename(var),
+                Passed::Value(_) => {}
+            }),
+            _ => {}
+        }
+    }
+
+    pub fn is_call_of(&self, wanted: &Op) -> bool {
+        matches!(self, InstrKind::Call(op, _) if *op == wanted)
     }
 
     pub fn reads(&self, var: Var) -> bool {

@@ -84,7 +84,7 @@ impl fmt::Display for Program {
                 InstrKind::Next(counter) => format!("next {}", self.name_of(*counter)),
                 InstrKind::CallSub(sub, _) => format!("call {}", self.subs[*sub].name),
             };
-            writeln!(f, "{:5} {text}", instr.line)?;
+            writeln!(f, "{:5} {text}", self.source_line(instr))?;
         }
         Ok(())
     }

@@ -1,125 +1,145 @@
-//! Native instructions with symbolic jumps, and choosing each jump's short or long form.
+//! The stream while its jumps have no form yet, and choosing the short or the long one for each.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+
+use tms9900::Op;
+use tms9900::symbolic::{Instruction, Operand, Word};
 
 use crate::ir::Relation;
 use crate::thread::Item;
 
-/// Assembly text, or a piece of thread, which is written once its stubs are known.
-pub enum Piece {
-    Text(String),
-    Thread(Item),
-}
+/// A little short of a jump's reach, since cutting overlays may add a few bytes.
+const REACH: usize = 236;
+/// The labels of native code start with this.
+pub const LOCAL: &str = "M_";
 
 #[derive(Clone, Debug)]
 pub enum Code {
-    Label(String),
-    /// One line of assembly, and its bytes.
-    Text(String, usize),
+    Item(Item),
     Jump(Condition, String),
-    Thread(Item),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Condition {
     Always,
+    Never,
     Signed(Relation),
     Unsigned(Relation),
-    Overflow,
+    Overflow(bool),
+    Carry(bool),
 }
 
 impl Code {
-    pub fn instruction(mnemonic: &str, operands: &str) -> Code {
-        let has_immediate = matches!(mnemonic, "LI" | "AI" | "CI" | "ANDI" | "ORI" | "LIMI");
-        let size = 2 + 2 * (operands.matches('@').count() + usize::from(has_immediate));
-        Code::Text(format!("       {mnemonic:4} {operands}\n"), size)
-    }
-
-    pub fn data(words: &[String]) -> Code {
-        Code::Text(format!("       DATA {}\n", words.join(",")), 2 * words.len())
-    }
-
-    fn size(&self, is_long: bool) -> usize {
+    pub fn size(&self, is_long: bool) -> usize {
         match self {
-            Code::Label(_) => 0,
-            Code::Text(_, size) => *size,
-            Code::Jump(condition, _) if is_long => 2 * condition.jumps(false).len() + 4,
-            Code::Jump(condition, _) => 2 * condition.jumps(true).len(),
-            Code::Thread(item) => item.size(),
+            Code::Item(item) => item.size(),
+            Code::Jump(condition, _) => {
+                condition.instructions(&Word::default(), is_long).iter().map(Instruction::size).sum()
+            }
         }
     }
 }
 
 impl Condition {
-    /// The instructions of which one jumps if the condition's truth equals `holds`. There is no jump on overflow.
-    fn jumps(self, holds: bool) -> &'static [&'static str] {
+    pub fn opposite(self) -> Condition {
         match self {
-            Condition::Always if holds => &["JMP"],
-            Condition::Always => &[],
-            Condition::Overflow => &["JNO"],
-            Condition::Signed(relation) | Condition::Unsigned(relation) => {
-                match (relation.when(holds), matches!(self, Condition::Signed(_))) {
-                    (Relation::Equal, _) => &["JEQ"],
-                    (Relation::NotEqual, _) => &["JNE"],
-                    (Relation::Less, true) => &["JLT"],
-                    (Relation::Greater, true) => &["JGT"],
-                    (Relation::LessOrEqual, true) => &["JLT", "JEQ"],
-                    (Relation::GreaterOrEqual, true) => &["JGT", "JEQ"],
-                    (Relation::Less, false) => &["JL"],
-                    (Relation::Greater, false) => &["JH"],
-                    (Relation::LessOrEqual, false) => &["JLE"],
-                    (Relation::GreaterOrEqual, false) => &["JHE"],
-                }
-            }
+            Condition::Always => Condition::Never,
+            Condition::Never => Condition::Always,
+            Condition::Signed(relation) => Condition::Signed(relation.when(false)),
+            Condition::Unsigned(relation) => Condition::Unsigned(relation.when(false)),
+            Condition::Overflow(is_set) => Condition::Overflow(!is_set),
+            Condition::Carry(is_set) => Condition::Carry(!is_set),
         }
+    }
+
+    /// The jumps of which one is taken if it holds. There is none for an overflow.
+    fn jumps(self) -> Option<&'static [Op]> {
+        use Relation::*;
+        Some(match self {
+            Condition::Always => &[Op::Jmp],
+            Condition::Never => &[],
+            Condition::Overflow(true) => return None,
+            Condition::Overflow(false) => &[Op::Jno],
+            Condition::Carry(true) => &[Op::Joc],
+            Condition::Carry(false) => &[Op::Jnc],
+            Condition::Signed(Equal) | Condition::Unsigned(Equal) => &[Op::Jeq],
+            Condition::Signed(NotEqual) | Condition::Unsigned(NotEqual) => &[Op::Jne],
+            Condition::Signed(Less) => &[Op::Jlt],
+            Condition::Signed(Greater) => &[Op::Jgt],
+            Condition::Signed(LessOrEqual) => &[Op::Jlt, Op::Jeq],
+            Condition::Signed(GreaterOrEqual) => &[Op::Jgt, Op::Jeq],
+            Condition::Unsigned(Less) => &[Op::Jl],
+            Condition::Unsigned(Greater) => &[Op::Jh],
+            Condition::Unsigned(LessOrEqual) => &[Op::Jle],
+            Condition::Unsigned(GreaterOrEqual) => &[Op::Jhe],
+        })
+    }
+
+    fn instructions(self, target: &Word, is_long: bool) -> Vec<Instruction> {
+        let jump = |op: Op, target: &Word| Instruction::new(op, [Operand::Plain(target.clone())]);
+        if let (Some(jumps), false) = (self.jumps(), is_long) {
+            return jumps.iter().map(|&op| jump(op, target)).collect();
+        }
+        let last =
+            if is_long { Instruction::new(Op::B, [Operand::Symbolic(target.clone())]) } else { jump(Op::Jmp, target) };
+        let past = |words_between: usize| Word::here().plus((2 + 2 * words_between + last.size()) as i16);
+        let mut code = match self.opposite().jumps() {
+            Some(skips) => skips.iter().enumerate().map(|(n, &op)| jump(op, &past(skips.len() - 1 - n))).collect(),
+            None => vec![jump(Op::Jno, &Word::here().plus(4)), jump(Op::Jmp, &past(0))],
+        };
+        code.push(last);
+        code
     }
 }
 
-/// The code as pieces, and its size. A debugger needs the jumps that go nowhere, to tell one line from the next.
-pub fn finish(mut code: Vec<Code>, keeps_idle_jumps: bool) -> (Vec<Piece>, usize) {
+/// A debugger needs the jumps that go nowhere, to tell one line from the next.
+pub fn relaxed(mut code: Vec<Code>, keeps_idle_jumps: bool) -> Vec<Item> {
     let is_idle = |at: usize| {
         let Code::Jump(Condition::Always, target) = &code[at] else { return false };
-        let mut labels =
-            code[at + 1..].iter().map_while(|next| if let Code::Label(label) = next { Some(label) } else { None });
-        labels.any(|label| label == target)
+        let mut marks =
+            code[at + 1..].iter().take_while(|next| matches!(next, Code::Item(Item::Label(_) | Item::Line(_))));
+        !keeps_idle_jumps && marks.any(|mark| matches!(mark, Code::Item(Item::Label(label)) if label == target))
     };
     let mut idle = (0..code.len()).map(is_idle).collect::<Vec<_>>().into_iter();
-    code.retain(|_| keeps_idle_jumps || idle.next() != Some(true));
+    code.retain(|_| idle.next() != Some(true));
 
+    let is_long = long_jumps(&code);
+    let mut items = Vec::with_capacity(code.len());
+    for (code, is_long) in code.into_iter().zip(is_long) {
+        match code {
+            Code::Item(item) => items.push(item),
+            Code::Jump(condition, target) => {
+                items.extend(condition.instructions(&Word::named(target), is_long).into_iter().map(Item::Native))
+            }
+        }
+    }
+    let named: HashSet<String> =
+        items.iter().flat_map(Item::symbols).filter(|it| it.starts_with(LOCAL)).map(String::from).collect();
+    items.retain(|item| !matches!(item, Item::Label(label) if label.starts_with(LOCAL) && !named.contains(label)));
+    items
+}
+
+fn long_jumps(code: &[Code]) -> Vec<bool> {
     let labels: HashMap<&str, usize> = (code.iter().enumerate())
-        .filter_map(|(at, code)| if let Code::Label(label) = code { Some((label.as_str(), at)) } else { None })
+        .filter_map(
+            |(at, code)| if let Code::Item(Item::Label(label)) = code { Some((label.as_str(), at)) } else { None },
+        )
         .collect();
-    let mut is_long: Vec<bool> = code.iter().map(|code| matches!(code, Code::Jump(Condition::Overflow, _))).collect();
-    let size = loop {
-        let mut addresses = vec![0];
-        code.iter()
-            .zip(&is_long)
-            .for_each(|(code, &long)| addresses.push(addresses[addresses.len() - 1] + code.size(long)));
+    let mut is_long = vec![false; code.len()];
+    let mut sizes: Vec<usize> = code.iter().map(|code| code.size(false)).collect();
+    loop {
+        let addresses: Vec<usize> =
+            sizes.iter().scan(0, |next, size| Some(std::mem::replace(next, *next + size))).collect();
         let mut has_grown = false;
-        for (at, code) in code.iter().enumerate() {
-            if let (Code::Jump(_, target), false) = (code, is_long[at]) {
-                is_long[at] = labels.get(target.as_str()).is_none_or(|&to| addresses[to].abs_diff(addresses[at]) > 250);
-                has_grown |= is_long[at];
+        for (at, it) in code.iter().enumerate() {
+            if let (Code::Jump(_, target), false) = (it, is_long[at])
+                && labels.get(target.as_str()).is_none_or(|&to| addresses[to].abs_diff(addresses[at]) > REACH)
+            {
+                (is_long[at], sizes[at], has_grown) = (true, it.size(true), true);
             }
         }
         if !has_grown {
-            break addresses[code.len()];
+            return is_long;
         }
-    };
-
-    let piece = |(code, is_long): (Code, bool)| match code {
-        Code::Label(label) => Piece::Text(format!("{label} EVEN\n")),
-        Code::Text(text, _) => Piece::Text(text),
-        Code::Thread(item) => Piece::Thread(item),
-        Code::Jump(condition, target) if is_long => {
-            let skips = condition.jumps(false);
-            let skips =
-                skips.iter().enumerate().map(|(n, jump)| format!("       {jump:4} $+{}\n", 2 * (skips.len() - n) + 4));
-            Piece::Text(skips.chain([format!("       B    @{target}\n")]).collect())
-        }
-        Code::Jump(condition, target) => {
-            Piece::Text(condition.jumps(true).iter().map(|jump| format!("       {jump:4} {target}\n")).collect())
-        }
-    };
-    (code.into_iter().zip(is_long).map(piece).collect(), size)
+    }
 }

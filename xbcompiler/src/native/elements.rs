@@ -1,160 +1,201 @@
 //! Where variables and array elements are, for native code.
 
+use tms9900::Op;
+use tms9900::symbolic::{Operand, Word};
+
 use super::code::Condition;
+use super::emitter::{Emitter, register};
 use super::expectation::Expectation;
 use super::expr::{Location, small};
-use super::region::Compiler;
-use super::registers::{Offset, Register, Term};
-use crate::ir::{Binary, Expr, ExprKind, Place, Relation, Shape};
+use super::scratch::{Offset, Register};
+use crate::ir::{Binary, Expr, ExprKind, Place, Relation, Shape, Var, XbError};
 use crate::ranges::Range;
-use crate::storage::{Form, offset};
+use crate::storage::Form;
 
-/// A symbol or nothing, plus a register or nothing.
-pub struct Address(String, pub Option<Register>);
+const BAD_SUBSCRIPT: Option<XbError> = Some(XbError::BadSubscript);
+
+/// A word, plus a register or nothing.
+pub struct Address(pub Word, pub Option<Register>);
+
+/// A subscript less its constant part, with the bytes from one value to the next and its bounds.
+struct Term {
+    base: Expr,
+    stride: u16,
+    bounds: (i32, i32),
+}
 
 impl Address {
-    pub fn operand(&self, bytes: isize) -> String {
-        match self {
-            Address(symbol, None) => format!("@{}", offset(symbol, bytes)),
-            Address(symbol, Some(register)) if symbol.is_empty() && bytes == 0 => format!("*R{register}"),
-            Address(symbol, Some(register)) if symbol.is_empty() => format!("@{bytes}(R{register})"),
-            Address(symbol, Some(register)) => format!("@{}(R{register})", offset(symbol, bytes)),
+    pub fn operand(&self, bytes: i16) -> Operand {
+        match (self.0.plus(bytes), self.1) {
+            (word, None) => Operand::Symbolic(word),
+            (Word { symbol: None, offset: 0 }, Some(register)) => Operand::Indirect(register),
+            (word, Some(register)) => Operand::Indexed(word, register),
         }
     }
 }
 
-impl Compiler<'_, '_> {
-    /// The word that holds a number as an integer; and, if it has to be checked or cleared, the word before it.
-    pub(super) fn element(&mut self, place: &Place) -> Option<(Location, Option<String>)> {
+impl Emitter<'_, '_> {
+    /// The word that holds a number as an integer; and, in a slot, the word that is 0 if it does.
+    pub fn element(&mut self, place: &Place) -> Option<(Location, Option<Operand>)> {
         let (var, form) = (place.var, self.storage.form(place.var));
-        let expectation = self.survey.expectations.of(var);
-        if expectation == Expectation::Always {
-            self.region.assumed.insert(var);
-        }
-        if self.note_use(var)
-            && let Some(register) = self.register_of(var)
-        {
-            return Some((Location::Register(register), None));
-        }
         let address = self.address(place).filter(|_| form != Form::Cell)?;
-        let value = Location::Memory(address.operand(if form == Form::Word { 0 } else { 2 }), address.1);
-        Some((value, (expectation > Expectation::Always).then(|| address.operand(0))))
-    }
-
-    /// Counts a use toward giving the variable a register, and says whether it can have one.
-    pub(super) fn note_use(&mut self, var: crate::ir::Var) -> bool {
-        let is_eligible = self.storage.program.variable(var).shape == Shape::Scalar
-            && self.survey.expectations.of(var) <= Expectation::Always
-            && !self.survey.lent.contains(&var);
-        if is_eligible {
-            let weight = self.weight();
-            *self.region.uses.entry(var).or_default() += weight;
+        if self.storage.program.variable(var).shape == Shape::Scalar {
+            *self.uses.entry(var).or_default() += 1.0;
         }
-        is_eligible
+        let in_memory = || Location::Memory(address.operand(if form == Form::Word { 0 } else { 2 }));
+        Some((
+            self.register_of(var).map_or_else(in_memory, Location::Register),
+            (form == Form::Slot).then(|| address.operand(0)),
+        ))
     }
 
     /// A register with the address of an element.
-    pub(super) fn pointer(&mut self, place: &Place) -> Option<Register> {
-        let Address(symbol, offset) = self.address(place)?;
-        let pointer = self.own(Location::Register(offset?), None)?;
-        if !symbol.is_empty() {
-            self.emit("AI", format!("R{pointer},{symbol}"));
+    pub fn pointer(&mut self, place: &Place) -> Option<Register> {
+        let Address(base, offset) = self.address(place)?;
+        let Some(offset) = offset else {
+            let pointer = self.scratch.take(1)?;
+            self.emit_on(Op::Li, pointer, base);
+            return Some(pointer);
+        };
+        let pointer = self.own(Location::Register(offset), None)?;
+        if base != Word::default() {
+            self.emit_on(Op::Ai, pointer, base);
         }
         Some(pointer)
     }
 
-    pub(super) fn address(&mut self, place: &Place) -> Option<Address> {
-        let symbol = self.storage.symbol(place.var);
-        let pointer = Location::Memory(format!("@{symbol}"), None);
+    /// Points a reference at an element.
+    pub fn bind(&mut self, reference: Var, place: &Place) -> Option<()> {
+        let pointer = self.pointer(Some(place).filter(|place| !place.subscripts.is_empty())?)?;
+        self.emit(Op::Mov, [register(pointer), Operand::Symbolic(self.storage.address(reference))]);
+        Some(())
+    }
+
+    pub fn address(&mut self, place: &Place) -> Option<Address> {
+        let home = self.storage.address(place.var);
+        let pointer = Location::Memory(Operand::Symbolic(home.clone()));
         match (&self.storage.program.variable(place.var).shape, &place.subscripts[..]) {
-            (Shape::Scalar, _) => Some(Address(symbol, None)),
-            (Shape::Reference, _) => Some(Address(String::new(), Some(self.own(pointer, None)?))),
-            (Shape::Array { .. }, _) => self.element_address(place, &symbol),
+            _ if self.storage.register(place.var).is_some() => None,
+            (Shape::Scalar, _) => Some(Address(home, None)),
+            (Shape::Reference, _) => Some(Address(Word::default(), Some(self.own(pointer, None)?))),
+            (Shape::Array { .. }, _) => self.element_address(place, &home),
             (Shape::ArrayReference { .. }, [subscript]) => {
-                let index = self.operand(subscript).and_then(|subscript| self.own(subscript, None))?;
+                let index =
+                    self.rounded(subscript).and_then(|it| self.operand(&it)).and_then(|it| self.own(it, None))?;
                 let descriptor = self.own(pointer, None)?;
-                self.emit("S", format!("@2(R{descriptor}),R{index}"));
-                self.emit("C", format!("R{index},@4(R{descriptor})"));
-                self.fall_back_if(Condition::Unsigned(Relation::GreaterOrEqual));
-                self.emit("SLA", format!("R{index},{}", self.storage.form(place.var).size().ilog2()));
-                self.combine("A", Location::Memory(format!("*R{descriptor}"), Some(descriptor)), index);
-                Some(Address(String::new(), Some(index)))
+                self.emit(Op::S, [Operand::Indexed(2.into(), descriptor), register(index)]);
+                if !self.storage.program.integer_dialect {
+                    self.emit(Op::C, [register(index), Operand::Indexed(4.into(), descriptor)]);
+                    self.fail_if(Condition::Unsigned(Relation::GreaterOrEqual), BAD_SUBSCRIPT);
+                }
+                self.emit_on(Op::Sla, index, self.storage.form(place.var).size().ilog2() as i16);
+                self.combine(Op::A, Location::Memory(Operand::Indirect(descriptor)), index);
+                Some(Address(Word::default(), Some(index)))
             }
             (Shape::ArrayReference { .. }, _) => None,
         }
     }
 
     /// Constants in the subscripts go into the address, so that neighbouring elements share one offset in a register.
-    fn element_address(&mut self, place: &Place, symbol: &str) -> Option<Address> {
-        let (mut terms, mut bounds, mut bytes): (Vec<Term>, _, i64) = (Vec::new(), Vec::new(), 0);
+    fn element_address(&mut self, place: &Place, home: &Word) -> Option<Address> {
+        let (mut terms, mut bytes) = (Vec::new(), 0);
         for (subscript, [lowest, count, stride]) in place.subscripts.iter().zip(self.storage.dimensions(place.var)) {
             let (low, high) = (i32::try_from(lowest).ok()?, i32::try_from(lowest + count - 1).ok()?);
-            let (base, constant) = split_constant(subscript);
-            bytes += i64::from(constant - low) * i64::try_from(stride).ok().filter(|&stride| stride < 0x8000)?;
+            let (subscript, stride) = (self.rounded(subscript)?, u16::try_from(stride).ok()?);
+            let (base, constant) = split_constant(&subscript);
+            bytes += i64::from(constant - low) * i64::from(stride);
             let Some(base) = base else {
                 (low..=high).contains(&constant).then_some(())?;
                 continue;
             };
             // What is proved of the subscript is proved of its base.
             let known = subscript.range.binary(Binary::Subtract, Range::whole(constant.into(), constant.into()));
-            terms.push((
-                Expr {
-                    range: base.range.meet(Range { is_whole: false, ..known }).unwrap_or(base.range),
-                    ..base.clone()
-                },
+            let range = base.range.meet(Range { low: known.low, high: known.high, ..Range::ANY }).unwrap_or(base.range);
+            terms.push(Term {
+                base: Expr { range, ..base.clone() },
                 stride,
-            ));
-            bounds.push((low - constant, high - constant));
+                bounds: (low - constant, high - constant),
+            });
         }
-        let symbol = offset(symbol, (bytes as i16).into());
-        if terms.is_empty() {
-            return Some(Address(symbol, None));
+        let offset = if terms.is_empty() { None } else { Some(self.offset(&terms)?) };
+        Some(Address(home.plus(bytes as i16), offset))
+    }
+
+    fn offset(&mut self, terms: &[Term]) -> Option<Register> {
+        let is_steady = |&var: &Var| {
+            self.storage.program.variable(var).shape == Shape::Scalar
+                && self.expectation(var) <= Expectation::Always
+                && !self.plan.expectations.is_shared(var)
+        };
+        let key: Option<Vec<(Var, u16)>> =
+            terms.iter().map(|term| Some((term.base.as_var().filter(is_steady)?, term.stride))).collect();
+        let known = self.scratch.offsets.iter().position(|known| Some(&known.terms) == key.as_ref());
+        let mut values = Vec::new();
+        let mut bounds = Vec::new();
+        if let Some(known) = known {
+            self.scratch.hold(self.scratch.offsets[known].register);
         }
-        let is_checked = |known: &Offset| {
-            let covers = |term: usize| {
-                let (range, (low, high), (least, most)) = (terms[term].0.range, bounds[term], known.bounds[term]);
-                (low <= least || range.low >= low.into()) && (most <= high || range.high <= high.into())
+        let known = known.map(|known| self.scratch.offsets[known].clone());
+        for (index, term) in terms.iter().enumerate() {
+            let (least, most) = known.as_ref().map_or((-32768, 32767), |known| known.bounds[index]);
+            let checked = Range { low: least.into(), high: most.into(), ..Range::ANY };
+            let base = Expr {
+                range: term.base.range.meet(checked).filter(|_| known.is_some()).unwrap_or(term.base.range),
+                ..term.base.clone()
             };
-            known.terms == terms && (0..terms.len()).all(covers)
+            // Where the range is whole, that came of the earlier check, which assumed as much.
+            let base = Expr {
+                range: Range {
+                    is_whole: term.base.range.is_small() || known.is_none() && base.range.is_whole,
+                    ..base.range
+                },
+                ..base
+            };
+            values.push((self.subscript(&base, term.bounds)?, term.stride));
+            bounds.push((least.max(term.bounds.0), most.min(term.bounds.1)));
+        }
+        if let Some(Offset { number, register, .. }) = known {
+            values.iter().for_each(|(value, _)| self.release(value));
+            self.last_uses.insert(number, self.at);
+            self.scratch
+                .offsets
+                .iter_mut()
+                .filter(|it| it.number == number)
+                .for_each(|it| it.bounds.clone_from(&bounds));
+            return Some(register);
+        }
+        let register = self.weighted_sum(values)?;
+        if let Some(terms) = key {
+            let number = self.new_number();
+            self.scratch.offsets.push(Offset { number, terms, bounds, register });
+        }
+        Some(register)
+    }
+
+    /// Works out again an offset that a slow way has passed by.
+    pub fn restore_offset(&mut self, offset: &Offset) {
+        let location = |var: Var| match self.register_of(var) {
+            Some(register) => Location::Register(register),
+            None => Location::Memory(Operand::Symbolic(self.storage.address(var).plus(2))),
         };
-        if let Some(register) = self.scratch.offsets.iter().find(|known| is_checked(known)).map(|known| known.register)
-        {
-            self.scratch.hold(register);
-            return Some(Address(symbol, Some(register)));
-        }
-        let mut sum = None;
-        for ((base, stride), &(low, high)) in terms.iter().zip(&bounds) {
-            let value = self.subscript(base, low, high)?;
-            let term = self.multiply_by(value, *stride as i16, None)?;
-            match sum {
-                Some(sum) => self.combine("A", Location::Register(term), sum),
-                None => sum = Some(term),
-            }
-        }
-        let is_steady = |node: &Expr| match &node.kind {
-            ExprKind::Load(read) => {
-                self.storage.program.variable(read.var).shape == Shape::Scalar && !self.survey.lent.contains(&read.var)
-            }
-            _ => true,
-        };
-        if terms.iter().all(|(base, _)| !base.any(&mut |node| !is_steady(node))) {
-            self.scratch.offsets.push(Offset { terms, bounds, register: sum? });
-        }
-        Some(Address(symbol, sum))
+        let terms: Vec<_> = offset.terms.iter().map(|&(var, stride)| (location(var), stride)).collect();
+        self.shift_and_add(&terms, offset.register);
     }
 
     /// A checked subscript. A sum that can't wrap round into the bounds needs no check for overflow.
-    fn subscript(&mut self, base: &Expr, low: i32, high: i32) -> Option<Location> {
+    fn subscript(&mut self, base: &Expr, (low, high): (i32, i32)) -> Option<Location> {
+        if self.storage.program.integer_dialect {
+            return self.operand(base);
+        }
         let mut wrapping = base.clone();
         let reach = as_wrapping(&mut wrapping);
-        if reach.low <= f64::from(high - 0x10000)
-            || reach.high >= f64::from(low + 0x10000)
-            || base.range.rounds_to_small()
-        {
-            return self.checked(base, low, high);
-        }
-        let value = self.operand(&wrapping)?;
-        self.check(value, if reach.rounds_to_small() { small(base) } else { Range::SMALL }, low, high)
+        let may_wrap_in = reach.low <= f64::from(high - 0x10000) || reach.high >= f64::from(low + 0x10000);
+        let (expr, known) = match may_wrap_in || base.range.rounds_to_small() {
+            true => (base, base.range),
+            false => (&wrapping, if reach.rounds_to_small() { base.range } else { Range::SMALL }),
+        };
+        let value = self.operand(expr)?;
+        self.check(value, known, (low, high), BAD_SUBSCRIPT)
     }
 }
 
@@ -176,10 +217,10 @@ fn split_constant(subscript: &Expr) -> (Option<&Expr>, i32) {
 /// Marks the sums at the top of an expression as fitting, and gives the true range of the whole.
 fn as_wrapping(expr: &mut Expr) -> Range {
     if expr.as_remainder().is_some() {
-        return small(expr);
+        return small(expr.range);
     }
     let ExprKind::Binary(op @ (Binary::Add | Binary::Subtract), left, right) = &mut expr.kind else {
-        return small(expr);
+        return small(expr.range);
     };
     let reach = as_wrapping(left).binary(*op, as_wrapping(right));
     expr.range = Range::SMALL;

@@ -3,15 +3,15 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::builtins::ops;
-use crate::ir::{Argument, Binary, Expr, ExprKind, InstrKind, Shape, Unary, Var};
+use crate::ir::{Binary, Expr, ExprKind, InstrKind, Shape, Unary, Var};
 use crate::storage::{Form, Storage};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Expectation {
     Proved,
-    /// Checked once, on entering a region, which is left if it stops being one.
+    /// Watched: never checked, but a store of another number makes the code that uses it take its slow way.
     Always,
-    /// It may well outgrow 16 bits. Checked at each use, with a piece of thread for when it has.
+    /// It may well outgrow 16 bits for a moment. Checked at each use, with a piece of thread for when it has.
     MayGrow,
     /// The same, because it comes of a division.
     MayDivide,
@@ -19,11 +19,20 @@ pub enum Expectation {
     Seldom,
 }
 
-pub struct Expectations(Vec<Expectation>);
+#[derive(Default)]
+pub struct Expectations {
+    guesses: Vec<Expectation>,
+    /// Those that references may point to.
+    shared: HashSet<Var>,
+}
 
 impl Expectations {
     pub fn of(&self, var: Var) -> Expectation {
-        self.0.get(var.0).copied().unwrap_or(Expectation::Proved)
+        self.guesses.get(var.0).copied().unwrap_or(Expectation::Proved)
+    }
+
+    pub fn is_shared(&self, var: Var) -> bool {
+        self.shared.contains(&var)
     }
 
     pub fn guess(storage: &Storage) -> Expectations {
@@ -31,39 +40,23 @@ impl Expectations {
         let tied = (0..storage.first_register.0).map(Var).map(|var| [var, storage.ranges.class(var)]);
         let shared: HashSet<Var> = tied.filter(|[var, class]| var != class).flatten().collect();
         let mut sources: Vec<(Var, &Expr)> = Vec::new();
-        let mut used_as_small = HashSet::new();
         for instr in &program.code {
-            let mut note = |expr: &Expr| summands(expr, &mut used_as_small);
-            match &instr.kind {
-                InstrKind::Assign(place, value) => {
-                    place.subscripts.iter().for_each(&mut note);
-                    sources.push((place.var, value));
-                }
-                InstrKind::Switch { selector, .. } => note(selector),
-                InstrKind::Call(op, arguments) => op.supplied().zip(arguments).for_each(|pair| {
-                    if let (Some(_), Argument::Value(value)) = (pair.0.kind.bounds(), pair.1) {
-                        note(value);
-                    }
-                }),
-                _ => {}
-            }
-            for expr in instr.kind.expressions() {
-                expr.each(&mut |node| match &node.kind {
-                    ExprKind::Load(_) | ExprKind::Round(..) => node.children().for_each(&mut note),
-                    ExprKind::Call(op, arguments) => {
-                        op.supplied()
-                            .zip(arguments)
-                            .filter(|(param, _)| param.kind.bounds().is_some())
-                            .for_each(|(_, value)| note(value));
-                    }
-                    _ => {}
-                });
+            if let InstrKind::Assign(place, value) = &instr.kind
+                && !program.scales.contains_key(&place.var)
+            {
+                sources.push((place.var, value));
             }
         }
+        let is_reduced = |&&(var, value): &&(Var, &Expr)| {
+            let shrinks = matches!(value.kind, ExprKind::Binary(Binary::And | Binary::FloorDivide, ..));
+            value.reads(var) && (shrinks || value.as_remainder().is_some())
+        };
+        let reduced: HashSet<Var> = sources.iter().filter(is_reduced).map(|&(var, _)| var).collect();
 
         let first_guess = |var: Var| match storage.form(var) {
             Form::Word | Form::Tagged => Expectation::Proved,
             Form::Cell => Expectation::Seldom,
+            Form::Slot if program.scales.contains_key(&var) => Expectation::Always,
             Form::Slot if storage.ranges.of(var).is_fractional => Expectation::Seldom,
             Form::Slot
                 if shared.contains(&var)
@@ -73,7 +66,8 @@ impl Expectations {
             }
             Form::Slot => Expectation::Always,
         };
-        let mut guesses = Expectations((0..storage.first_register.0).map(|var| first_guess(Var(var))).collect());
+        let guesses = (0..storage.first_register.0).map(|var| first_guess(Var(var))).collect();
+        let mut guesses = Expectations { guesses, shared };
         let mut readers: HashMap<Var, Vec<usize>> = HashMap::new();
         for (index, (_, value)) in sources.iter().enumerate() {
             value.each(&mut |node| {
@@ -85,11 +79,12 @@ impl Expectations {
         let mut waiting: Vec<usize> = (0..sources.len()).collect();
         while let Some((var, value)) = waiting.pop().map(|index| sources[index]) {
             let found = match guesses.of_value(value) {
-                Expectation::MayGrow if used_as_small.contains(&var) => Expectation::Always,
+                // Once a number is large for good, checking it is no better than watching it.
+                Expectation::MayGrow if !reduced.contains(&var) => Expectation::Always,
                 found => found.min(Expectation::MayDivide),
             };
             if found > guesses.of(var) && guesses.of(var) != Expectation::Proved {
-                guesses.0[var.0] = found;
+                guesses.guesses[var.0] = found;
                 waiting.extend(readers.get(&var).into_iter().flatten());
             }
         }
@@ -112,6 +107,8 @@ impl Expectations {
             ExprKind::Binary(Binary::Add | Binary::Subtract | Binary::Multiply, ..) => {
                 inner().max(Expectation::MayGrow)
             }
+            ExprKind::Call(op, _) if *op == ops::UNSCALE => Expectation::Always,
+            ExprKind::Call(op, _) if *op == ops::UNSCALE_WIDE => Expectation::MayGrow,
             ExprKind::Call(op, _) if *op == ops::POWER => Expectation::MayDivide,
             _ => inner().max(Expectation::Always),
         }
@@ -121,15 +118,4 @@ impl Expectations {
 /// So small that adding it again and again is counting.
 fn is_step(value: &Expr) -> bool {
     value.range.within(-8.0, 8.0)
-}
-
-/// Collects the variables that an expression adds up.
-fn summands(expr: &Expr, found: &mut HashSet<Var>) {
-    match &expr.kind {
-        ExprKind::Load(place) => drop(found.insert(place.var)),
-        ExprKind::Binary(Binary::Add | Binary::Subtract | Binary::Multiply, ..) => {
-            expr.children().for_each(|child| summands(child, found))
-        }
-        _ => {}
-    }
 }

@@ -1,118 +1,133 @@
 //! Integer expressions in registers. `None` means that native code can't do it, or has run out of registers.
 
-use super::code::{Code, Condition};
+use tms9900::Op;
+use tms9900::symbolic::Operand;
+
+use super::code::Condition;
+use super::emitter::{Emitter, register};
 use super::expectation::Expectation;
-use super::region::Compiler;
-use super::registers::Register;
+use super::scratch::Register;
 use crate::builtins::ops;
-use crate::ir::{Binary, Expr, ExprKind, Relation, Unary};
+use crate::ir::fixed::Fixed;
+use crate::ir::{Binary, Expr, ExprKind, Relation, Unary, Var, XbError};
 use crate::ranges::Range;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Location {
     Constant(i16),
     Register(Register),
-    /// An operand as it is written, and the register that it holds on to.
-    Memory(String, Option<Register>),
-}
-
-pub fn register(number: Register) -> String {
-    format!("R{number}")
+    /// It holds on to any register that its address needs.
+    Memory(Operand),
 }
 
 impl Location {
-    pub fn text(&self) -> String {
+    pub fn operand(&self) -> Operand {
         match self {
-            Location::Constant(value) => value.to_string(),
+            Location::Constant(value) => Operand::plain(*value),
             Location::Register(number) => register(*number),
-            Location::Memory(text, _) => text.clone(),
+            Location::Memory(operand) => operand.clone(),
         }
+    }
+
+    fn as_register(&self) -> Option<Register> {
+        if let Location::Register(number) = self { Some(*number) } else { None }
     }
 }
 
-/// Its range, given that it is a 16-bit integer.
-pub fn small(expr: &Expr) -> Range {
-    expr.range.meet(Range::SMALL).unwrap_or(Range::SMALL)
+/// The range, given that the value is a 16-bit integer.
+pub fn small(range: Range) -> Range {
+    range.meet(Range::SMALL).unwrap_or(Range::SMALL)
 }
 
-impl Compiler<'_, '_> {
-    pub(super) fn operand(&mut self, expr: &Expr) -> Option<Location> {
+impl Emitter<'_, '_> {
+    /// In integers, rounded as a subscript or an argument is.
+    pub fn rounded(&self, expr: &Expr) -> Option<Expr> {
+        Fixed::of(expr).map(Fixed::rounded)
+    }
+
+    pub fn operand(&mut self, expr: &Expr) -> Option<Location> {
         self.compute(expr, None)
     }
 
     /// Where the value is. If it has to be worked out, that is done in `wanted` or else in a scratch register.
-    pub(super) fn compute(&mut self, expr: &Expr, wanted: Option<Register>) -> Option<Location> {
+    pub fn compute(&mut self, expr: &Expr, wanted: Option<Register>) -> Option<Location> {
         match &expr.kind {
             ExprKind::Number(value) => value.to_i16().map(Location::Constant),
-            ExprKind::Text(_) => None,
+            ExprKind::Text(_) | ExprKind::Round(..) | ExprKind::Unary(Unary::Floor, _) => None,
             ExprKind::Load(place) => {
-                let is_known = expr.range.is_small() && !self.storage.program.variable(place.var).is_string;
-                if !is_known && self.survey.expectations.of(place.var) == Expectation::Seldom {
-                    return None;
-                }
                 let (value, tag) = self.element(place)?;
-                if let Some(tag) = tag.filter(|_| !is_known) {
-                    self.compare(Relation::NotEqual, Location::Memory(tag, None), Location::Constant(0), false)?;
-                    self.fall_back_if(Condition::Signed(Relation::NotEqual));
+                if let Some(tag) = tag.filter(|_| !expr.range.is_small()) {
+                    self.expect_integer(place.var, tag)?;
                 }
                 Some(value)
             }
-            ExprKind::Round(value, _) | ExprKind::Unary(Unary::Floor, value) => self.compute(value, wanted),
             ExprKind::Unary(Unary::Abs, value) => {
                 let result = self.compute(value, wanted).and_then(|value| self.own(value, wanted))?;
-                self.emit("ABS", register(result));
-                if small(value).contains(-32768.0) && !self.storage.program.integer_dialect {
-                    self.fall_back_if(Condition::Overflow);
+                self.emit(Op::Abs, [register(result)]);
+                if small(value.range).contains(-32768.0) && !self.storage.program.integer_dialect {
+                    self.fail_if(Condition::Overflow(true), None);
                 }
                 Some(Location::Register(result))
             }
             ExprKind::Unary(Unary::Sign, value) => {
                 let result = self.compute(value, wanted).and_then(|value| self.own(value, wanted))?;
-                let jump = self.compare(Relation::Equal, Location::Register(result), Location::Constant(0), false)?;
-                self.scratch.hold(result);
-                self.unless(jump, |this| {
-                    this.emit("SRA", format!("R{result},15"));
-                    this.emit("ORI", format!("R{result},1"));
+                self.test(result);
+                self.unless(Condition::Signed(Relation::Equal), |this| {
+                    this.emit_on(Op::Sra, result, 15);
+                    this.emit_on(Op::Ori, result, 1);
                 });
                 Some(Location::Register(result))
             }
             ExprKind::Compare(..) => {
+                let fails = self.condition(expr, false)?;
                 let result = self.scratch.take(1)?;
-                self.emit("CLR", register(result));
-                let jump = self.condition(expr, false)?;
-                self.unless(jump, |this| this.emit("SETO", register(result)));
+                // Neither CLR nor SETO changes the status.
+                self.emit(Op::Clr, [register(result)]);
+                self.unless(fails, |this| this.emit(Op::Seto, [register(result)]));
                 Some(Location::Register(result))
             }
             ExprKind::Binary(op, left, right) => self.binary(expr, *op, left, right, wanted),
             ExprKind::Call(op, arguments) => match &arguments[..] {
-                [string] if *op == ops::LENGTH => self.string_parts(string).map(|(_, length)| length),
+                [string] if *op == ops::LENGTH => self.string_length(string),
                 [string, start] if *op == ops::CODE_AT || *op == ops::CODE_OR_NONE => {
                     self.code_at(string, start, *op == ops::CODE_AT)
                 }
                 [base, exponent] if *op == ops::POWER && exponent.as_int() == Some(2) => {
-                    self.binary(expr, Binary::Multiply, base, base, None)
+                    let base = Fixed::of(base)?.over(1)?;
+                    let square = Expr { range: expr.range, ..Expr::binary(Binary::Multiply, base.clone(), base) };
+                    self.operand(&square)
                 }
-                _ => None,
+                _ => self.function(op, arguments),
             },
         }
     }
 
-    /// Emits code that `jump` skips.
-    pub(super) fn unless(&mut self, jump: Condition, emit: impl FnOnce(&mut Self)) {
-        let skip = self.new_label();
-        self.code.push(Code::Jump(jump, skip.clone()));
-        emit(self);
-        self.place_label(skip);
+    /// Makes sure of a slot's first word: by a guard if the variable is watched, and else by a check.
+    pub fn expect_integer(&mut self, var: Var, tag: Operand) -> Option<()> {
+        match self.expectation(var) {
+            Expectation::Seldom => return None,
+            Expectation::Always => {
+                self.enter_native();
+                self.doubts.assumed.insert(var);
+            }
+            _ => {
+                let spare = self.scratch.take(1)?;
+                self.emit(Op::Mov, [tag, register(spare)]);
+                self.scratch.release(spare);
+                self.fail_if(Condition::Signed(Relation::NotEqual), None);
+            }
+        }
+        Some(())
     }
 
-    pub(super) fn release(&mut self, location: &Location) {
-        if let Location::Register(register) | Location::Memory(_, Some(register)) = location {
-            self.scratch.release(*register);
+    pub fn release(&mut self, location: &Location) {
+        if let Some(register) = location.operand().register() {
+            self.scratch.release(register);
         }
     }
 
     /// The value in a register that may be changed: `wanted`, or a scratch one.
-    pub(super) fn own(&mut self, value: Location, wanted: Option<Register>) -> Option<Register> {
+    pub fn own(&mut self, value: Location, wanted: Option<Register>) -> Option<Register> {
         match value {
             Location::Register(register) if wanted == Some(register) || self.scratch.is_private(register) => {
                 return Some(register);
@@ -125,46 +140,50 @@ impl Compiler<'_, '_> {
     }
 
     /// The value in some register.
-    pub(super) fn in_register(&mut self, value: Location) -> Option<Register> {
-        if let Location::Register(register) = value { Some(register) } else { self.own(value, None) }
+    pub fn in_register(&mut self, value: Location) -> Option<Register> {
+        value.as_register().or_else(|| self.own(value, None))
     }
 
     /// The value as a general operand.
-    pub(super) fn general(&mut self, value: Location) -> Option<Location> {
+    pub fn general(&mut self, value: Location) -> Option<Location> {
         if let Location::Constant(_) = value { self.own(value, None).map(Location::Register) } else { Some(value) }
     }
 
-    pub(super) fn store(&mut self, value: &Location, destination: &Location) -> Option<()> {
+    pub fn store(&mut self, value: &Location, destination: &Location) -> Option<()> {
         match (value, destination) {
-            _ if value == destination => return Some(()),
-            (Location::Constant(0), _) => self.emit("CLR", destination.text()),
-            (Location::Constant(-1), _) => self.emit("SETO", destination.text()),
-            (Location::Constant(value), Location::Register(register)) => {
-                self.emit("LI", format!("R{register},{value}"))
-            }
+            _ if value == destination => {}
+            (Location::Constant(0), _) => self.emit(Op::Clr, [destination.operand()]),
+            (Location::Constant(-1), _) => self.emit(Op::Seto, [destination.operand()]),
+            (Location::Constant(value), Location::Register(register)) => self.emit_on(Op::Li, *register, *value),
             _ => {
                 let source = self.general(value.clone())?;
-                self.emit("MOV", format!("{},{}", source.text(), destination.text()));
+                self.emit(Op::Mov, [source.operand(), destination.operand()]);
                 if source != *value {
                     self.release(&source);
                 }
-                self.status_of = [destination, &source]
-                    .into_iter()
-                    .find_map(|it| if let Location::Register(r) = it { Some(*r) } else { None });
+                self.status_of = destination.as_register().or(source.as_register());
             }
         }
         Some(())
     }
 
     /// A two-operand instruction that sets the status from its result.
-    pub(super) fn combine(&mut self, mnemonic: &str, source: Location, destination: Register) {
-        self.emit(mnemonic, format!("{},R{destination}", source.text()));
+    pub fn combine(&mut self, op: Op, source: Location, destination: Register) {
+        self.emit(op, [source.operand(), register(destination)]);
         self.release(&source);
         self.status_of = Some(destination);
     }
 
+    /// Sets the status from a register.
+    pub fn test(&mut self, tested: Register) {
+        if self.status_of != Some(tested) {
+            self.emit(Op::Mov, [register(tested), register(tested)]);
+            self.status_of = Some(tested);
+        }
+    }
+
     /// Sets the status, and gives the one jump, or the cheapest pair, that is taken when the relation holds.
-    pub(super) fn compare(
+    pub fn compare(
         &mut self,
         relation: Relation,
         left: Location,
@@ -177,13 +196,14 @@ impl Compiler<'_, '_> {
                 self.compare(relation.swapped(), right, left, is_unsigned)
             }
             (left, Location::Constant(0)) => {
-                let tested = self.in_register(left.clone())?;
-                if self.status_of != Some(tested) {
-                    self.emit("MOV", format!("R{tested},R{tested}"));
-                    self.status_of = Some(tested);
-                }
+                let tested = self.in_register(left)?;
+                self.test(tested);
                 self.scratch.release(tested);
-                Some(Condition::Signed(relation))
+                Some(if is_unsigned && is_inclusive {
+                    Condition::Unsigned(relation)
+                } else {
+                    Condition::Signed(relation)
+                })
             }
             (left, Location::Constant(bound)) => {
                 let strict = match relation {
@@ -193,12 +213,12 @@ impl Compiler<'_, '_> {
                 };
                 let (relation, bound) = strict.filter(|_| !is_unsigned).unwrap_or((relation, bound));
                 let tested = self.in_register(left)?;
-                self.emit("CI", format!("R{tested},{bound}"));
+                self.emit_on(Op::Ci, tested, bound);
                 self.scratch.release(tested);
                 Some(if is_unsigned { Condition::Unsigned(relation) } else { Condition::Signed(relation) })
             }
             (left, right) => {
-                self.emit("C", format!("{},{}", left.text(), right.text()));
+                self.emit(Op::C, [left.operand(), right.operand()]);
                 self.release(&left);
                 self.release(&right);
                 Some(if is_unsigned && is_inclusive {
@@ -210,32 +230,64 @@ impl Compiler<'_, '_> {
         }
     }
 
-    /// The value, after checking as much of these bounds as is not proved.
-    pub(super) fn checked(&mut self, expr: &Expr, low: i32, high: i32) -> Option<Location> {
+    /// The value, after checking as much of these bounds as is not proved. XB goes on if they fail.
+    pub fn checked(&mut self, expr: &Expr, bounds: (i32, i32)) -> Option<Location> {
         let value = self.operand(expr)?;
-        self.check(value, small(expr), low, high)
+        self.check(value, expr.range, bounds, None)
     }
 
-    pub(super) fn check(&mut self, value: Location, known: Range, low: i32, high: i32) -> Option<Location> {
+    /// An argument, rounded and checked as a routine's is.
+    pub fn argument(&mut self, expr: &Expr, bounds: (i32, i32)) -> Option<Location> {
+        let integer = self.rounded(expr)?;
+        let value = self.operand(&integer)?;
+        match self.storage.program.integer_dialect {
+            true => Some(value),
+            false => self.check(value, integer.range, bounds, Some(XbError::BadValue)),
+        }
+    }
+
+    pub fn check(
+        &mut self,
+        value: Location,
+        known: Range,
+        (low, high): (i32, i32),
+        error: Option<XbError>,
+    ) -> Option<Location> {
+        let known = small(known);
         let (may_be_low, may_be_high) = (known.low < f64::from(low), known.high > f64::from(high));
         if !may_be_low && !may_be_high {
             return Some(value);
         }
         let (low, high) = (i16::try_from(low.max(-32768)).ok()?, i16::try_from(high.min(32767)).ok()?);
         let tested = self.in_register(value)?;
-        let mut fail_if = |relation, bound, is_unsigned| {
-            self.scratch.hold(tested);
-            let jump = self.compare(relation, Location::Register(tested), Location::Constant(bound), is_unsigned)?;
-            self.fall_back_if(jump);
-            Some(())
-        };
         // From 0, one unsigned comparison checks both ends.
-        let is_from_zero = low == 0 && high > 0 && may_be_high;
-        if may_be_low && !is_from_zero {
-            fail_if(Relation::Less, low, false)?;
+        let is_from_zero = low == 0 && may_be_high;
+        match low {
+            _ if !may_be_low || is_from_zero => {}
+            // An unsigned comparison with the top finds those below 0.
+            1 if may_be_high => {
+                self.test(tested);
+                self.fail_if(Condition::Signed(Relation::Equal), error);
+            }
+            0 => {
+                self.test(tested);
+                self.fail_if(Condition::Signed(Relation::Less), error);
+            }
+            _ => {
+                self.emit_on(Op::Ci, tested, low);
+                self.fail_if(Condition::Signed(Relation::Less), error);
+            }
         }
         if may_be_high {
-            fail_if(Relation::Greater, high, low >= 0 && high > 0)?;
+            self.emit_on(Op::Ci, tested, high);
+            self.fail_if(
+                if low >= 0 && high >= 0 {
+                    Condition::Unsigned(Relation::Greater)
+                } else {
+                    Condition::Signed(Relation::Greater)
+                },
+                error,
+            );
         }
         Some(Location::Register(tested))
     }

@@ -1,52 +1,39 @@
-//! Native code for hot loops.
+//! Writes the program as one stream of threaded and native code. Each block is one or the other, and never both.
 //!
-//! A region is a loop with the subroutines that it calls, compiled a second time on the assumption that its numbers
-//! are 16-bit integers. It raises no errors itself: when a check fails, it puts its registers back and hands over to
-//! the thread at the same instruction. What it can't do it runs as a piece of thread, which reads and writes its
-//! registers in place, since they are memory too.
+//! Native code has a workspace of its own, so the runtime spoils none of its registers, and the thread can read and write
+//! them in place. It works in integers. A statement that is not proved to need no more has a slow way, in threaded code.
 
 mod arithmetic;
+mod builtins;
+mod calls;
 mod code;
+mod control;
 mod elements;
-mod escape;
+mod emitter;
 mod expectation;
 mod expr;
 mod plan;
-mod region;
 mod registers;
+mod scratch;
+mod slow_ways;
+mod sprites;
 mod statement;
 mod strings;
+mod wide;
 
-use std::collections::{BTreeMap, BTreeSet};
-
-pub use code::Piece;
+pub use code::LOCAL;
+use emitter::Emitter;
 pub use plan::{Plan, plan};
 
+use crate::ir::Graph;
 use crate::storage::Storage;
-use crate::thread::Generator;
+use crate::thread::{Generator, Item};
 
-#[derive(Default)]
-pub struct Native {
-    pub pieces: Vec<Piece>,
-    /// The positions where the thread enters native code, with the label of each entry.
-    pub entries: BTreeMap<usize, String>,
-    /// The positions where native code goes back to the thread.
-    pub exits: BTreeSet<usize>,
-}
-
-pub fn generate<'a>(storage: &'a Storage<'a>, plan: &Plan, generator: &mut Generator<'a>) -> Native {
-    let mut native = Native::default();
-    let mut sites = String::from("NATIVE_SITES EVEN\n");
-    let Some(survey) = &plan.survey else { return native };
-    for (span, registers) in &plan.regions {
-        let region = region::compile(storage, survey, generator, span.clone(), registers.clone());
-        native.pieces.extend(region.pieces);
-        native.entries.extend(region.entries);
-        native.exits.extend(region.exits);
-        sites += &region.sites;
-    }
-    if !plan.regions.is_empty() {
-        native.pieces.push(Piece::Text(sites));
-    }
-    native
+pub fn generate<'a>(storage: &'a Storage<'a>, plan: &Plan, generator: &mut Generator<'a>) -> Vec<Item> {
+    let graph = Graph::of(storage.program);
+    let mut emitter = Emitter::new(storage, &graph, plan, generator);
+    (0..graph.blocks.len()).for_each(|block| emitter.block(block));
+    emitter.slow_ways();
+    emitter.tables();
+    code::relaxed(emitter.code, storage.program.is_for_debugging)
 }

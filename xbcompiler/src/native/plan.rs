@@ -1,149 +1,222 @@
-//! Finds the loops, and chooses among them by cycles saved for each byte.
+//! Chooses the blocks that are native, by the cycles that each saves for its bytes.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
-use std::ops::RangeInclusive;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::expectation::Expectations;
-use super::region;
-use super::registers::VARIABLE_REGISTERS;
-use crate::builtins::ops;
-use crate::ir::{Flow, InstrKind, Shape, Var};
-use crate::storage::Storage;
-use crate::thread::Generator;
+use tms9900::Waits;
 
-/// More than this is a program's main loop, not a hot one.
-const LONGEST_LOOP: usize = 500;
+use super::code::Code;
+use super::emitter::{Emitter, State};
+use super::expectation::{Expectation, Expectations};
+use super::registers::{Demand, Registers};
+use crate::builtins::{Op, ops};
+use crate::ir::{BlockId, Frequencies, Graph, InstrKind, Var};
+use crate::runtime::RUNTIME;
+use crate::storage::{Form, Storage};
+use crate::thread::{Generator, Item};
+
 /// Past this much native code, a program takes longer to load than it gains.
 const MOST_BYTES: usize = 12_000;
-/// How often a loop is taken to go round.
-pub const TURNS: f64 = 6.0;
+/// The cycles that a byte must be expected to save. It is low, since a guess at how often a block runs may be far out.
+const LEAST_WORTH: f64 = 0.2;
+/// The cycles and bytes of going from threaded to native code or back.
+const CROSSING: f64 = 80.0;
+const CROSSING_BYTES: usize = 4;
+/// What the registers' loads and stores are likely to take.
+const SHARE_FOR_MOVES: usize = 16;
+const IN_EXPANSION: Waits = Waits { code: 4, workspace: 0, source: 4, destination: 4 };
+/// Of the dispatch and the jump to a routine, and of fetching one operand.
+const OPERATION: f64 = 78.0;
+const FETCH: f64 = 45.0;
+const JUMP: f64 = 14.0;
+const INSTRUCTION: f64 = 20.0;
+const LONGEST_PATH: usize = 20;
+const CONVERSION: f64 = 2500.0;
 
-/// What is worked out once for the whole program.
-pub struct Survey {
-    pub flow: Flow,
-    pub expectations: Expectations,
-    /// How many loops each instruction is in.
-    pub depths: Vec<i32>,
-    /// The first and last instruction that jumps to or calls each position.
-    pub sources: HashMap<usize, (usize, usize)>,
-    /// Scalars that a reference can reach, which therefore stay in memory.
-    pub lent: HashSet<Var>,
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Mode {
+    #[default]
+    Threaded,
+    /// Native, but what needs the runtime is threaded, which is smaller.
+    Native,
+    /// Native code calls the runtime itself.
+    Direct,
 }
 
 #[derive(Default)]
 pub struct Plan {
-    pub(super) survey: Option<Survey>,
-    /// Each region's instructions, and the variables that it keeps in registers.
-    pub(super) regions: Vec<(RangeInclusive<usize>, Vec<Var>)>,
-    watched: HashSet<Var>,
+    modes: HashMap<BlockId, Mode>,
+    pub(super) expectations: Expectations,
+    pub(super) registers: Registers,
+    watched: BTreeSet<Var>,
+}
+
+/// A block's code in one mode.
+#[derive(Default)]
+struct Trial {
+    bytes: usize,
+    cycles: f64,
+    assumed: BTreeSet<Var>,
+    uses: BTreeMap<Var, f64>,
 }
 
 impl Plan {
     pub fn is_empty(&self) -> bool {
-        self.regions.is_empty()
+        self.modes.is_empty()
     }
 
-    /// The arrays that the regions take to hold only integers.
-    pub fn watched(&self) -> HashSet<Var> {
+    pub(super) fn mode(&self, block: BlockId) -> Mode {
+        self.modes.get(&block).copied().unwrap_or_default()
+    }
+
+    /// The variables that native code takes to hold integers.
+    pub fn watched(&self) -> BTreeSet<Var> {
         self.watched.clone()
     }
 }
 
-struct Candidate {
-    span: RangeInclusive<usize>,
-    trial: region::Region,
-}
-
 pub fn plan(storage: &Storage, budget: usize) -> Plan {
-    let (survey, loops) = survey(storage);
-    let data_offsets = vec![0; storage.program.data.len() + 1];
-    let code = &storage.program.code;
-    let waits = |span: &RangeInclusive<usize>| {
-        span.clone().count() < 12
-            && code[span.clone()].iter().any(|instr| matches!(instr.kind, InstrKind::Call(op, _) if op == ops::KEEP))
-    };
-    let try_out = |span: RangeInclusive<usize>| {
-        let trial = region::compile(
-            storage,
-            &survey,
-            &mut Generator::new(storage, &data_offsets, true),
-            span.clone(),
-            Vec::new(),
-        );
-        Candidate { span, trial }
-    };
-    let mut candidates: Vec<Candidate> = loops.into_iter().filter(|span| !waits(span)).map(try_out).collect();
-    candidates.retain(|candidate| candidate.trial.saving > 0.0);
-    let density = |candidate: &Candidate| candidate.trial.saving / candidate.trial.size as f64;
-    candidates.sort_by(|a, b| density(b).total_cmp(&density(a)));
+    let graph = Graph::of(storage.program);
+    let frequencies = Frequencies::of(storage.program, &graph);
+    let mut plan = Plan { expectations: Expectations::guess(storage), ..Plan::default() };
+    let budget = budget.min(MOST_BYTES);
+    let trials = trials(storage, &graph, &frequencies, &plan, budget);
+    plan.modes = choose(&graph, &frequencies, &trials, budget - budget / SHARE_FOR_MOVES);
 
-    let mut room = budget.min(MOST_BYTES);
-    let mut chosen: Vec<Candidate> = Vec::new();
-    for candidate in candidates {
-        let is_inside = |other: &Candidate| {
-            candidate.span.contains(other.span.start()) && candidate.span.contains(other.span.end())
-        };
-        let overlaps = |other: &Candidate| {
-            other.span.start() <= candidate.span.end() && candidate.span.start() <= other.span.end()
-        };
-        let (freed, saved) = (chosen.iter().filter(|other| is_inside(other)))
-            .fold((0, 0.0), |(size, saving), other| (size + other.trial.size, saving + other.trial.saving));
-        if chosen.iter().all(|other| is_inside(other) || !overlaps(other))
-            && candidate.trial.size <= room + freed
-            && candidate.trial.saving > saved
-        {
-            chosen.retain(|other| !is_inside(other));
-            room = room + freed - candidate.trial.size;
-            chosen.push(candidate);
-        }
-    }
-
-    chosen.sort_by_key(|candidate| *candidate.span.start());
-    let is_array = |var: &Var| storage.program.variable(*var).shape != Shape::Scalar;
-    let watched = chosen.iter().flat_map(|candidate| &candidate.trial.assumed).copied().filter(is_array).collect();
-    let with_registers = |Candidate { span, trial }: Candidate| {
-        let mut uses: Vec<(Var, f64)> = trial.uses.into_iter().collect();
-        uses.sort_by(|a, b| b.1.total_cmp(&a.1));
-        (span, uses.into_iter().map(|(var, _)| var).take(VARIABLE_REGISTERS.len()).collect())
+    let trial = |block: BlockId| &trials[&block][plan.modes[&block] as usize];
+    let watched: BTreeSet<Var> = plan.modes.keys().flat_map(|&block| &trial(block).assumed).copied().collect();
+    let is_eligible = |var: &Var| {
+        (plan.expectations.of(*var) == Expectation::Proved || watched.contains(var))
+            && !plan.expectations.is_shared(*var)
     };
-    Plan { regions: chosen.into_iter().map(with_registers).collect(), survey: Some(survey), watched }
+    let uses = |block: BlockId| {
+        trial(block).uses.iter().map(|(&var, &count)| (var, count)).filter(|(var, _)| is_eligible(var)).collect()
+    };
+    plan.registers = Registers::allocate(&Demand {
+        program: storage.program,
+        graph: &graph,
+        frequencies: &frequencies,
+        uses: plan.modes.keys().map(|&block| (block, uses(block))).collect(),
+        slots: &|var| storage.form(var) == Form::Slot,
+    });
+    Plan { watched, ..plan }
 }
 
-/// Also gives the loops: what lies between a jump backward and its target, and subroutines that call themselves.
-fn survey(storage: &Storage) -> (Survey, Vec<RangeInclusive<usize>>) {
-    let (code, flow) = (&storage.program.code, Flow::of(storage.program));
-    let (mut sources, mut lent) = (HashMap::new(), HashSet::new());
-    let mut ends: BTreeMap<usize, usize> = BTreeMap::new();
-    for (at, instr) in code.iter().enumerate() {
-        if let InstrKind::Bind(_, place) = &instr.kind {
-            lent.insert(place.var);
-        }
-        for &label in instr.kind.jumps().iter().chain(instr.kind.calls()) {
-            let start = flow.position(label);
-            sources.entry(start).or_insert((at, at)).1 = at;
-            let end = match instr.kind.calls().is_empty() {
-                _ if start > at => None,
-                true => Some(at),
-                false => flow
-                    .subroutine(code, label, false)
-                    .filter(|body| body.contains(&at))
-                    .and_then(|body| body.last().copied()),
-            };
-            if let Some(end) = end.filter(|end| end - start < LONGEST_LOOP) {
-                ends.entry(start).and_modify(|known| *known = end.max(*known)).or_insert(end);
-            }
+/// Writes the hottest blocks in each mode, until there are far more than can be chosen.
+fn trials(
+    storage: &Storage,
+    graph: &Graph,
+    frequencies: &Frequencies,
+    plan: &Plan,
+    budget: usize,
+) -> BTreeMap<BlockId, [Trial; 3]> {
+    let program = storage.program;
+    let only_spins = |id: BlockId| {
+        let block = &graph.blocks[id];
+        block.successors == [id]
+            && program.code[block.code.clone()]
+                .iter()
+                .all(|instr| instr.kind.is_mark() || matches!(instr.kind, InstrKind::Jump(_)))
+    };
+    let is_repeated = graph.repeated_blocks();
+    let is_candidate = |&id: &BlockId| {
+        is_repeated[id]
+            && !only_spins(id)
+            && program.defs.is_none_or(|defs| graph.block_of(defs) != id || graph.blocks[id].code.len() > 1)
+    };
+    let mut blocks: Vec<BlockId> = (0..graph.blocks.len()).filter(is_candidate).collect();
+    blocks.sort_by(|&a, &b| frequencies.of_block(b).total_cmp(&frequencies.of_block(a)));
+    let data_offsets = vec![0; program.data.len() + 1];
+    let mut generator = Generator::new(storage, &data_offsets, true);
+    let mut emitter = Emitter::new(storage, graph, plan, &mut generator);
+    let (mut trials, mut bytes) = (BTreeMap::new(), 0);
+    for block in blocks {
+        let modes = [Mode::Threaded, Mode::Native, Mode::Direct].map(|mode| emitter.try_out(block, mode));
+        bytes += modes[1].bytes.saturating_sub(modes[0].bytes);
+        trials.insert(block, modes);
+        if bytes > 2 * budget {
+            break;
         }
     }
-    // A loop that starts inside another and ends outside it is part of the same one.
-    let mut loops: Vec<RangeInclusive<usize>> = Vec::new();
-    let mut depths = vec![0; code.len()];
-    for (&start, &end) in &ends {
-        let reach = ends
-            .range(start..)
-            .try_fold(end, |end, (&inner, &its)| if inner <= end { Ok(end.max(its)) } else { Err(end) });
-        let reach = reach.unwrap_or_else(|end| end);
-        depths[start..=end].iter_mut().for_each(|depth| *depth = (*depth + 1).min(5));
-        loops.push(start..=if reach - start < LONGEST_LOOP { reach } else { end });
+    trials
+}
+
+impl Emitter<'_, '_> {
+    fn try_out(&mut self, block: BlockId, mode: Mode) -> Trial {
+        self.trial = Some(mode);
+        self.state = if mode == Mode::Threaded { State::Threaded } else { State::Native };
+        self.remembered.clear();
+        self.block(block);
+        if mode != Mode::Threaded {
+            self.enter_native();
+        }
+        let cycles = |code: &Code| match code {
+            Code::Jump(..) => JUMP,
+            Code::Item(Item::Native(instruction)) => instruction.cycles(IN_EXPANSION) as f64,
+            Code::Item(Item::Operation(it)) => OPERATION + FETCH * it.operands.len() as f64 + routine_cycles(it.op),
+            Code::Item(Item::Call(op)) => CROSSING / 2.0 + routine_cycles(op),
+            Code::Item(Item::Words(_)) => CROSSING / 2.0,
+            Code::Item(_) => 0.0,
+        };
+        let cycles = self.code.iter().map(cycles).sum::<f64>();
+        let assumed: BTreeSet<Var> = self.runs.iter().flat_map(|run| &run.assumed).copied().collect();
+        // Each slow way has its guards, and a line of its own.
+        let tables = self.runs.iter().map(|run| 4 + 2 * run.assumed.len()).sum::<usize>()
+            + self.texts.drain(..).map(|(_, text)| text.len()).sum::<usize>();
+        self.slow_ways();
+        let bytes = tables + self.code.drain(..).map(|code| code.size(false)).sum::<usize>();
+        Trial { bytes, cycles, assumed, uses: std::mem::take(&mut self.uses) }
     }
-    (Survey { flow, expectations: Expectations::guess(storage), depths, sources, lent }, loops)
+}
+
+/// A guess from its length.
+fn routine_cycles(op: &Op) -> f64 {
+    let is_conversion = [ops::UNSCALE, ops::UNSCALE_WIDE, ops::RESCALE, ops::RESCALE_WIDE].contains(&op);
+    let lines = RUNTIME.unit(op.routine).map_or(0, |unit| unit.line_count());
+    if is_conversion { CONVERSION } else { INSTRUCTION * lines.min(LONGEST_PATH) as f64 }
+}
+
+fn choose(
+    graph: &Graph,
+    frequencies: &Frequencies,
+    trials: &BTreeMap<BlockId, [Trial; 3]>,
+    mut room: usize,
+) -> HashMap<BlockId, Mode> {
+    let mut steps: Vec<(f64, BlockId, Mode, usize)> = Vec::new();
+    for (&block, [threaded, native, direct]) in trials {
+        let runs = frequencies.of_block(block);
+        let added = |from: &Trial, to: &Trial| to.bytes.saturating_sub(from.bytes) + 2;
+        // A block that gains nothing itself still spares its neighbours their crossings.
+        let worth =
+            runs * (threaded.cycles - native.cycles + CROSSING) / (added(threaded, native) + CROSSING_BYTES) as f64;
+        steps.push((worth, block, Mode::Native, added(threaded, native)));
+        steps.push((
+            worth.min(runs * (native.cycles - direct.cycles) / added(native, direct) as f64),
+            block,
+            Mode::Direct,
+            added(native, direct),
+        ));
+    }
+    steps.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut modes: HashMap<BlockId, Mode> = HashMap::new();
+    for (_, block, mode, bytes) in steps.into_iter().filter(|step| step.0 >= LEAST_WORTH) {
+        if let Some(left) = room.checked_sub(bytes).filter(|_| mode == Mode::Native || modes.contains_key(&block)) {
+            room = left;
+            modes.insert(block, mode);
+        }
+    }
+    // One that lies among threaded blocks may lose more in crossing than it gains.
+    for (&id, trials) in trials {
+        let Some(&mode) = modes.get(&id) else { continue };
+        let block = &graph.blocks[id];
+        let edges = block.predecessors.iter().map(|&from| (from, frequencies.of_edge(graph, from, id)));
+        let edges = edges.chain(block.successors.iter().map(|&to| (to, frequencies.of_edge(graph, id, to))));
+        let crossings: f64 = edges
+            .filter(|&(other, _)| other != id)
+            .map(|(other, runs)| if modes.contains_key(&other) { -runs } else { runs })
+            .sum();
+        if frequencies.of_block(id) * (trials[0].cycles - trials[mode as usize].cycles) < CROSSING * crossings {
+            modes.remove(&id);
+        }
+    }
+    modes
 }

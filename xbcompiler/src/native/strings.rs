@@ -1,100 +1,139 @@
 //! What native code does with strings without copying them: lengths, parts, single characters and comparisons.
 
-use super::code::{Code, Condition};
-use super::expr::{Location, register};
-use super::region::Compiler;
-use super::registers::Register;
-use crate::builtins::ops;
-use crate::ir::{Expr, ExprKind, Relation};
-use crate::thread::bytes_directive;
+use tms9900::Op;
+use tms9900::symbolic::{Operand, Word};
 
-impl Compiler<'_, '_> {
-    /// The operand that holds the address of a string's text, and its length.
-    pub(super) fn string_parts(&mut self, string: &Expr) -> Option<(String, Location)> {
+use super::code::Condition;
+use super::emitter::{Emitter, register};
+use super::expr::Location;
+use super::scratch::Register;
+use crate::builtins::ops;
+use crate::ir::{Expr, ExprKind, Relation, XbError};
+
+const FROM_ONE: (i32, i32) = (1, 32767);
+
+/// Where a string's text lies: at a label, or at the address that a word holds.
+enum Text {
+    At(Word),
+    Through(Operand),
+}
+
+impl Emitter<'_, '_> {
+    pub fn string_length(&mut self, string: &Expr) -> Option<Location> {
+        let ExprKind::Load(place) = &string.kind else { return None };
+        self.address(place).map(|cell| Location::Memory(cell.operand(2)))
+    }
+
+    /// Its text and its length, if they are in CPU memory.
+    fn string_parts(&mut self, string: &Expr) -> Option<(Text, Location)> {
         match &string.kind {
-            ExprKind::Load(place) => {
-                self.address(place).map(|cell| (cell.operand(0), Location::Memory(cell.operand(2), cell.1)))
+            ExprKind::Load(place) if !self.storage.has_far_strings => {
+                self.address(place).map(|cell| (Text::Through(cell.operand(0)), Location::Memory(cell.operand(2))))
             }
             ExprKind::Text(text) => {
                 let label = self.new_label();
-                let bytes = Code::Text(bytes_directive(text), text.len().next_multiple_of(2));
-                self.cold.extend([Code::Label(label.clone()), Code::data(&[format!("{label}+2")]), bytes]);
-                Some((format!("@{label}"), Location::Constant(text.len() as i16)))
+                self.texts.push((label.clone(), text.clone()));
+                Some((Text::At(Word::named(label)), Location::Constant(text.len() as i16)))
             }
             _ => None,
         }
     }
 
-    fn is_near(&self, string: &Expr) -> Option<()> {
-        (!self.storage.has_far_strings || string.is_constant()).then_some(())
-    }
-
     /// A pair of registers with the address and length of a string or of a SEG$ of it.
-    pub(super) fn slice(&mut self, string: &Expr) -> Option<Register> {
+    pub fn slice(&mut self, string: &Expr) -> Option<Register> {
         let Some([whole, start, count]) = string.as_call(ops::SEGMENT) else {
-            self.is_near(string)?;
-            let (text, length) = self.string_parts(string)?;
-            let pair = self.scratch.take(2)?;
-            self.emit("MOV", format!("{text},R{pair}"));
+            let ((text, length), pair) = (self.string_parts(string)?, self.scratch.take(2)?);
+            match text {
+                Text::At(label) => self.emit_on(Op::Li, pair, label),
+                Text::Through(word) => self.emit(Op::Mov, [word, register(pair)]),
+            }
             self.store(&length, &Location::Register(pair + 1))?;
             self.release(&length);
             return Some(pair);
         };
         let pair = self.slice(whole)?;
-        let (text, length) = (Location::Register(pair), Location::Register(pair + 1));
         if start.as_int() != Some(1) {
-            let start = self.checked(start, 1, 32767).and_then(|start| self.own(start, None))?;
-            self.emit("DEC", register(start));
-            self.add(&text, &Location::Register(start), true)?;
-            self.combine("S", Location::Register(start), pair + 1);
-            self.unless(Condition::Signed(Relation::Greater), |this| this.emit("CLR", length.text()));
+            let start = self.argument(start, FROM_ONE).and_then(|start| self.own(start, None))?;
+            self.emit(Op::Dec, [register(start)]);
+            self.emit(Op::A, [register(start), register(pair)]);
+            self.combine(Op::S, Location::Register(start), pair + 1);
+            self.unless(Condition::Signed(Relation::Greater), |this| this.emit(Op::Clr, [register(pair + 1)]));
         }
-        let count = self.checked(count, 0, 32767).and_then(|count| self.general(count))?;
-        self.emit("C", format!("{},{}", length.text(), count.text()));
-        self.unless(Condition::Unsigned(Relation::LessOrEqual), |this| this.combine("MOV", count, pair + 1));
+        let count = self.argument(count, (0, 32767)).and_then(|count| self.general(count))?;
+        self.emit(Op::C, [register(pair + 1), count.operand()]);
+        self.unless(Condition::Unsigned(Relation::LessOrEqual), |this| this.combine(Op::Mov, count, pair + 1));
         Some(pair)
     }
 
-    /// Sets the status as a signed comparison of two numbers would.
-    pub(super) fn compare_strings(&mut self, left: &Expr, right: &Expr) -> Option<()> {
+    pub fn compare_strings(&mut self, relation: Relation, left: &Expr, right: &Expr) -> Option<Condition> {
+        if matches!(&right.kind, ExprKind::Text(text) if text.is_empty()) && matches!(left.kind, ExprKind::Load(_)) {
+            let length = self.string_length(left)?;
+            return self.compare(relation, length, Location::Constant(0), true);
+        }
         let (a, b) = (self.slice(left)?, self.slice(right)?);
-        let (excess, count) = (a + 1, b + 1);
-        let (again, lengths, done) = (self.new_label(), self.new_label(), self.new_label());
-        self.emit("S", format!("R{count},R{excess}"));
-        self.unless(Condition::Signed(Relation::Greater), |this| this.emit("A", format!("R{excess},R{count}")));
-        self.place_label(again.clone());
-        self.emit("DEC", register(count));
-        self.code.push(Code::Jump(Condition::Signed(Relation::Less), lengths.clone()));
-        self.emit("CB", format!("*R{a}+,*R{b}+"));
-        self.code.extend([
-            Code::Jump(Condition::Signed(Relation::Equal), again),
-            Code::Jump(Condition::Always, done.clone()),
-        ]);
-        self.place_label(lengths);
-        self.emit("MOV", format!("R{excess},R{excess}"));
+        let (length, count) = (a + 1, b + 1);
+        let (again, done) = (self.new_label(), self.new_label());
+        if matches!(relation, Relation::Equal | Relation::NotEqual) {
+            self.emit(Op::C, [register(length), register(count)]);
+            self.jump(Condition::Signed(Relation::NotEqual), done.clone());
+            self.test(count);
+            self.jump(Condition::Signed(Relation::Equal), done.clone());
+            self.place_label(again.clone());
+            self.emit(Op::Cb, [Operand::Increment(a), Operand::Increment(b)]);
+            self.jump(Condition::Signed(Relation::NotEqual), done.clone());
+            self.emit(Op::Dec, [register(count)]);
+            self.jump(Condition::Signed(Relation::NotEqual), again);
+        } else {
+            // `length` becomes the excess of the first, which decides if the common part doesn't.
+            let lengths = self.new_label();
+            self.emit(Op::S, [register(count), register(length)]);
+            self.unless(Condition::Signed(Relation::Greater), |this| {
+                this.emit(Op::A, [register(length), register(count)])
+            });
+            self.place_label(again.clone());
+            self.emit(Op::Dec, [register(count)]);
+            self.jump(Condition::Signed(Relation::Less), lengths.clone());
+            self.emit(Op::Cb, [Operand::Increment(a), Operand::Increment(b)]);
+            self.jump(Condition::Signed(Relation::Equal), again);
+            self.jump(Condition::Always, done.clone());
+            self.place_label(lengths);
+            self.test(length);
+        }
         self.place_label(done);
-        [a, excess, b, count].into_iter().for_each(|register| self.scratch.release(register));
-        Some(())
+        [a, length, b, count].into_iter().for_each(|register| self.scratch.release(register));
+        Some(Condition::Signed(relation))
     }
 
-    /// The code of one character. Past the end, it is left to the thread if that is an error, and is otherwise -1.
-    pub(super) fn code_at(&mut self, string: &Expr, start: &Expr, fails: bool) -> Option<Location> {
-        self.is_near(string)?;
-        let result = self.checked(start, 1, 32767).and_then(|start| self.own(start, None))?;
+    /// The code of one character. Past the end it is an error if `fails`, and is otherwise -1.
+    pub fn code_at(&mut self, string: &Expr, start: &Expr, fails: bool) -> Option<Location> {
+        let is_checked = !self.storage.program.integer_dialect;
         let (text, length) = self.string_parts(string)?;
-        self.scratch.hold(result);
-        let is_past = self.compare(Relation::Greater, Location::Register(result), length, start.range.low >= 1.0)?;
-        let (past, done) = (if fails { self.fallback() } else { self.new_label() }, self.new_label());
-        self.code.push(Code::Jump(is_past, past.clone()));
-        self.emit("A", format!("{text},R{result}"));
-        self.emit("MOVB", format!("@-1(R{result}),R{result}"));
-        self.emit("SRL", format!("R{result},8"));
+        let result = self.argument(start, FROM_ONE).and_then(|start| self.own(start, None))?;
+        match &length {
+            Location::Constant(length) => self.emit_on(Op::Ci, result, *length),
+            length => self.emit(Op::C, [register(result), length.operand()]),
+        }
+        let is_past = Condition::Unsigned(Relation::Greater);
+        let done = self.new_label();
+        if fails {
+            self.fail_if(is_past, is_checked.then_some(XbError::BadArgument));
+        } else {
+            self.unless(is_past.opposite(), |this| {
+                this.emit(Op::Seto, [register(result)]);
+                this.jump(Condition::Always, done.clone());
+            });
+        }
+        let base = match text {
+            Text::At(label) => label,
+            Text::Through(word) => {
+                self.emit(Op::A, [word, register(result)]);
+                Word::default()
+            }
+        };
+        self.emit(Op::Movb, [Operand::Indexed(base.plus(-1), result), register(result)]);
+        self.emit_on(Op::Srl, result, 8);
+        self.release(&length);
         if !fails {
-            self.cold.extend([
-                Code::Label(past),
-                Code::instruction("SETO", &format!("R{result}")),
-                Code::Jump(Condition::Always, done.clone()),
-            ]);
             self.place_label(done);
         }
         Some(Location::Register(result))

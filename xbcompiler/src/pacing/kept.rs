@@ -4,12 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use super::perception::{POLLS, computes, noticed, step_of, stores_element};
 use crate::builtins::{Effects, Role, effects, ops};
-use crate::ir::{Binary, BlockId, Expr, ExprKind, Graph, InstrKind, Loop, Passed, Program, Shape, Var};
+use crate::ir::{Binary, BlockId, Expr, ExprKind, Graph, InstrKind, Loop, Program, Shape, Var};
 
 /// In blocks, with what it calls.
 const LONGEST_LOOP: usize = 300;
-/// A value that is not overwritten within this many blocks counts as used.
-const LONGEST_SEARCH: usize = 400;
 const SPACE: i16 = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,7 +49,7 @@ struct Change<'a> {
 pub fn purposes(program: &Program, graph: &Graph) -> Vec<Purpose> {
     let mut readers: HashMap<Var, Vec<usize>> = HashMap::new();
     for (at, instr) in program.code.iter().enumerate() {
-        for var in reads(&instr.kind).into_iter().filter(|var| !instr.kind.written().contains(var)) {
+        for var in instr.kind.read().into_iter().filter(|var| !instr.kind.written().contains(var)) {
             readers.entry(var).or_default().push(at);
         }
     }
@@ -150,7 +148,8 @@ impl<'a> Survey<'a> {
         let is_result = |kind: &InstrKind| match kind {
             InstrKind::Assign(place, value) if value.reads(place.var) => {
                 let turns_round = value.as_binary(Binary::Subtract).is_some_and(|(first, _)| first.is_constant());
-                !turns_round && !(step_of(kind).is_some() && is_drawn_with(place.var)) && self.outlives(place.var, body)
+                let moves = step_of(kind).is_some() && is_drawn_with(place.var);
+                !turns_round && !moves && self.outlives(place.var, body)
             }
             _ => false,
         };
@@ -296,41 +295,6 @@ impl<'a> Survey<'a> {
         if self.readers.get(&var).is_none_or(|readers| readers.iter().all(is_inside)) {
             return false;
         }
-        let (mut seen, mut waiting): (HashSet<BlockId>, Vec<BlockId>) =
-            (HashSet::new(), graph.exits(body.it).collect());
-        'blocks: while let Some(id) = waiting.pop() {
-            if !seen.insert(id) {
-                continue;
-            }
-            let block = &graph.blocks[id];
-            for instr in &program.code[block.code.clone()] {
-                match (reads(&instr.kind).contains(&var), instr.kind.written().contains(&var)) {
-                    (true, false) => return true,
-                    (false, true) if !matches!(instr.kind, InstrKind::Next(_)) => continue 'blocks,
-                    _ => {}
-                }
-            }
-            if seen.len() > LONGEST_SEARCH {
-                return true;
-            }
-            waiting.extend(block.successors.iter().chain(&block.callees));
-            waiting.extend(block.returns_to.iter().map(|caller| caller + 1));
-        }
-        false
+        graph.is_live(program, var, graph.exits(body.it), |kind| !kind.written().contains(&var))
     }
-}
-
-fn reads(kind: &InstrKind) -> Vec<Var> {
-    let mut read = Vec::new();
-    for expr in kind.expressions() {
-        expr.each(&mut |node| read.extend(node.as_var()));
-    }
-    if let InstrKind::CallSub(_, arguments) = kind {
-        for argument in arguments {
-            if let Passed::Place(place) = argument {
-                read.push(place.var);
-            }
-        }
-    }
-    read
 }

@@ -1,83 +1,112 @@
 //! Finds the loops that scroll. There the runtime keeps the screen in CPU memory, scrolls by moving a pointer, and
 //! shows it every few frames: rows that fly by are too quick to read in any case.
 
-use std::collections::{BTreeMap, HashMap};
-use std::ops::Range;
+use std::collections::HashSet;
 
 use crate::builtins::{Effects, Op, effects, ops};
-use crate::ir::{Exit, Flow, Instr, InstrKind, Label, Program};
+use crate::ir::{BlockId, Edits, Exit, Graph, InstrKind, Loop, Program};
 
-const LONGEST_LOOP: usize = 400;
+/// In blocks.
+const LONGEST_LOOP: usize = 250;
 /// Routines for the screen, each beside its twin for the copy.
 const TWINS: [(&Op, &Op); 2] = [(ops::PUT_CHARACTER, ops::RING_PUT), (ops::GET_CHARACTER, ops::RING_GET)];
 
 pub fn run(program: &mut Program) {
-    let (code, flow) = (&program.code, Flow::of(program));
-    let ends: BTreeMap<usize, usize> =
-        flow.loops(code).map(|body| body.into_inner()).filter(|(first, last)| last - first < LONGEST_LOOP).collect();
-    let mut sources: HashMap<usize, Vec<usize>> = HashMap::new();
-    for (at, instr) in code.iter().enumerate() {
-        for &label in instr.kind.jumps().iter().chain(instr.kind.calls()).chain(&instr.kind.opens()) {
-            sources.entry(flow.position(label)).or_default().push(at);
+    let graph = Graph::of(program);
+    let opened: HashSet<BlockId> =
+        program.code.iter().filter_map(|instr| instr.kind.opens()).map(|label| graph.block_of(label)).collect();
+    // Outer loops come first; one that a batch calls is part of that batch.
+    let fit: Vec<(&Loop, Vec<BlockId>)> =
+        graph.loops.iter().filter_map(|it| Some((it, callees_if_fit(program, &graph, it, &opened)?))).collect();
+    let called: HashSet<BlockId> = fit.iter().flat_map(|(_, callees)| callees).copied().collect();
+    let (mut batched, mut edits) = (HashSet::new(), Edits::default());
+    let call = |op| InstrKind::Call(op, Vec::new());
+    for (it, _) in fit {
+        if batched.contains(&it.header) || called.contains(&it.header) {
+            continue;
+        }
+        batched.extend(&it.blocks);
+        for &id in &it.blocks {
+            let block = &graph.blocks[id];
+            for &from in block.predecessors.iter().filter(|&&from| !it.contains(from)) {
+                match lead_in(program, &graph, graph.blocks[from].last()) {
+                    Some(first) => edits.before(first, call(ops::BEGIN_BATCH)),
+                    None => edits.on_edge(from, id, call(ops::BEGIN_BATCH)),
+                }
+            }
+            block
+                .successors
+                .iter()
+                .filter(|&&to| !it.contains(to))
+                .for_each(|&to| edits.on_edge(id, to, call(ops::END_BATCH)));
+            for at in block.code.clone().filter(|&at| !is_undisturbing(&program.code[at].kind)) {
+                edits.before(at, call(ops::END_BATCH));
+                edits.after(at, call(ops::BEGIN_BATCH));
+            }
         }
     }
-    let mut in_batches = Vec::new();
-    let mut batches: Vec<(usize, usize)> = Vec::new();
-    for (&first, &last) in &ends {
-        let is_inside = |at: &usize| (first..=last).contains(at);
-        let is_closed = (first..=last).all(|at| sources.get(&at).is_none_or(|from| from.iter().all(is_inside)));
-        let callees = code[first..=last]
-            .iter()
-            .flat_map(|instr| instr.kind.calls())
-            .map(|&entry| flow.subroutine(code, entry, true));
-        let Some(callees) = callees.collect::<Option<Vec<_>>>().filter(|_| is_closed) else { continue };
-        let (callees, own): (Vec<usize>, _) = (callees.concat(), &code[first..=last]);
-        let kinds = || (first..=last).chain(callees.iter().copied()).map(|at| &code[at].kind);
-        let count = |wanted: &[&Op]| {
-            kinds().filter(|kind| matches!(kind, InstrKind::Call(op, _) if wanted.contains(op))).count()
-        };
-        let prints =
-            count(&[ops::PRINT_STRING, ops::PRINT_INT, ops::PRINT_NUMBER]) > 0 && count(&[ops::DISPLAY_AT]) == 0;
-        let scrolls = prints || count(&[ops::PRINT_NEWLINE, ops::PRINT_LINE]) > 0;
-        // The batch can be set aside around the loop's own statements, but a subroutine has other callers too.
-        let can_pause = |kind: &InstrKind| kind.falls_through() && kind.jumps().is_empty() && kind.calls().is_empty();
-        let is_fit = own.iter().all(|instr| {
-            !matches!(instr.kind, InstrKind::Return) && (is_undisturbing(&instr.kind) || can_pause(&instr.kind))
-        }) && callees.iter().all(|&at| is_undisturbing(&code[at].kind));
-        let is_paced = kinds().any(|kind| kind.effects().contains(Effects::PACES));
-        if scrolls && is_fit && !is_paced && batches.last().is_none_or(|&(_, end)| end < first) {
-            let first = lead_in(code, &flow, batches.last().map_or(0, |&(_, end)| end + 1)..first);
-            batches.push((first, last));
-            in_batches.extend((first..=last).chain(callees));
-        }
-    }
-    for at in in_batches {
+    for at in batched.union(&called).flat_map(|&block| graph.blocks[block].code.clone()) {
         if let InstrKind::Call(op, _) = &mut program.code[at].kind {
             *op = TWINS.iter().find(|(plain, _)| plain == op).map_or(op, |&(_, twin)| twin);
         }
     }
-    // From the back, so that the positions of the rest hold.
-    for (first, last) in batches.into_iter().rev() {
-        enclose(program, &flow, first, last);
-    }
+    edits.apply(program, &graph);
 }
 
-/// Where a batch begins: at its loop, or at the first of the PRINTs, such as a heading, that run straight into it.
-fn lead_in(code: &[Instr], flow: &Flow, before: Range<usize>) -> usize {
+/// All that a loop calls, if it scrolls and can be a batch.
+fn callees_if_fit(program: &Program, graph: &Graph, it: &Loop, opened: &HashSet<BlockId>) -> Option<Vec<BlockId>> {
+    let has_other_way_in =
+        |&block: &BlockId| block == 0 || !graph.blocks[block].callers.is_empty() || opened.contains(&block);
+    let entries: Vec<BlockId> = it
+        .blocks
+        .iter()
+        .filter(|_| it.blocks.len() <= LONGEST_LOOP)
+        .flat_map(|&block| &graph.blocks[block].callees)
+        .copied()
+        .collect();
+    let callees = reach(graph, &entries)
+        .filter(|_| it.blocks.len() <= LONGEST_LOOP && !it.blocks.iter().any(has_other_way_in))?;
+    let kinds_of = |blocks| graph.positions(blocks).map(|at| &program.code[at].kind);
+    let kinds = || kinds_of(&it.blocks).chain(kinds_of(&callees));
+    let has = |wanted: &[&Op]| kinds().any(|kind| wanted.iter().any(|op| kind.is_call_of(op)));
+    let prints = has(&[ops::PRINT_STRING, ops::PRINT_INT, ops::PRINT_NUMBER]) && !has(&[ops::DISPLAY_AT]);
+    // The batch can be set aside around the loop's own statements, but a subroutine has other callers too.
+    let can_pause = |kind: &InstrKind| kind.falls_through() && kind.jumps().is_empty() && kind.calls().is_empty();
+    let is_fit = (prints || has(&[ops::PRINT_NEWLINE, ops::PRINT_LINE]))
+        && kinds_of(&it.blocks).all(|kind| is_undisturbing(kind) || can_pause(kind))
+        && kinds_of(&callees).all(is_undisturbing)
+        && !callees.iter().any(|&block| it.contains(block))
+        && !kinds().any(|kind| kind.effects().contains(Effects::PACES));
+    is_fit.then_some(callees)
+}
+
+/// The blocks of these subroutines and of all that they call, unless that is too many.
+fn reach(graph: &Graph, entries: &[BlockId]) -> Option<Vec<BlockId>> {
+    let bodies: Vec<&[BlockId]> = entries
+        .iter()
+        .collect::<HashSet<_>>()
+        .into_iter()
+        .map(|&entry| graph.subroutine(entry))
+        .collect::<Option<_>>()?;
+    graph.with_callees(&bodies.concat(), 2 * LONGEST_LOOP)
+}
+
+/// The first of the PRINTs, such as a heading, that run straight into a loop by way of the instruction `last`.
+fn lead_in(program: &Program, graph: &Graph, last: usize) -> Option<usize> {
     let only_prints = |kind: &InstrKind| {
         effects!(PRINTS | ENDS_ROW | FAILS | STATE | RANDOM).contains(kind.effects()) && is_undisturbing(kind)
     };
-    let mut first = before.end;
-    for at in before.rev() {
-        let kind = &code[at].kind;
-        let callees: Option<Vec<_>> = kind.calls().iter().map(|&entry| flow.subroutine(code, entry, true)).collect();
-        let Some(callees) = callees.map(|lists| lists.concat()) else { break };
-        let kinds = || callees.iter().map(|&at| &code[at].kind).chain([kind]);
+    let mut first = None;
+    for at in (0..=last).rev() {
+        let kind = &program.code[at].kind;
+        let entries: Vec<BlockId> = kind.calls().iter().map(|&label| graph.block_of(label)).collect();
+        let Some(callees) = reach(graph, &entries) else { break };
+        let kinds = || graph.positions(&callees).map(|at| &program.code[at].kind).chain([kind]);
         if kind.is_mark() || !kind.falls_through() || !kind.jumps().is_empty() || !kinds().all(only_prints) {
             break;
         }
         if kinds().any(|kind| kind.effects().contains(Effects::ENDS_ROW)) {
-            first = at;
+            first = Some(at);
         }
     }
     first
@@ -91,41 +120,4 @@ fn is_undisturbing(kind: &InstrKind) -> bool {
         InstrKind::Call(op, _) if op.may(Effects::IN_BATCH) => !kind.effects().intersects(needs_screen - op.effects),
         kind => !kind.effects().intersects(needs_screen),
     }
-}
-
-/// Begins a batch before the loop, and ends it on each way out.
-fn enclose(program: &mut Program, flow: &Flow, first: usize, last: usize) {
-    let mut ways_out: BTreeMap<Label, Label> = BTreeMap::new();
-    for at in first..=last {
-        let outside: Vec<Label> = program.code[at]
-            .kind
-            .jumps()
-            .iter()
-            .copied()
-            .filter(|&to| !(first..=last).contains(&flow.position(to)))
-            .collect();
-        for target in outside {
-            let detour = program.new_label();
-            let detour = *ways_out.entry(target).or_insert(detour);
-            program.code[at]
-                .kind
-                .labels_mut()
-                .into_iter()
-                .filter(|label| **label == target)
-                .for_each(|label| *label = detour);
-        }
-    }
-    let (after, end) = (program.new_label(), || InstrKind::Call(ops::END_BATCH, Vec::new()));
-    let detours =
-        ways_out.into_iter().flat_map(|(target, detour)| [InstrKind::Label(detour), end(), InstrKind::Jump(target)]);
-    let tail = [end(), InstrKind::Jump(after)].into_iter().chain(detours).chain([InstrKind::Label(after)]);
-    let line = program.code[last].line;
-    program.code.splice(last + 1..last + 1, tail.map(|kind| Instr { kind, line }));
-    let begin = |line| Instr { kind: InstrKind::Call(ops::BEGIN_BATCH, Vec::new()), line };
-    let paused = |instr: Instr| match is_undisturbing(&instr.kind) {
-        true => vec![instr],
-        false => vec![Instr { kind: end(), line: instr.line }, instr.clone(), begin(instr.line)],
-    };
-    let body: Vec<Instr> = program.code[first..=last].iter().cloned().flat_map(paused).collect();
-    program.code.splice(first..=last, [begin(body[0].line)].into_iter().chain(body));
 }

@@ -35,6 +35,9 @@ pub fn run(program: &mut Program) {
             || pokes(kind, MOVING_SPRITES)
     };
     let moves = effects.contains(Effects::SETS_MOTION) || kinds().any(may_start_motion);
+    if kinds().any(|kind| kind.is_call_of(xb256::FLICKER)) {
+        program.flags.insert(xb256::FLICKER.routine);
+    }
     program.flags.insert(SPRITE_COPIES);
     if moves {
         program.flags.insert(OWN_MOTION);

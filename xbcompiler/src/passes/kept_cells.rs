@@ -2,8 +2,10 @@
 //!
 //! In a loop that scrolls, HCHAR and VCHAR change that copy too. Anything else that may write to the screen forgets it.
 
+use std::collections::BTreeSet;
+
 use crate::builtins::{Effects, Op, ops};
-use crate::ir::{Flow, Instr, InstrKind, Program};
+use crate::ir::{Graph, Instr, InstrKind, Program};
 
 /// Routines for the screen, each beside its twin that changes the copy too.
 const TWINS: [(&Op, &Op); 3] =
@@ -42,11 +44,11 @@ fn scrolling_loops(program: &Program) -> Vec<bool> {
     if !code.iter().any(scrolls) {
         return in_loop;
     }
-    let loops: Vec<_> = Flow::of(program).loops(code).map(|body| *body.start()..*body.end()).collect();
-    for at in (0..code.len()).filter(|&at| scrolls(&code[at])) {
-        if let Some(body) = loops.iter().filter(|body| body.contains(&at)).min_by_key(|body| body.len()) {
-            in_loop[body.clone()].fill(true);
-        }
+    let graph = Graph::of(program);
+    let around =
+        (0..code.len()).filter(|&at| scrolls(&code[at])).filter_map(|at| graph.blocks[graph.block_at(at)].innermost);
+    for id in around.collect::<BTreeSet<_>>() {
+        graph.positions(&graph.loops[id].blocks).for_each(|at| in_loop[at] = true);
     }
     in_loop
 }

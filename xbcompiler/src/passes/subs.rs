@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::ir::{Exit, Expr, ExprKind, Instr, InstrKind, Passed, Place, Program, Shape, Var, XbError};
+use crate::ir::{Exit, Expr, Instr, InstrKind, Passed, Place, Program, Shape, Var, XbError};
 
 pub fn resolve(program: &mut Program) {
     name_only_arrays(program);
@@ -60,23 +60,7 @@ fn name_only_arrays(program: &mut Program) {
     let names: HashMap<Var, Var> = given.keys().copied().filter_map(only_array).collect();
     let rename = |var: &mut Var| *var = names.get(var).copied().unwrap_or(*var);
     program.subs.iter_mut().flat_map(|sub| &mut sub.parameters).for_each(rename);
-    for instr in &mut program.code {
-        for expr in instr.kind.expressions_mut() {
-            expr.rewrite(&mut |node| {
-                if let ExprKind::Load(place) = &mut node.kind {
-                    rename(&mut place.var);
-                }
-            });
-        }
-        match &mut instr.kind {
-            InstrKind::Assign(place, _) => rename(&mut place.var),
-            InstrKind::CallSub(_, arguments) => arguments.iter_mut().for_each(|argument| match argument {
-                Passed::Place(Place { var, .. }) | Passed::Array(var) => rename(var),
-                Passed::Value(_) => {}
-            }),
-            _ => {}
-        }
-    }
+    program.code.iter_mut().for_each(|instr| instr.kind.rename(rename));
 }
 
 /// Every variable that is assigned to, by itself or as an argument.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::Ranges;
-use crate::builtins::Kind;
+use crate::builtins::{Kind, ops};
 use crate::ir::{Argument, Binary, Expr, ExprKind, InstrKind, Program, Var};
 use crate::syntax::ast::LineNumber;
 
@@ -25,7 +25,7 @@ impl Ranges {
     pub fn floats(&self, program: &Program) -> HashMap<Var, (Cause, LineNumber)> {
         let mut floats: HashMap<Var, (Cause, LineNumber)> = HashMap::new();
         let mut note = |var: Var, found: (Cause, LineNumber)| {
-            if !self.of(var).is_small() && !program.variable(var).is_string {
+            if !self.of(var).is_small() && !program.scales.contains_key(&var) && !program.variable(var).is_string {
                 let known = floats.entry(self.class(var)).or_insert_with(|| found.clone());
                 *known = found.min(known.clone());
             }
@@ -33,11 +33,11 @@ impl Ranges {
         for instr in &program.code {
             match &instr.kind {
                 InstrKind::Assign(place, value) if !value.range.is_small() => {
-                    note(place.var, (self.cause(value, place.var), instr.line))
+                    note(place.var, (self.cause(value, place.var), program.source_line(instr)))
                 }
                 InstrKind::Call(op, arguments) => op.supplied().zip(arguments).for_each(|(param, argument)| {
                     if let (Kind::OutNumber, Argument::Out(var)) = (param.kind, argument) {
-                        note(*var, (Cause::Routine(op.routine), instr.line));
+                        note(*var, (Cause::Routine(op.routine), program.source_line(instr)));
                     }
                 }),
                 _ => {}
@@ -59,6 +59,9 @@ impl Ranges {
             ExprKind::Load(place) if self.class(place.var) != self.class(target) => Cause::Copy(place.var),
             ExprKind::Load(_) => Cause::Copy(target),
             ExprKind::Binary(Binary::Divide, ..) => Cause::Division,
+            ExprKind::Call(op, arguments) if [ops::UNSCALE, ops::UNSCALE_WIDE].contains(op) => {
+                self.cause(&arguments[0], target)
+            }
             ExprKind::Call(op, _) => Cause::Routine(op.routine),
             _ => {
                 let causes =

@@ -139,9 +139,7 @@ impl<'a> Analysis<'a> {
             for ((range, before), growths) in self.known.of_class.iter_mut().zip(before).zip(&mut growths) {
                 *growths += u8::from(*range != before);
                 if *range != before && (*growths >= PATIENCE || round >= 3 * PATIENCE) {
-                    let wide = range.widened(before);
-                    let stays_small = range.is_small() && *growths == PATIENCE && round < 3 * PATIENCE;
-                    *range = wide.meet(Range::SMALL).filter(|_| stays_small).unwrap_or(wide);
+                    *range = range.widened(before);
                 }
             }
             // A long chain of copies against the order of the code moves one link a round.

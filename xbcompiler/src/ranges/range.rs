@@ -100,10 +100,12 @@ impl Range {
         (low <= high).then_some(Range { low, high, is_whole, is_fractional: self.is_fractional && !is_whole })
     }
 
-    /// Drops the bounds that have moved since `before`.
+    /// Moves the bounds that have moved since `before` to those of a word, or drops them if it has outgrown that.
     pub fn widened(self, before: Range) -> Range {
-        let low = if self.low < before.low { f64::NEG_INFINITY } else { before.low };
-        Range { low, high: if self.high > before.high { f64::INFINITY } else { before.high }, ..self.join(before) }
+        let both = self.join(before);
+        let limit = if both.is_small() { Range::SMALL } else { Range::ANY };
+        let low = if self.low < before.low { limit.low } else { before.low };
+        Range { low, high: if self.high > before.high { limit.high } else { before.high }, ..both }
     }
 
     /// What is left if it stands in this relation to some value of `other`.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::stubs::{Signature, signatures};
+use super::fetches::{Signature, signatures};
 use super::{Item, Operation, Value};
 
 /// The bytes of a stub, roughly: for itself, and for each operand.
@@ -41,19 +41,4 @@ pub fn bake<'a>(thread: impl IntoIterator<Item = &'a mut Item>) {
             });
         }
     }
-}
-
-/// Gives each operation a stub with all its operands in it, which is quicker. Returns about how many bytes that takes.
-pub fn own_stubs(thread: &mut [Item]) -> usize {
-    let bake = |operation: &mut Operation| {
-        let words =
-            operation.operands.iter_mut().filter(|operand| !matches!(operand.value, Value::Text(_) | Value::Baked(_)));
-        words.for_each(|operand| operand.is_baked = true);
-        STUB + FETCH * operation.operands.len()
-    };
-    thread
-        .iter_mut()
-        .filter_map(|item| if let Item::Operation(operation) = item { Some(operation) } else { None })
-        .map(bake)
-        .sum()
 }

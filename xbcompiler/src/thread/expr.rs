@@ -1,9 +1,11 @@
 //! Expressions as threaded operations, with their intermediate values in temporaries.
 
+use tms9900::symbolic::Word;
+
 use super::{Generator, Item, Operand, Operation, TEMPORARIES, Value};
 use crate::builtins::{Kind, Op, ops};
 use crate::ir::{Binary, Expr, ExprKind, Place, Shape, Unary, Var, XbError};
-use crate::storage::{Form, offset};
+use crate::storage::{Form, in_workspace};
 
 /// In DECIDE's condition: store the truth value instead of jumping.
 const AS_VALUE: i16 = i16::MIN;
@@ -17,7 +19,7 @@ impl Generator<'_> {
         };
         self.in_use[pool] += 1;
         self.most_used[pool] = self.most_used[pool].max(self.in_use[pool]);
-        Value::Direct(format!("{}_{}", TEMPORARIES[pool].0, self.in_use[pool]), form)
+        Value::Direct(Word::named(format!("{}_{}", TEMPORARIES[pool].0, self.in_use[pool])), form)
     }
 
     /// Where the expression's value is, once the operations for it have run.
@@ -42,7 +44,7 @@ impl Generator<'_> {
                 if let Some(var) = string.as_var()
                     && self.storage.program.variable(var).shape == Shape::Scalar =>
             {
-                Value::Direct(offset(&self.storage.symbol(var), 2), Form::Word)
+                Value::Direct(self.storage.address(var).plus(2), Form::Word)
             }
             _ => self.compute(expr, None),
         };
@@ -87,17 +89,20 @@ impl Generator<'_> {
 
     pub(super) fn descriptor(&mut self, array: Var) -> Value {
         match self.storage.program.variable(array).shape {
-            Shape::ArrayReference { .. } => Value::Indirect(self.storage.symbol(array), Form::Word),
+            Shape::ArrayReference { .. } => Value::Indirect(self.storage.address(array), Form::Word),
             _ => {
                 self.descriptors.insert(array);
-                Value::Symbol(self.storage.descriptor(array))
+                Value::label(self.storage.descriptor(array))
             }
         }
     }
 
     pub(super) fn place(&mut self, place: &Place) -> Value {
         let (storage, var) = (self.storage, place.var);
-        let (symbol, form) = (storage.symbol(var), storage.form(var));
+        let (symbol, form) = (storage.address(var), storage.form(var));
+        if let Some(&register) = self.registers.get(&var).filter(|_| form != Form::Slot) {
+            return Value::Direct(in_workspace(register, 0), Form::Word);
+        }
         let constants: Option<Vec<i16>> = place.subscripts.iter().map(Expr::as_int).collect();
         match (&storage.program.variable(var).shape, constants) {
             (Shape::Reference, _) => return Value::Indirect(symbol, form),
@@ -105,7 +110,7 @@ impl Generator<'_> {
                 let steps = subscripts.iter().zip(storage.dimensions(var));
                 let bytes: usize =
                     steps.map(|(&subscript, [lowest, _, stride])| (subscript as usize - lowest) * stride).sum();
-                return Value::Direct(offset(&symbol, (bytes % 0x10000) as isize), form);
+                return Value::Direct(symbol.plus(bytes as i16), form);
             }
             _ => {}
         }
@@ -122,7 +127,7 @@ impl Generator<'_> {
             self.emit(ops::ELEMENT_FURTHER, [subscript, pointer.clone()]);
         }
         let Value::Direct(pointer, _) = pointer else { unreachable!("a temporary has an address") };
-        Value::Indirect(offset(&pointer, 2), form)
+        Value::Indirect(pointer.plus(2), form)
     }
 
     /// Evaluates a number into a variable or an element.
@@ -203,11 +208,11 @@ impl Generator<'_> {
             ExprKind::Unary(Unary::Floor, _) => by_size(ops::INT_MOVE, ops::NUMBER_FLOOR),
             ExprKind::Round(_, XbError::BadValue) => ops::INT_MOVE,
             ExprKind::Round(value, error) => {
-                return (ops::NUMBER_ROUND, vec![value], Some(Value::Symbol(error.routine().into())));
+                return (ops::NUMBER_ROUND, vec![value], Some(Value::label(error.routine())));
             }
             ExprKind::Binary(op, left, right) => match (op, right.as_int()) {
                 (Binary::FloorDivide, Some(divisor @ 2..)) if is_small && divisor.count_ones() == 1 => {
-                    return (ops::INT_SHIFT_RIGHT, vec![left], Some(Value::Symbol(divisor.ilog2().to_string())));
+                    return (ops::INT_SHIFT_RIGHT, vec![left], Some(Value::word(divisor.ilog2() as usize)));
                 }
                 (Binary::FloorDivide, _) => by_size(ops::INT_DIVIDE, ops::NUMBER_FLOOR_DIVIDE),
                 (Binary::Add, _) => by_size(ops::INT_ADD, ops::NUMBER_ADD),

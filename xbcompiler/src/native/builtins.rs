@@ -1,0 +1,145 @@
+//! The built-ins that are shorter in line than a call of them.
+
+use tms9900::Op;
+use tms9900::symbolic::{Operand, Word};
+
+use super::code::Condition;
+use super::emitter::{Emitter, register};
+use super::expr::Location;
+use super::plan::Mode;
+use super::scratch::Register;
+use crate::builtins::{self, ops};
+use crate::ir::{Argument, Expr, Relation};
+use crate::passes::copies::{QUICK_KEYS, SPRITE_COPIES};
+use crate::storage::in_workspace;
+
+pub const WRITING: i16 = 0x4000;
+pub const BIAS: i16 = 0x60;
+
+impl Emitter<'_, '_> {
+    pub fn builtin(&mut self, op: &'static builtins::Op, arguments: &[Argument]) -> Option<()> {
+        let (is_hot, flags) = (self.mode(self.block) == Mode::Direct, &self.storage.program.flags);
+        let has = |flag| flags.contains(flag);
+        match op {
+            _ if op == ops::FORGET_CELLS => self.emit(Op::Clr, [Operand::at("KEPT_CELLS")]),
+            _ if op == ops::PUT_CHARACTER => {
+                let [row, column, code] = self.inputs(op, arguments)?;
+                self.write_video(vec![(row, 32), (column, 1)], -33, vec![(code, BIAS)])?;
+            }
+            _ if op == ops::GET_CHARACTER => {
+                let [row, column] = self.inputs(op, arguments)?;
+                let code = self.video_address(vec![(row, 32), (column, 1)], -33)?;
+                self.open_video(code);
+                self.emit_on(Op::Li, code, -BIAS << 8);
+                self.emit(Op::Ab, [Operand::at("VDP_READ_PORT"), register(code)]);
+                self.emit(Op::Limi, [Operand::plain(2)]);
+                self.emit_on(Op::Srl, code, 8);
+                self.results(&arguments[2..], [Location::Register(code)])?;
+            }
+            _ if op == ops::SPRITE_PATTERN => self.pattern(arguments)?,
+            _ if op == ops::LOCATE && is_hot => self.locate(arguments)?,
+            _ if op == ops::POSITION && is_hot && has(SPRITE_COPIES) => self.position(arguments)?,
+            _ if op == ops::SPRITES_COINCIDE && is_hot && has(SPRITE_COPIES) => self.coincidence(arguments)?,
+            _ if op == ops::KEY && is_hot && has(QUICK_KEYS) => {
+                self.last_scan(op, arguments, ["KEY_TIMES", "KEY_CODES", "KEY_STATUSES"])?
+            }
+            _ if op == ops::JOYST && is_hot && has(QUICK_KEYS) => {
+                self.last_scan(op, arguments, ["STICK_TIMES", "STICK_XS", "STICK_YS"])?
+            }
+            _ if op == ops::POKE_AT => {
+                let [Location::Constant(address), value] = self.inputs(op, arguments)? else { return None };
+                let byte = self.byte(value, 0)?;
+                self.emit(Op::Movb, [byte, Operand::Symbolic(address.into())]);
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    /// A routine that gives an integer.
+    pub fn function(&mut self, op: &'static builtins::Op, arguments: &[Expr]) -> Option<Location> {
+        let address =
+            arguments.first()?.as_int().filter(|address| op == ops::PEEK_AT && (0x2000..0x4000).contains(address))?;
+        let result = self.scratch.take(1)?;
+        self.emit(Op::Movb, [Operand::Symbolic(address.into()), register(result)]);
+        self.emit_on(Op::Srl, result, 8);
+        Some(Location::Register(result))
+    }
+
+    /// The answer that a unit has already given in this frame. If it has given none, the slow way asks.
+    fn last_scan(&mut self, op: &builtins::Op, arguments: &[Argument], tables: [&str; 3]) -> Option<()> {
+        let [Location::Constant(unit @ 0..=5)] = self.inputs(op, arguments)? else { return None };
+        let [time, first, second] = tables.map(|table| Operand::Symbolic(Word::named(table).plus(2 * unit)));
+        self.emit(Op::C, [Operand::at("TICKS"), time]);
+        self.fail_if(Condition::Signed(Relation::NotEqual), None);
+        self.results(&arguments[1..], [first, second].map(Location::Memory))
+    }
+
+    pub fn results<const N: usize>(&mut self, arguments: &[Argument], values: [Location; N]) -> Option<()> {
+        arguments.iter().zip(values).try_for_each(|(argument, value)| match argument {
+            Argument::Out(var) => self.store_in(&(*var).into(), &value),
+            _ => None,
+        })
+    }
+
+    /// The first arguments of a call, each checked against its parameter's bounds.
+    pub fn inputs<const N: usize>(&mut self, op: &builtins::Op, arguments: &[Argument]) -> Option<[Location; N]> {
+        let mut values = Vec::new();
+        for (param, argument) in op.supplied().zip(arguments).take(N) {
+            let (Argument::Value(value), (low, high)) = (argument, param.kind.bounds()?) else { return None };
+            values.push(self.argument(value, (low.into(), high.into()))?);
+        }
+        values.try_into().ok()
+    }
+
+    /// A register with a constant plus the sum of some values, each times a factor.
+    pub fn video_address(&mut self, mut terms: Vec<(Location, u16)>, mut constant: i16) -> Option<Register> {
+        terms.retain(|(value, factor)| match value {
+            Location::Constant(value) => {
+                constant = constant.wrapping_add(value.wrapping_mul(factor.cast_signed()));
+                false
+            }
+            _ => true,
+        });
+        if terms.is_empty() {
+            return self.own(Location::Constant(constant), None);
+        }
+        let address = self.weighted_sum(terms)?;
+        self.add(&Location::Register(address), &Location::Constant(constant), true)?;
+        Some(address)
+    }
+
+    /// The operand that holds the low byte of a value plus a bias.
+    pub fn byte(&mut self, value: Location, bias: i16) -> Option<Operand> {
+        if let Location::Constant(value) = value {
+            return self.own(Location::Constant(value.wrapping_add(bias) << 8), None).map(register);
+        }
+        let held = if bias == 0 { self.in_register(value)? } else { self.own(value, None)? };
+        self.add(&Location::Register(held), &Location::Constant(bias), true)?;
+        Some(Operand::Symbolic(in_workspace(held, 1)))
+    }
+
+    /// Writes bytes in a row, each a value plus a bias.
+    pub fn write_video(
+        &mut self,
+        terms: Vec<(Location, u16)>,
+        constant: i16,
+        bytes: Vec<(Location, i16)>,
+    ) -> Option<()> {
+        let address = self.video_address(terms, constant + WRITING)?;
+        let bytes: Vec<Operand> =
+            bytes.into_iter().map(|(value, bias)| self.byte(value, bias)).collect::<Option<_>>()?;
+        self.open_video(address);
+        bytes.into_iter().for_each(|byte| self.emit(Op::Movb, [byte, Operand::at("VDP_WRITE_PORT")]));
+        self.emit(Op::Limi, [Operand::plain(2)]);
+        Some(())
+    }
+
+    /// Closes interrupts, and sets the video chip's address.
+    pub fn open_video(&mut self, address: Register) {
+        let port = Operand::Symbolic(Word::named("VDP_ADDRESS_PORT"));
+        self.emit(Op::Limi, [Operand::plain(0)]);
+        self.emit(Op::Movb, [Operand::Symbolic(in_workspace(address, 1)), port.clone()]);
+        self.emit(Op::Movb, [register(address), port]);
+    }
+}

@@ -1,0 +1,160 @@
+//! Copies short subroutines and SUBs into the loops that call them, and moves those that have one caller.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::builtins::Effects;
+use crate::ir::{BlockId, Frequencies, Graph, Inlined, Instr, InstrKind, Label, Program, Shape, Var};
+use crate::syntax::ast::LineNumber;
+
+/// Each round takes subroutines that call nothing, so this is how deeply they nest.
+const ROUNDS: usize = 3;
+const LEAST_RUNS: f64 = 4.0;
+/// In instructions.
+const LONGEST_COPIED: usize = 14;
+const LONGEST_MOVED: usize = 200;
+/// How many instructions may be added: fewer in a program that is short of memory.
+const MOST_GROWTH: usize = 300;
+const LEAST_GROWTH: usize = 30;
+const LARGE_PROGRAM: usize = 1500;
+
+/// Parameters, each with the variable that was passed.
+type Aliases = Vec<(Var, Var)>;
+
+pub fn run(program: &mut Program) {
+    // A handler's RETURN and CALL ERR go by the stack.
+    if program.traps_errors || program.code.iter().any(|instr| instr.line >= Inlined::FIRST_LINE) {
+        return;
+    }
+    let mut growth = if program.code.len() < LARGE_PROGRAM { MOST_GROWTH } else { LEAST_GROWTH };
+    for _ in 0..ROUNDS {
+        let graph = Graph::of(program);
+        let chosen = choose(program, &graph, &mut growth);
+        if chosen.is_empty() {
+            return;
+        }
+        let code = std::mem::take(&mut program.code);
+        let mut dropped = HashSet::new();
+        let calls: HashMap<usize, (BlockId, Aliases)> = chosen
+            .into_iter()
+            .map(|(at, entry)| (at, (entry, aliases(program, &code, &graph, at, entry, &mut dropped))))
+            .collect();
+        for (at, instr) in code.iter().enumerate().filter(|(at, _)| !dropped.contains(at)) {
+            match calls.get(&at) {
+                Some((entry, aliases)) => copy(program, &code, &graph, *entry, instr.line, aliases),
+                None => program.code.push(instr.clone()),
+            }
+        }
+        super::tidy::run(program);
+    }
+}
+
+/// The position of each call, with its subroutine's entry.
+fn choose(program: &Program, graph: &Graph, growth: &mut usize) -> HashMap<usize, BlockId> {
+    let frequencies = Frequencies::of(program, graph);
+    let defs = program.defs.map_or(usize::MAX, |defs| graph.position(defs));
+    let is_call = |&block: &BlockId| matches!(program.code[graph.blocks[block].last()].kind, InstrKind::Gosub(_));
+    let mut calls: Vec<BlockId> =
+        (0..graph.blocks.len()).filter(is_call).filter(|&block| frequencies.of_block(block) >= LEAST_RUNS).collect();
+    calls.sort_by(|&a, &b| frequencies.of_block(b).total_cmp(&frequencies.of_block(a)));
+    let mut chosen = HashMap::new();
+    for call in calls {
+        let entry = graph.blocks[call].callees[0];
+        let Some(body) = graph.subroutine(entry).filter(|body| body.len() <= LONGEST_MOVED) else { continue };
+        let kinds = || graph.positions(body).map(|at| &program.code[at].kind);
+        let is_fit = |kind: &InstrKind| {
+            kind.calls().is_empty() && kind.opens().is_none() && !kind.effects().contains(Effects::STACK)
+        };
+        let is_own = |&block: &BlockId| {
+            let it = &graph.blocks[block];
+            it.callers.iter().all(|&caller| caller == call)
+                && it.predecessors.iter().all(|from| body.binary_search(from).is_ok())
+        };
+        let size = kinds().filter(|kind| !kind.is_mark()).count();
+        let added = if body.iter().all(is_own) && size <= LONGEST_MOVED { 0 } else { size };
+        let has_room = added <= LONGEST_COPIED.min(*growth) && program.inlined.len() < Inlined::MOST;
+        // An error in a DEF is told by where its code lies.
+        if has_room && graph.blocks[entry].code.start < defs && kinds().all(is_fit) {
+            *growth -= added;
+            chosen.insert(graph.blocks[call].last(), entry);
+        }
+    }
+    chosen
+}
+
+/// The plain variables that a SUB's copy can use as they are. Adds the positions of their moves in and out to `dropped`.
+fn aliases(
+    program: &Program,
+    code: &[Instr],
+    graph: &Graph,
+    call: usize,
+    entry: BlockId,
+    dropped: &mut HashSet<usize>,
+) -> Aliases {
+    let Some(sub) =
+        program.subs.iter().find(|sub| matches!(code[call].kind, InstrKind::Gosub(label) if label == sub.entry))
+    else {
+        return Vec::new();
+    };
+    let assignment = |at: usize| match &code[at].kind {
+        InstrKind::Assign(place, value) if code[at].line == code[call].line => Some((at, place, value)),
+        _ => None,
+    };
+    let count = sub.parameters.len();
+    let moves_in = (call.saturating_sub(count)..call).rev().map_while(assignment);
+    let moves_out = (call + 1..code.len()).take(count).map_while(assignment);
+    let is_parameter = |var: Var| sub.parameters.contains(&var);
+    let moves_out: Vec<_> = moves_out.take_while(|(.., value)| value.as_var().is_some_and(is_parameter)).collect();
+    let body = graph.subroutine(entry).unwrap_or_default();
+    let is_written = |var: Var| graph.positions(body).any(|at| code[at].kind.written().contains(&var));
+    let is_plain = |var: Var| program.variable(var).shape == Shape::Scalar && !program.variable(var).name.is_empty();
+    let mut aliases = Vec::new();
+    for (at, place, value) in moves_in.take_while(|(_, place, _)| is_parameter(place.var)) {
+        let Some(passed) = value.as_var().filter(|&passed| is_plain(passed) && is_plain(place.var)) else { continue };
+        let back = moves_out.iter().find(|(_, to, value)| to.var == passed && value.as_var() == Some(place.var));
+        let is_used_elsewhere = moves_out.iter().any(|(other, to, _)| {
+            Some(other) != back.map(|it| &it.0) && (to.var == passed || code[*other].kind.reads(passed))
+        });
+        let may_be_reached = graph
+            .positions(body)
+            .flat_map(|at| code[at].kind.written())
+            .any(|var| program.variable(var).shape == Shape::Reference);
+        if (back.is_some() || !is_written(place.var)) && !is_used_elsewhere && !may_be_reached {
+            aliases.push((place.var, passed));
+            dropped.extend(back.map(|it| it.0).into_iter().chain([at]));
+        }
+    }
+    aliases
+}
+
+fn copy(program: &mut Program, code: &[Instr], graph: &Graph, entry: BlockId, line: LineNumber, aliases: &Aliases) {
+    let rename = |var: &mut Var| {
+        *var = aliases.iter().find(|(parameter, _)| parameter == var).map_or(*var, |&(_, passed)| passed)
+    };
+    let body = graph.subroutine(entry).unwrap_or_default();
+    let labels: HashMap<BlockId, Label> = body.iter().map(|&block| (block, program.new_label())).collect();
+    let (after, caller) = (program.new_label(), program.origin(line));
+    let mut lines: HashMap<LineNumber, LineNumber> = HashMap::new();
+    program.code.push(Instr { kind: InstrKind::Jump(labels[&entry]), line });
+    for &block in body {
+        let mut label = Some(InstrKind::Label(labels[&block]));
+        for instr in &code[graph.blocks[block].code.clone()] {
+            let line = *lines.entry(instr.line).or_insert_with(|| {
+                let own = program.origin(instr.line);
+                let callers = [&caller.callers[..], &[caller.line], &own.callers].concat();
+                let mut aliases = [&aliases[..], &own.aliases].concat();
+                aliases.iter_mut().for_each(|(_, passed)| rename(passed));
+                program.add_inlined(Inlined { line: own.line, callers, aliases })
+            });
+            let mut kind = instr.kind.clone();
+            kind.rename(rename);
+            kind.labels_mut().into_iter().for_each(|label| *label = labels[&graph.block_of(*label)]);
+            let kind = match kind {
+                InstrKind::Label(_) => None,
+                InstrKind::Return => Some(InstrKind::Jump(after)),
+                kind => Some(kind),
+            };
+            program.code.extend(label.take().into_iter().chain(kind).map(|kind| Instr { kind, line }));
+        }
+    }
+    program.code.push(Instr { kind: InstrKind::Label(after), line });
+}

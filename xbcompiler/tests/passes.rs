@@ -1,0 +1,95 @@
+//! What each pass makes of a small program, read from the intermediate form that is built.
+
+use xbcompiler::diagnostic::Report;
+use xbcompiler::ir::{Frequencies, Graph, Program};
+use xbcompiler::{Compiled, Options, Pace, forms};
+
+fn built(text: &str) -> Compiled {
+    let report = &mut Report::default();
+    let source = forms::read(text.as_bytes(), report);
+    xbcompiler::compile(&source, &Options { pace: Some(Pace::Off), ..Options::default() }, report).unwrap()
+}
+
+fn program(text: &str) -> Program {
+    built(text).program
+}
+
+/// Each scaled variable, with its denominator and whether it takes two words.
+fn scales(text: &str) -> Vec<(String, i32, bool)> {
+    let program = program(text);
+    program.scales.iter().map(|(&var, scale)| (program.name_of(var), scale.denominator, scale.is_wide)).collect()
+}
+
+fn native_lines(text: &str) -> Vec<u16> {
+    let mut lines: Vec<u16> =
+        built(text).debug.sites.iter().filter(|(_, it)| it.is_native).map(|(_, it)| it.line).collect();
+    lines.dedup();
+    lines
+}
+
+#[test]
+fn loops_nest_however_they_are_written() {
+    let program = program("1 FOR I=1 TO 9\n2 J=0\n3 J=J+1 :: IF J<I THEN 3\n4 NEXT I\n5 PRINT J");
+    let depths: Vec<usize> = Graph::of(&program).loops.iter().map(|it| it.depth).collect();
+    assert_eq!(depths, [1, 2]);
+}
+
+#[test]
+fn a_game_loop_is_hotter_than_a_set_up_loop() {
+    let program =
+        program("1 FOR I=1 TO 40 :: CALL HCHAR(1,1,I):: NEXT I\n2 CALL JOYST(1,X,Y):: CALL HCHAR(9+X,9+Y,42):: GOTO 2");
+    let graph = Graph::of(&program);
+    let frequencies = Frequencies::of(&program, &graph);
+    let runs =
+        |line| frequencies.of_block(graph.block_at(program.code.iter().rposition(|it| it.line == line).unwrap()));
+    assert!(runs(2) > 5.0 * runs(1), "{} and {}", runs(2), runs(1));
+}
+
+#[test]
+fn an_inlined_sub_works_on_the_variable_that_was_passed() {
+    let text = program("1 FOR I=1 TO 50 :: CALL BUMP(N):: NEXT I :: PRINT N\n2 SUB BUMP(K):: K=(K+3)AND 255 :: SUBEND")
+        .to_string();
+    assert!(text.contains("N = And(Add(N, 3), 255)") && !text.contains("gosub"), "{text}");
+}
+
+#[test]
+fn a_sub_that_calls_itself_or_is_trapped_is_not_inlined() {
+    for text in [
+        "1 FOR I=1 TO 50 :: GOSUB 3 :: NEXT I :: END\n3 N=N+1 :: IF N<I THEN GOSUB 3\n4 RETURN",
+        "1 ON ERROR 4 :: FOR I=1 TO 50 :: GOSUB 3 :: NEXT I :: END\n3 A(I)=1 :: RETURN\n4 RETURN NEXT",
+    ] {
+        assert!(program(text).inlined.is_empty(), "{text}");
+    }
+}
+
+#[test]
+fn a_remainder_keeps_a_growing_variable_small() {
+    let compiled = built("1 FOR I=1 TO 50 :: Z=Z*29+71 :: Z=Z-INT(Z/1024)*1024 :: NEXT I :: PRINT Z");
+    assert!(compiled.ranges.floats(&compiled.program).is_empty());
+}
+
+#[test]
+fn short_decimals_get_the_coarsest_scale_that_holds_them() {
+    let text = "1 FOR I=1 TO 99 :: V=V+.4 :: Y=Y+V+.25 :: S=S+50*I :: CALL LOCATE(#1,Y,1):: NEXT I :: PRINT S";
+    assert_eq!(scales(text), [("V".into(), 5, false), ("Y".into(), 20, false), ("S".into(), 1, true)]);
+}
+
+#[test]
+fn a_long_fraction_gets_no_scale_nor_does_what_it_is_added_to() {
+    assert_eq!(scales("1 INPUT N :: D=1/N\n2 FOR I=1 TO 99 :: X=X+D :: X=X+.5 :: NEXT I :: PRINT X"), []);
+}
+
+#[test]
+fn a_batch_ends_on_every_way_out_of_its_loop() {
+    let text =
+        program("1 FOR I=1 TO 50 :: PRINT I :: IF RND<.01 THEN 3\n2 NEXT I :: CALL CLEAR\n3 CALL VCHAR(1,1,42,9)")
+            .to_string();
+    assert_eq!([text.matches("BEGIN_BATCH").count(), text.matches("END_BATCH").count()], [1, 2], "{text}");
+}
+
+#[test]
+fn only_what_repeats_is_native_however_long_the_loop() {
+    let body: String = (10..210).map(|line| format!("{line} A=(A+{line})AND 255\n")).collect();
+    let lines = native_lines(&format!("1 A=ASC(STR$(RND))\n2 I=I+1\n{body}300 IF I<99 THEN 2\n310 PRINT A"));
+    assert!(lines.len() > 200 && !lines.contains(&1), "{lines:?}");
+}
