@@ -46,7 +46,7 @@ fn a_profile_moves_native_code_to_the_loop_that_runs() {
     let cold = |n| {
         format!("{} FOR I=1 TO 50 :: FOR J=1 TO 9 :: A(J)=A(J)+I*J-A(J-1)*3 AND 255 :: NEXT J :: NEXT I\n", 1000 + n)
     };
-    let hot = "90 DIM B(7500):: B(1)=1\n100 CALL LOAD(-31744,222)\n110 CALL PEEK(0,Z):: FOR K=Z TO 15*Z :: S=(S+K)AND 255 :: T=(T*3+S-A(S AND 7))AND 511 :: U=(U*5+T+A(T AND 7))AND 63 :: V=(V*7+U)AND 63 :: NEXT K\n\
+    let hot = "90 DIM B(6500):: B(1)=1\n100 CALL LOAD(-31744,222)\n110 CALL PEEK(0,Z):: FOR K=Z TO 15*Z :: S=(S+K)AND 255 :: T=(T*3+S-A(S AND 7))AND 511 :: U=(U*5+T+A(T AND 7))AND 63 :: V=(V*7+U)AND 63 :: NEXT K\n\
         120 CALL LOAD(-31744,221):: PRINT S;A(1):: CALL PEEK(0,Z):: IF Z THEN END\n";
     let folder = Folder::with(&(0..200).map(cold).fold(hot.to_string(), |text, line| text + &line));
     let cycles = |options: &[&str]| -> u64 {

@@ -162,7 +162,7 @@ impl Fitting<'_> {
     /// With as much of the budget as fits.
     fn with_native(&mut self, mut budget: usize, arrangement: Arrangement) -> Option<Draft> {
         let largest = if arrangement.reach == Reach::Carried { LARGEST_FAST_IMAGE } else { usize::MAX };
-        for attempt in 1..=5 {
+        for attempt in 1..=6 {
             let plan = if budget < LEAST_BUDGET { break } else { native::plan(&self.storage, budget) };
             if plan.is_empty() {
                 break;
@@ -172,7 +172,8 @@ impl Fitting<'_> {
                 Ok((draft, _)) => draft.blocks.image_size() - largest,
                 Err(failure) => failure.shortage.missing,
             };
-            budget = budget.saturating_sub(missing + budget * attempt * attempt / 40);
+            // What is missing may be all of a block that no longer finds a place.
+            budget = budget.saturating_sub(missing + budget * attempt * attempt / 40).max(budget / 2);
         }
         None
     }

@@ -184,17 +184,13 @@ fn choose(
     let mut steps: Vec<(f64, BlockId, Mode, usize)> = Vec::new();
     for (&block, [threaded, native, direct]) in trials {
         let runs = frequencies.of_block(block);
-        let added = |from: &Trial, to: &Trial| to.bytes.saturating_sub(from.bytes) + 2;
+        // Threaded code will shrink as its common operands go into stubs.
+        let added = native.bytes.saturating_sub(threaded.bytes).max(native.bytes / 3) + 2;
+        let further = direct.bytes.saturating_sub(native.bytes) + 2;
         // A block that gains nothing itself still spares its neighbours their crossings.
-        let worth =
-            runs * (threaded.cycles - native.cycles + CROSSING) / (added(threaded, native) + CROSSING_BYTES) as f64;
-        steps.push((worth, block, Mode::Native, added(threaded, native)));
-        steps.push((
-            worth.min(runs * (native.cycles - direct.cycles) / added(native, direct) as f64),
-            block,
-            Mode::Direct,
-            added(native, direct),
-        ));
+        let worth = runs * (threaded.cycles - native.cycles + CROSSING) / (added + CROSSING_BYTES) as f64;
+        steps.push((worth, block, Mode::Native, added));
+        steps.push((worth.min(runs * (native.cycles - direct.cycles) / further as f64), block, Mode::Direct, further));
     }
     steps.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut modes: HashMap<BlockId, Mode> = HashMap::new();
