@@ -3,7 +3,7 @@
 use xb99::run::{Machine, Step};
 use xbcompiler::{Options, Pace};
 
-use crate::harness::{LEVELS, at_level, compile, cycles, marked, start};
+use crate::harness::{LEVELS, at_level, compile, cycles, marked, run_basic, start};
 
 fn timed(body: &str) -> f64 {
     cycles(&marked(body), &Options::default()) as f64
@@ -62,6 +62,18 @@ fn moving_sprites_slow_a_turn_as_they_slow_the_interpreter() {
     let body = "20 FOR I=1 TO 24 :: CALL SPRITE(#I,42,16,I*7,I*9,3,5):: NEXT I\n\
                 110 FOR T=1 TO 150 :: CALL JOYST(1,X,Y):: CALL COINC(#1,#2,8,H):: N=N+X+H :: NEXT T";
     assert!((timed(body) / 50e6 - 1.0).abs() < 0.15);
+    let last_alone = "20 CALL SPRITE(#24,42,16,7,9,3,5)\n\
+                      110 FOR T=1 TO 150 :: CALL JOYST(1,X,Y):: CALL COINC(#1,#2,8,H):: N=N+X+H :: NEXT T";
+    assert!((timed(last_alone) / timed(body) - 1.0).abs() < 0.05);
+}
+
+/// The interpreter gives these.
+#[test]
+fn deleting_the_last_sprite_lowers_the_count_to_the_last_that_moves() {
+    let source = "1 CALL SPRITE(#2,65,2,9,9,1,1,#5,65,2,9,9,0,0,#9,65,2,9,9,3,3):: CALL DELSPRITE(#5):: GOSUB 9\n\
+        2 CALL DELSPRITE(#9):: GOSUB 9 :: CALL MOTION(#20,0,0):: GOSUB 9 :: CALL DELSPRITE(#2,#20):: GOSUB 9 :: END\n\
+        9 CALL PEEK(-31878,N):: PRINT N;:: RETURN";
+    assert_eq!(run_basic(source), "9  2  20  0");
 }
 
 #[test]
