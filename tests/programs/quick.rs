@@ -112,7 +112,53 @@ fn strings_of_every_length_and_alignment() {
 190 IF LEN(S$(A))>=P THEN H=(H+(VAL(SEG$(S$(A),P,1+(N AND 3)))AND 255))AND 4095
 200 NEXT T :: PRINT S$(0):S$(5):H;\"DONE\"
 210 GOTO 210";
-    assert_alike(source, "PLAIN_STRING_APPEND");
+    assert_alike(source, "JOIN_WITH_ROOM");
+}
+
+/// The heap is slid together many times, with blocks that several cells point to.
+#[test]
+fn shared_strings_stay_apart_when_one_changes() {
+    let source = "
+100 DIM S$(9):: FOR T=1 TO 4000 :: A=INT(RND*10):: B=INT(RND*10):: N=INT(RND*90)
+110 ON 1+INT(RND*9)GOTO 120,120,130,140,150,160,170,175,177
+120 S$(A)=S$(B):: GOTO 180
+130 K$=S$(A):: S$(A)=S$(B):: S$(B)=K$ :: GOTO 180
+140 IF LEN(S$(A))<250 THEN S$(A)=S$(A)&CHR$(33+N):: GOTO 180
+150 S$(A)=SEG$(K$,1+(N AND 3),N)&RPT$(CHR$(48+B),N):: GOTO 180
+160 S$(A)=\"\" :: GOTO 180
+170 S$(A)=SEG$(S$(A),2,255):: GOTO 180
+175 CALL LONGER(S$(A),K$):: GOTO 180
+177 S$(A)=\"CONSTANT\"
+180 H=(H*3+LEN(S$(B))+ASC(SEG$(S$(B)&\"?\",1+INT(LEN(S$(B))/2),1))-(S$(A)=K$))AND 4095
+200 NEXT T :: PRINT S$(0):S$(9):H;\"DONE\"
+210 GOTO 210
+300 SUB LONGER(P$,Q$):: L$=P$ :: P$=SEG$(Q$,1,99)&SEG$(L$,1,99):: Q$=L$ :: SUBEND";
+    assert_alike(source, "THREAD_CELLS");
+}
+
+#[test]
+fn loops_along_a_string_read_it_as_it_is() {
+    let source = "
+100 FOR T=0 TO 23 :: A$=SEG$(\"ABRACADABRA, ALAKAZAM!\",1+(T AND 3),T):: R$=\"\" :: Y=T+1
+110 FOR I=1 TO LEN(A$):: CALL HCHAR(Y,I+2,ASC(SEG$(A$,I,1))):: CALL HCHAR(Y,(I AND 3)+28,64+I):: NEXT I
+120 FOR I=2 TO LEN(A$)STEP 3 :: R$=SEG$(A$,I,1)&R$&STR$(I*I*(T-12)*6):: H=H-(SEG$(A$,I,1)=\"A\"):: NEXT I
+130 FOR I=1 TO LEN(A$):: C$=SEG$(A$,I,1):: H=H+POS(R$,C$,1)+POS(A$,SEG$(A$,I,1),I+1):: A$=SEG$(A$,2,99):: NEXT I
+140 FOR I=1 TO LEN(R$):: H=(H*3+ASC(SEG$(R$,I,1))+POS(R$,CHR$(48+I),I)-(SEG$(R$,I+1,1)=\"1\"))AND 4095 :: NEXT I
+150 FOR I=1 TO LEN(R$):: I=I+1 :: H=H+LEN(SEG$(R$,I,1)):: NEXT I :: NEXT T :: DISPLAY AT(1,9):H;\"DONE\"
+160 GOTO 160";
+    assert_alike(source, "NATIVE_FIND");
+}
+
+#[test]
+fn rows_that_scroll_by_are_blanked_where_they_have_been_written() {
+    let source = "
+100 FOR T=1 TO 60 :: PRINT T;:: IF T AND 1 THEN CALL HCHAR(24,9+(T AND 15),42)
+110 IF (T AND 7)=2 THEN DISPLAY AT(24,12):\"SHOWN\";
+120 PRINT TAB(11);\"A\",\"B\" :: FOR C=1 TO 32 :: CALL GCHAR(23,C,G):: H=(H*3+G)AND 8191 :: NEXT C :: PRINT :: NEXT T
+130 FOR T=1 TO 9 :: PRINT T;:: CALL HCHAR(24,20,42):: PRINT TAB(24);T :: NEXT T :: PRINT :H :: FOR T=1 TO 3 :: PRINT T :: NEXT T
+140 PRINT \"DONE\"
+150 GOTO 150";
+    assert_alike(source, "BATCH_FRESH");
 }
 
 #[test]

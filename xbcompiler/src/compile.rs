@@ -120,7 +120,8 @@ fn optimise_and_build(mut program: Program, source: &Source, options: &Options) 
         decimals::run(&mut batched, &ranges);
         tidy::run(&mut batched);
         // Their copies of the screen take memory, which the program may need itself.
-        if let Ok(compiled) = quick::where_there_is_room(batched, |it| image::build(it, ranges.clone(), source, speed))
+        if let Ok(compiled) =
+            quick::where_there_is_room(batched, &ranges, |it| image::build(it, ranges.clone(), source, speed))
             && !compiled.is_nearly_whole()
         {
             return Ok(compiled);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use tms9900::symbolic::Word;
 
-use crate::ir::{Program, Shape, Var, Variable};
+use crate::ir::{Expr, ExprKind, Place, Program, Shape, Var, Variable};
 use crate::ranges::Ranges;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -83,6 +83,12 @@ impl Storage<'_> {
             Shape::Scalar => Form::Tagged,
             _ => Form::Word,
         }
+    }
+
+    /// Whether an assignment may point its variable at the text of another.
+    pub fn can_share(&self, place: &Place, string: &Expr) -> bool {
+        let is_shared = |var| self.program.shared_strings.contains(var) && !self.has_far_strings;
+        matches!(&string.kind, ExprKind::Load(source) if is_shared(&source.var) && is_shared(&place.var))
     }
 
     pub fn size(&self, var: Var) -> usize {

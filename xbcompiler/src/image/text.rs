@@ -10,6 +10,7 @@ use crate::debug_info::Site;
 use crate::forms::Source;
 use crate::ir::{Binary, Expr, ExprKind, Program};
 use crate::native::{self, Plan};
+use crate::passes::strings::{self, SHARED_STRINGS};
 use crate::runtime::{RUNTIME, datum_value, encode_data};
 use crate::storage::Storage;
 use crate::syntax::ast::LineNumber;
@@ -244,6 +245,13 @@ impl<'a> Builder<'a> {
                 let name = &sub.name.as_bytes()[..sub.name.len().min(255)];
                 *text += &format!("SUB_NAME_{index} EVEN\n{}", bytes_directive(&[&[name.len() as u8], name].concat()));
             }
+        }
+        if program.flags.contains(SHARED_STRINGS) {
+            *text += "STRING_CELLS EVEN\n";
+            for var in strings::assigned(program, self.storage.ranges) {
+                *text += &format!("       DATA {0},{0}+{1}\n", self.storage.symbol(var), self.storage.size(var));
+            }
+            *text += "       DATA 0\n";
         }
         self.flags.extend(program.defs.map(|_| "DEF_THREAD"));
         for &array in &generator.descriptors {

@@ -63,6 +63,8 @@ pub struct Program {
     pub inlined: Vec<Inlined>,
     /// The variables that hold short decimals or long sums as integers.
     pub scales: BTreeMap<Var, fixed::Scale>,
+    /// The strings that may be pointed at each other's text.
+    pub shared_strings: BTreeSet<Var>,
     /// These three are as in [`crate::Options`].
     pub optimisation: crate::Optimisation,
     pub line_runs: BTreeMap<LineNumber, u64>,

@@ -22,10 +22,8 @@ impl Emitter<'_, '_> {
         let has = |flag| flags.contains(flag);
         match op {
             _ if op == ops::FORGET_CELLS => self.emit(Op::Clr, [Operand::at("KEPT_CELLS")]),
-            _ if op == ops::PUT_CHARACTER => {
-                let [row, column, code] = self.inputs(op, arguments)?;
-                self.write_video(vec![(row, 32), (column, 1)], -33, vec![(code, BIAS)])?;
-            }
+            _ if op == ops::PUT_CHARACTER => self.put_character(op, arguments, 32, WRITING - 33)?,
+            _ if op == ops::PUT_IN_ROW => self.put_character(op, arguments, 1, 0)?,
             _ if op == ops::GET_CHARACTER => {
                 let [row, column] = self.inputs(op, arguments)?;
                 let code = self.video_address(vec![(row, 32), (column, 1)], -33)?;
@@ -53,6 +51,29 @@ impl Emitter<'_, '_> {
             }
             _ => return None,
         }
+        Some(())
+    }
+
+    /// The cell's address is `stride` times the first argument, plus the column and `origin`.
+    fn put_character(&mut self, op: &builtins::Op, arguments: &[Argument], stride: u16, origin: i16) -> Option<()> {
+        let Argument::Value(code) = &arguments[2] else { return None };
+        let [row, column] = self.inputs(op, arguments)?;
+        let terms = if stride == 1 { vec![(column, 1), (row, 1)] } else { vec![(row, stride), (column, 1)] };
+        let address = self.video_address(terms, origin)?;
+        let byte = match self.attempt(|this| this.byte_of_code(code)) {
+            Some(text) => {
+                let byte = self.own(Location::Constant(BIAS << 8), None)?;
+                self.emit(Op::Ab, [text.operand(), register(byte)]);
+                register(byte)
+            }
+            None => {
+                let (low, high) = op.params[2].kind.bounds()?;
+                self.argument(code, (low.into(), high.into())).and_then(|code| self.byte(code, BIAS))?
+            }
+        };
+        self.open_video(address);
+        self.emit(Op::Movb, [byte, Operand::at("VDP_WRITE_PORT")]);
+        self.emit(Op::Limi, [Operand::plain(2)]);
         Some(())
     }
 

@@ -145,10 +145,9 @@ impl Emitter<'_, '_> {
             ..Expr::load(this.storage.stand_in(register, form, Shape::Scalar))
         };
         if self.storage.program.is_string(expr) {
-            if let Some(pair) = expr
-                .as_call(ops::SEGMENT)
-                .filter(|_| !self.is_doubtful(expr))
-                .and_then(|_| self.sparing(|this| this.slice(expr)))
+            if matches!(expr.kind, ExprKind::Call(..))
+                && !self.is_doubtful(expr)
+                && let Some(pair) = self.sparing(|this| this.slice(expr))
             {
                 return *expr = stand_in(self, pair, Form::Cell, expr.range);
             }

@@ -89,9 +89,10 @@ impl Emitter<'_, '_> {
             ExprKind::Binary(op, left, right) => self.binary(expr, *op, left, right, wanted),
             ExprKind::Call(op, arguments) => match &arguments[..] {
                 [string] if *op == ops::LENGTH => self.string_length(string),
-                [string, start] if *op == ops::CODE_AT || *op == ops::CODE_OR_NONE => {
-                    self.code_at(string, start, *op == ops::CODE_AT)
-                }
+                [string] if *op == ops::TEXT_ADDRESS => self.text_address(string),
+                [string, start] if *op == ops::CODE_OR_NONE => self.code_or_none(string, start),
+                _ if *op == ops::CODE_AT || *op == ops::CODE_IN_TEXT => self.code(expr, wanted),
+                [string, sought, start] if *op == ops::POSITION_OF => self.position_of(string, sought, start),
                 [base, exponent] if *op == ops::POWER && exponent.as_int() == Some(2) => {
                     let base = Fixed::of(base)?.over(1)?;
                     let square = Expr { range: expr.range, ..Expr::binary(Binary::Multiply, base.clone(), base) };

@@ -18,6 +18,7 @@ mod scratch;
 mod slow_ways;
 mod sprites;
 mod statement;
+mod string_stores;
 mod strings;
 mod wide;
 

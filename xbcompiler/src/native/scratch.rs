@@ -64,6 +64,14 @@ impl Scratch {
         Some(first)
     }
 
+    /// This very register, if it is free.
+    pub fn claim(&mut self, register: Register) -> Option<()> {
+        self.is_free(register).then_some(())?;
+        self.offsets.retain(|offset| offset.register != register);
+        self.hold(register);
+        Some(())
+    }
+
     pub fn hold(&mut self, register: Register) {
         self.holds[usize::from(register)] += 1;
         self.registers.sort_by_key(|&other| other == register);

@@ -86,7 +86,9 @@ impl Emitter<'_, '_> {
             InstrKind::Assign(place, value) if value.as_call(ops::RESCALE_WIDE).is_some() => {
                 self.assign_wide(place, value)
             }
-            InstrKind::Assign(_, value) if self.storage.program.is_string(value) => None,
+            InstrKind::Assign(place, value) if self.storage.program.is_string(value) => {
+                self.assign_string(place, value)
+            }
             InstrKind::Assign(place, value) => self.assign(place, &Fixed::of(value)?.over(1)?),
             InstrKind::Branch { condition, when, target } => {
                 self.condition(condition, *when).map(|it| self.branch(it, *target))

@@ -20,6 +20,7 @@ pub fn run(program: &mut Program) {
         graph.loops.iter().filter_map(|it| Some((it, callees_if_fit(program, &graph, it, &opened)?))).collect();
     let called: HashSet<BlockId> = fit.iter().flat_map(|(_, callees)| callees).copied().collect();
     let (mut batched, mut edits) = (HashSet::new(), Edits::default());
+    let (mut leads, mut exits) = (HashSet::new(), Vec::new());
     let call = |op| InstrKind::Call(op, Vec::new());
     for (it, _) in fit {
         if batched.contains(&it.header) || called.contains(&it.header) {
@@ -30,19 +31,33 @@ pub fn run(program: &mut Program) {
             let block = &graph.blocks[id];
             for &from in block.predecessors.iter().filter(|&&from| !it.contains(from)) {
                 match lead_in(program, &graph, graph.blocks[from].last()) {
-                    Some(first) => edits.before(first, call(ops::BEGIN_BATCH)),
+                    Some(first) => {
+                        leads.insert(first);
+                        edits.before(first, call(ops::BEGIN_BATCH));
+                    }
                     None => edits.on_edge(from, id, call(ops::BEGIN_BATCH)),
                 }
             }
-            block
-                .successors
-                .iter()
-                .filter(|&&to| !it.contains(to))
-                .for_each(|&to| edits.on_edge(id, to, call(ops::END_BATCH)));
+            exits.extend(block.successors.iter().filter(|&&to| !it.contains(to)).map(|&to| (id, to)));
             for at in block.code.clone().filter(|&at| !is_undisturbing(&program.code[at].kind)) {
                 edits.before(at, call(ops::END_BATCH));
                 edits.after(at, call(ops::BEGIN_BATCH));
             }
+        }
+    }
+    for (from, to) in exits {
+        let block = &graph.blocks[to];
+        let is_private = block.predecessors == [from] && block.callers.is_empty() && !opened.contains(&to);
+        let kind = |at: usize| &program.code[at].kind;
+        let goes_on = |&at: &usize| {
+            is_private && !batched.contains(&to) && is_plain_print(kind(at)) && kind(at).calls().is_empty()
+        };
+        // The PRINTs that follow a loop, such as a total, are part of its batch, and may lead into the next.
+        let following: Vec<usize> = block.code.clone().take_while(goes_on).collect();
+        match following.iter().rfind(|&&at| kind(at).effects().contains(Effects::ENDS_ROW)) {
+            _ if following.iter().any(|at| leads.contains(at)) => {}
+            Some(&last) => edits.after(last, call(ops::END_BATCH)),
+            None => edits.on_edge(from, to, call(ops::END_BATCH)),
         }
     }
     for at in batched.union(&called).flat_map(|&block| graph.blocks[block].code.clone()) {
@@ -93,9 +108,6 @@ fn reach(graph: &Graph, entries: &[BlockId]) -> Option<Vec<BlockId>> {
 
 /// The first of the PRINTs, such as a heading, that run straight into a loop by way of the instruction `last`.
 fn lead_in(program: &Program, graph: &Graph, last: usize) -> Option<usize> {
-    let only_prints = |kind: &InstrKind| {
-        effects!(PRINTS | ENDS_ROW | FAILS | STATE | RANDOM).contains(kind.effects()) && is_undisturbing(kind)
-    };
     let mut first = None;
     for at in (0..=last).rev() {
         let kind = &program.code[at].kind;
@@ -110,6 +122,14 @@ fn lead_in(program: &Program, graph: &Graph, last: usize) -> Option<usize> {
         }
     }
     first
+}
+
+fn only_prints(kind: &InstrKind) -> bool {
+    effects!(PRINTS | ENDS_ROW | FAILS | STATE | RANDOM).contains(kind.effects()) && is_undisturbing(kind)
+}
+
+fn is_plain_print(kind: &InstrKind) -> bool {
+    kind.falls_through() && kind.jumps().is_empty() && !matches!(kind, InstrKind::Statement { .. }) && only_prints(kind)
 }
 
 /// Errors and the end show the copy themselves.

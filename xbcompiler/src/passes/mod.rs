@@ -12,5 +12,7 @@ pub mod settle;
 pub mod shortcuts;
 pub mod simplify;
 pub mod steps;
+pub mod strings;
 pub mod subs;
+pub mod text_loops;
 pub mod tidy;

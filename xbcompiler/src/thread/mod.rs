@@ -17,6 +17,7 @@ pub use stubs::{Stubs, bytes_directive};
 
 use crate::builtins::{Effects, Kind, Op, ops};
 use crate::ir::{Argument, Binary, Expr, ExprKind, InstrKind, Place, Relation, Shape, Var};
+use crate::passes::quick::QUICK;
 use crate::storage::{Form, Storage};
 
 /// How many word, slot and string temporaries there are.
@@ -103,9 +104,17 @@ impl<'a> Generator<'a> {
                     .as_call(ops::CONCATENATE)
                     .filter(|parts| is_here(&parts[0]) && !self.storage.has_far_strings)
                     .map(|parts| &parts[1]);
+                if let (Some([first, second]), None) = (value.as_call(ops::CONCATENATE), appended)
+                    && self.storage.program.flags.contains(QUICK)
+                    && !self.storage.has_far_strings
+                {
+                    let operands = [self.value(first), self.value(second), destination];
+                    return self.emit(ops::STRING_JOIN, operands);
+                }
                 let op = match value.kind {
                     ExprKind::Text(_) if self.storage.has_far_strings => ops::FAR_POINT,
                     ExprKind::Text(_) => ops::STRING_POINT,
+                    _ if self.storage.can_share(place, value) => ops::STRING_SHARE,
                     _ if appended.is_some() => ops::STRING_APPEND,
                     _ => self.string_set(),
                 };
