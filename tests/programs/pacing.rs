@@ -3,7 +3,7 @@
 use xb99::run::{Machine, Step};
 use xbcompiler::{Options, Pace};
 
-use crate::harness::{LEVELS, at_level, compile, cycles, marked, run_basic, start};
+use crate::harness::{LEVELS, at_level, compile, cycles, marked, run_basic, start, text_of};
 
 fn timed(body: &str) -> f64 {
     cycles(&marked(body), &Options::default()) as f64
@@ -74,6 +74,26 @@ fn deleting_the_last_sprite_lowers_the_count_to_the_last_that_moves() {
         2 CALL DELSPRITE(#9):: GOSUB 9 :: CALL MOTION(#20,0,0):: GOSUB 9 :: CALL DELSPRITE(#2,#20):: GOSUB 9 :: END\n\
         9 CALL PEEK(-31878,N):: PRINT N;:: RETURN";
     assert_eq!(run_basic(source), "9  2  20  0");
+}
+
+fn screen_after(source: &str, steps: &[&str]) -> String {
+    let mut session = start(&compile(source.as_bytes(), &Options::default()), &Machine::default());
+    session.steps(&steps.iter().map(|step| step.parse().unwrap()).collect::<Vec<Step>>()).unwrap();
+    text_of(&session.screen())
+}
+
+#[test]
+fn the_enter_of_an_answer_is_not_read_again_after_long_work() {
+    let work: String = (20..80).map(|line| format!("{line} IF RND<2 THEN A$=STR$(RND)\n")).collect();
+    let source =
+        format!("10 INPUT N\n{work}100 CALL KEY(0,K,S):: IF S=0 THEN 100\n110 PRINT \"TOO FAR\"\n120 GOTO 120");
+    assert_eq!(screen_after(&source, &["sleep:1", "type:5\\n", "sleep:1"]), "? 5");
+}
+
+#[test]
+fn a_tap_is_seen_after_a_key_of_another_unit() {
+    let source = "10 CALL KEY(0,K,S):: IF S=0 THEN 10\n20 CALL KEY(1,K,S):: A$=STR$(K):: IF K<>18 THEN 20\n30 PRINT \"FIRE\"\n40 GOTO 40";
+    assert_eq!(screen_after(source, &["sleep:1", "type:p", "sleep:1", "type:q", "sleep:1"]), "FIRE");
 }
 
 #[test]

@@ -87,6 +87,10 @@ impl Ledger<'_> {
                 round.count(at, round.pending, self.negligible());
                 round.add(at, ops::BEGIN_KEEPING, []);
             }
+            // What is left uncounted is longer than any key is waited for, or has been estimated.
+            if charges[next] == Charge::None && charges[id] == Charge::AfterWait {
+                round.count(at, round.pending, self.negligible());
+            }
             if charges[next] != Charge::None && charges[id] != Charge::None {
                 let carried = round.carried[next].get_or_insert(round.pending);
                 if round.pending < *carried {
