@@ -121,6 +121,7 @@ pub fn run(program: &mut Program, pace: Pace, extent: Extent) -> Option<Pacing> 
     let in_units = |seconds: f64| (seconds * CYCLES_PER_SECOND / unit).min(MOST_UNITS) as u16;
     let constants = [
         ("FIRST_RATE", pacing.rate()),
+        ("ONE_FRAME", in_units(1.0 / 60.0)),
         ("LONGEST_TURN", in_units(LONGEST_TURN)),
         ("LONGEST_HOLD", in_units(LONGEST_HOLD)),
     ];
