@@ -37,7 +37,7 @@ pub fn run(args: &Args) -> Result<()> {
         let Part { compiled, inputs, .. } = args.compiler.compile_file(&args.files[0])?;
         let text = match output.ends_with(".ir") {
             true => format!("; {LISTING_HEADING} ({VERSION})\n{}", compiled.program),
-            false => format!("* {LISTING_HEADING} ({VERSION})\n{}", compiled.listing),
+            false => format!("* {LISTING_HEADING} ({VERSION})\n{}", compiled.listing()),
         };
         output.write_bytes(&inputs, Kind::Listing, text.as_bytes())?;
         return tell(&label, &compiled);

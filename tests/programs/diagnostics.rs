@@ -30,7 +30,7 @@ fn a_program_that_cannot_fit_is_told_by_how_much() {
 
 #[test]
 fn the_listing_has_each_line_above_its_thread() {
-    let listing = compile(b"100 FOR I=1 TO 3\n110 PRINT \"N\";I\n120 NEXT I", &at_level(Optimisation::Size)).listing;
+    let listing = compile(b"100 FOR I=1 TO 3\n110 PRINT \"N\";I\n120 NEXT I", &at_level(Optimisation::Size)).listing();
     insta::assert_snapshot!(listing[listing.find("\nTHREAD").unwrap()..listing.find("\nTHREAD_END EVEN").unwrap()]);
 }
 

@@ -61,7 +61,7 @@ fn every_form_of_every_call_assembles() {
             let source = format!("10 INPUT N,A$ :: CALL {}{list}", package.map_or(builtin.name, |_| "LINK"));
             let tml = (package == Some(Package::Tml)).then_some(Colours::Sixteen);
             let compiled = compile(source.as_bytes(), &Options { tml, ..at_level(Optimisation::Size) });
-            assert!(compiled.listing.contains(form.routine), "{source}");
+            assert!(compiled.listing().contains(form.routine), "{source}");
         }
     }
 }

@@ -36,6 +36,22 @@ fn last_row(scratch: &Scratch, machine: &str) -> String {
 }
 
 #[test]
+fn the_listing_assembles_to_the_image_and_the_store() {
+    for idle in [0, 150, 215, 400] {
+        let lines = hot_loops(3) + &idle_lines(idle, "IT'S;");
+        let compiled = built(&format!("1 {MUCH_RUNTIME}\n2 READ A$ :: DATA \"'\"\n{lines}"));
+        let assembled = tms9900::asm::assemble(&compiled.listing()).unwrap();
+        assert_eq!(assembled.symbols, compiled.symbols);
+        let (image, pieces) = assembled.segments.split_at(compiled.segments.len());
+        assert!(image.iter().all(|segment| compiled.segments.contains(segment)));
+        assert_eq!((pieces.is_empty(), compiled.store.is_empty()), (idle < 200, idle < 200));
+        for piece in pieces {
+            assert!(compiled.store.windows(piece.bytes.len()).any(|stored| stored == piece.bytes));
+        }
+    }
+}
+
+#[test]
 fn a_stack_of_known_depth_takes_no_more() {
     let source = "1 GOSUB 3 :: PRINT N :: END\n3 GOSUB 4 :: GOSUB 4 :: RETURN\n4 CALL A(N):: RETURN\n5 SUB A(N):: N=N+1 :: SUBEND";
     assert!(built(source).memory.stack < 80);

@@ -6,6 +6,7 @@ mod flat;
 mod instruction;
 mod isa;
 pub mod link;
+pub mod listing;
 pub mod object;
 pub mod symbolic;
 

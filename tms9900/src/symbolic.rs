@@ -35,6 +35,11 @@ impl Word {
         Word { symbol: Some(symbol.as_ref().into()), offset: 0 }
     }
 
+    /// Its low 16 bits.
+    pub fn number(number: usize) -> Word {
+        (number as i16).into()
+    }
+
     pub fn here() -> Word {
         Word::named("$")
     }

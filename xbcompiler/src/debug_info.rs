@@ -2,11 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use tms9900::asm;
-
 pub use crate::ir::fixed::Scale;
 use crate::ir::{Shape, Var};
-use crate::runtime::RUNTIME;
 pub use crate::storage::Form;
 use crate::storage::Storage;
 use crate::syntax::ast::LineNumber;
@@ -65,10 +62,10 @@ impl DebugInfo {
         storage: &Storage,
         pool: &BTreeMap<Var, usize>,
         sites: Vec<(u16, Site)>,
-        listing: &str,
-        assembled: &asm::Program,
+        routines: Vec<(u16, String)>,
+        symbols: &HashMap<String, u16>,
     ) -> Self {
-        DebugInfo { sites, variables: homes(storage, pool, &assembled.symbols), routines: routines(listing, assembled) }
+        DebugInfo { sites, variables: homes(storage, pool, symbols), routines }
     }
 }
 
@@ -94,17 +91,4 @@ fn homes(storage: &Storage, pool: &BTreeMap<Var, usize>, symbols: &HashMap<Strin
         }
     };
     named.map(home).collect()
-}
-
-fn routines(listing: &str, assembled: &asm::Program) -> Vec<(u16, String)> {
-    let routine = |(row, placed): (&str, &asm::Placed)| {
-        let (label, rest) = row.split_once(' ').filter(|(_, rest)| !rest.trim_start().starts_with("EQU"))?;
-        let of_stub = || Some(label.strip_suffix('_')?.rsplit_once('_')?.0);
-        let name = RUNTIME.unit(label).map(|unit| unit.name).or_else(of_stub);
-        name.filter(|_| !rest.trim_start().starts_with("BSS")).map(|name| (placed.address, name.to_string()))
-    };
-    let mut routines: Vec<_> = listing.lines().zip(&assembled.lines).filter_map(routine).collect();
-    routines.sort_by_key(|&(address, _)| address);
-    routines.dedup_by(|next, first| next.1 == first.1);
-    routines
 }

@@ -1,13 +1,12 @@
 //! The user's machine code, loaded into low memory as XB's CALL LOAD would load it.
 
-use std::fmt::Write;
 use std::ops::Range;
 
 use tms9900::asm::{self, CopyReader, Segment};
+use tms9900::listing::Statement;
 use tms9900::object::{self, ObjectError};
 
 use crate::syntax::ast;
-use crate::thread::bytes_directive;
 
 /// What XB leaves free after its utilities. The table of names grows down from the end.
 const FREE: Range<u16> = 0x24F4..0x4000;
@@ -127,22 +126,23 @@ impl LinkedCode {
     }
 
     /// The symbols that the runtime needs.
-    pub(crate) fn constants(&self) -> String {
-        format!("USER_CODE_END EQU >{:04X}\nUSER_NAMES EQU >{:04X}\n", self.end, self.lowest_name())
+    pub(crate) fn constants(&self) -> Vec<(&'static str, u16)> {
+        vec![("USER_CODE_END", self.end), ("USER_NAMES", self.lowest_name())]
     }
 
-    /// Assembly that places the code and its table of names.
-    pub(crate) fn listing(&self) -> String {
+    /// They place the code and its table of names.
+    pub(crate) fn statements(&self) -> Vec<Statement> {
         if self.is_empty() {
-            return String::new();
+            return Vec::new();
         }
         let (start, code) = asm::Program { segments: self.segments.clone(), ..Default::default() }.image();
-        let mut text = format!("\n* The linked machine code\n       AORG >{start:04X}\n{}", bytes_directive(&code));
-        let _ = writeln!(text, "       AORG USER_NAMES");
+        let heading = Statement::Comment("The linked machine code".into());
+        let mut all =
+            vec![heading, Statement::origin(start), Statement::Bytes(code), Statement::origin(self.lowest_name())];
         for (name, address) in self.names.iter().rev() {
             let padded = format!("{name:6}").into_bytes();
-            text += &bytes_directive(&[&padded[..6], &address.to_be_bytes()].concat());
+            all.push(Statement::Bytes([&padded[..6], &address.to_be_bytes()].concat()));
         }
-        text
+        all
     }
 }

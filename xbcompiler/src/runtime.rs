@@ -13,11 +13,10 @@ pub static RUNTIME: LazyLock<Library<'static>> = LazyLock::new(|| Library::new(r
 /// The interpreter's words for one of the runtime's errors.
 pub fn error_words(error: XbError, dialect: Dialect) -> String {
     let routine = error.routine();
-    let source = RUNTIME.unit(routine).and_then(|unit| unit.body()).unwrap_or_default();
     // Where there are two texts, TI BASIC's is the second.
-    let mut texts = source.lines().filter_map(|line| Some(line.split_once('\'')?.1.rsplit_once('\'')?.0));
+    let mut texts = RUNTIME.unit(routine).into_iter().flat_map(|unit| unit.texts());
     let text = if dialect == Dialect::TiBasic { texts.next_back() } else { texts.next() };
-    text.unwrap_or(routine).replace("''", "'")
+    text.unwrap_or(routine.into())
 }
 
 /// `None` if it is too large, or no number.

@@ -29,7 +29,7 @@ pub fn link(entries: &str, flags: &[&str]) -> Program {
     // The last definition of a label is the one that is linked.
     let exits = " DEF DONE\nDONE EQU NEXT_CODE\nWARN_OVERFLOW BSS 2\nERR_BAD_ARGUMENT BSS 2\n";
     let flags: HashSet<&str> = flags.iter().copied().collect();
-    let library = Library::new(SOURCES.iter().copied().chain([exits])).choosing(&flags);
+    let library = Library::new(SOURCES.iter().copied().chain([exits]));
     let linked = library.link(entries.split_whitespace().chain(EXITS), &flags);
     let source =
         format!(" AORG >3000\n{} AORG >A000\n{}CODE_END EVEN\n", linked.storage.concat(), linked.code.concat());

@@ -2,9 +2,9 @@
 
 use super::preprocessor::{Outcome, Preprocessor, Values};
 use super::symbols::{SymbolId, Symbols};
-use super::syntax::{Argument, Expr, Line, Statement};
-use super::{Error, Errors, Options, Placed, Problem, Program, parse};
-use crate::Format;
+use super::syntax::{Expr, Line, Statement};
+use super::{Error, Errors, Options, Placed, Problem, Program, parse, typed};
+use crate::listing;
 
 const DEEPEST_COPY: usize = 16;
 const MOST_COPIES: usize = 4096;
@@ -50,8 +50,8 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn of(source: &str, options: &Options) -> Result<Layout, Errors> {
-        let mut layout = Layout {
+    fn new(options: &Options) -> Layout {
+        Layout {
             items: Vec::new(),
             symbols: Symbols::with_externals(options.externals),
             program: Program::default(),
@@ -63,12 +63,37 @@ impl Layout {
             waiting_labels: Vec::new(),
             preprocessor: Preprocessor::default(),
             ended: false,
-        };
+        }
+    }
+
+    pub fn of(source: &str, options: &Options) -> Result<Layout, Errors> {
+        let mut layout = Layout::new(options);
         layout.read(source, None, options, 0);
         if let Err(problem) = layout.preprocessor.finish()
             && !layout.ended
         {
             layout.report(Position { file: None, line: source.lines().count() }, problem);
+        }
+        if layout.errors.is_empty() { Ok(layout) } else { Err(Errors(layout.errors)) }
+    }
+
+    pub fn of_statements(statements: &[listing::Statement]) -> Result<Layout, Errors> {
+        let options = &Options::default();
+        let mut layout = Layout::new(options);
+        for (statement, line) in statements.iter().zip(1..) {
+            let (position, address) = (Position { file: None, line }, layout.here());
+            let place = |line: Result<Line, Problem>, layout: &mut Layout| {
+                if let Err(problem) = line.and_then(|line| layout.place(line, position, options, 0)) {
+                    layout.report(position, problem);
+                }
+            };
+            match statement {
+                listing::Statement::Source(text) => {
+                    text.lines().for_each(|text| place(parse::line(text, &mut layout.symbols), &mut layout));
+                }
+                _ => place(Ok(typed::line(statement, &mut layout.symbols)), &mut layout),
+            }
+            layout.program.lines.push(Placed { address, size: layout.here().wrapping_sub(address) });
         }
         if layout.errors.is_empty() { Ok(layout) } else { Err(Errors(layout.errors)) }
     }
@@ -176,7 +201,7 @@ impl Layout {
                 self.displacement = self.known(address)?.wrapping_sub(self.counter as u16);
                 return Ok(());
             }
-            Statement::Instruction(..) | Statement::Data(_) | Statement::Even => {
+            _ if statement.is_aligned() => {
                 self.counter += self.counter & 1;
                 return Ok(());
             }
@@ -188,16 +213,8 @@ impl Layout {
 
     fn size_of(&self, statement: &Statement) -> Result<u32, Problem> {
         let size = match statement {
-            Statement::Instruction(op, arguments) => {
-                let addresses = arguments.iter().filter(|a| matches!(a, Argument::Symbolic(_) | Argument::Indexed(..)));
-                let immediate = matches!(op.spec().format, Format::RegisterImmediate | Format::Immediate);
-                2 * (1 + addresses.count() + usize::from(immediate))
-            }
-            Statement::Data(values) => 2 * values.len(),
-            Statement::Byte(values) => values.len(),
-            Statement::Text(bytes) => bytes.len(),
             Statement::Bss(size) | Statement::Bes(size) => self.known(size)?.into(),
-            _ => 0,
+            _ => statement.size(),
         };
         Ok(size.min(0x1_0001) as u32)
     }

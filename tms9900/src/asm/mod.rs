@@ -8,15 +8,20 @@
 
 mod emit;
 mod error;
+mod extent;
 mod layout;
 mod parse;
 mod preprocessor;
 mod symbols;
 mod syntax;
+mod typed;
 
 use std::collections::HashMap;
 
 pub use error::{Error, Errors, Problem};
+pub(crate) use extent::{Extent, evaluate, extents};
+
+use crate::listing::Statement;
 
 /// Gives the text of the file that a COPY names, or why not.
 pub type CopyReader<'a> = &'a dyn Fn(&str) -> Result<String, String>;
@@ -84,9 +89,9 @@ pub fn assemble(source: &str) -> Result<Program, Errors> {
     assemble_with(source, &Options::default())
 }
 
-/// The symbols whose values the first pass finds, which is all that sizes need. Others may be left undefined.
-pub fn measure(source: &str) -> Result<HashMap<String, u16>, Errors> {
-    Ok(layout::Layout::of(source, &Options::default())?.symbols.into_map())
+/// Each statement counts as one line.
+pub fn assemble_statements(statements: &[Statement]) -> Result<Program, Errors> {
+    emit::emit(layout::Layout::of_statements(statements)?)
 }
 
 pub fn assemble_with(source: &str, options: &Options) -> Result<Program, Errors> {

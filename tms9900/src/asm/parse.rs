@@ -55,8 +55,11 @@ pub fn line(text: &str, symbols: &mut Symbols) -> Result<Line, Problem> {
         });
     }
     let (mnemonic, operands) = rest.split_at(rest.find([' ', '\t', ';']).unwrap_or(rest.len()));
-    let statement = Operands { text: operands.trim_ascii_start(), symbols }.statement(&upper_case(mnemonic))?;
-    Ok(Line { label, statement })
+    Ok(Line { label, statement: statement(mnemonic, operands, symbols)? })
+}
+
+pub fn statement(mnemonic: &str, operands: &str, symbols: &mut Symbols) -> Result<Statement, Problem> {
+    Operands { text: operands.trim_ascii_start(), symbols }.statement(&upper_case(mnemonic))
 }
 
 pub fn expression(text: &str, symbols: &mut Symbols) -> Result<Expr, Problem> {

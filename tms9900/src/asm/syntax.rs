@@ -1,7 +1,7 @@
 //! A parsed line. Names are already numbers, so nothing borrows from the text.
 
 use super::symbols::SymbolId;
-use crate::Op;
+use crate::{Format, Op};
 
 #[derive(Clone, Debug)]
 pub enum Expr {
@@ -60,6 +60,27 @@ pub enum Statement {
     Def(Vec<SymbolId>),
     Copy(String),
     End(Option<Expr>),
+}
+
+impl Statement {
+    pub fn is_aligned(&self) -> bool {
+        matches!(self, Statement::Instruction(..) | Statement::Data(_) | Statement::Even)
+    }
+
+    /// The bytes that it emits.
+    pub fn size(&self) -> usize {
+        match self {
+            Statement::Instruction(op, arguments) => {
+                let addresses = arguments.iter().filter(|a| matches!(a, Argument::Symbolic(_) | Argument::Indexed(..)));
+                let immediate = matches!(op.spec().format, Format::RegisterImmediate | Format::Immediate);
+                2 * (1 + addresses.count() + usize::from(immediate))
+            }
+            Statement::Data(values) => 2 * values.len(),
+            Statement::Byte(values) => values.len(),
+            Statement::Text(bytes) => bytes.len(),
+            _ => 0,
+        }
+    }
 }
 
 pub struct Line {

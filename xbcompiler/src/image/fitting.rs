@@ -10,7 +10,6 @@ use super::room::{Needs, Room};
 use super::store::{Arrangement, RECORD, Reach};
 use super::text::{Builder, DataHome};
 use super::video;
-use crate::forms::Source;
 use crate::native::{self, Plan};
 use crate::storage::Storage;
 
@@ -33,7 +32,6 @@ const ATTEMPTS: usize = 8;
 
 pub struct Fitting<'a> {
     pub storage: Storage<'a>,
-    pub source: &'a Source,
     pub heat: &'a Heat,
     pub needs: &'a Needs,
     /// The most that is set aside.
@@ -58,12 +56,7 @@ impl Fitting<'_> {
         let mut first_missing = None;
         let mut attempt = 0;
         loop {
-            let text = Builder::new(&self.storage, self.source).build(
-                plan,
-                arrangement.shedding,
-                arrangement.data_home,
-                self.heat,
-            );
+            let text = Builder::new(&self.storage).build(plan, arrangement.shedding, arrangement.data_home, self.heat);
             let overlaid: HashSet<_> =
                 text.sites.iter().filter(|(_, it)| it.overlay > 0).map(|(_, it)| it.line).collect();
             let Room { heap, stack } = self.needs.room(self.storage.program, self.storage.ranges, &overlaid);
@@ -72,14 +65,13 @@ impl Fitting<'_> {
                 (text.shed, text.sheddable, text.data_size, FAR_DATA_COST + text.longest_item);
 
             let (shortage, is_hopeless) = match Draft::new(&self.storage, text, &arrangement, room) {
-                Ok(draft) if draft.places.records > MOST_RECORDS => {
+                draft if draft.places.records > MOST_RECORDS => {
                     (Shortage::of_code(draft.places.records * RECORD, MOST_RECORDS * RECORD), true)
                 }
-                Ok(draft) => match (draft.layout.missing, draft.video_missing + draft.layout.uncarried) {
+                draft => match (draft.layout.missing, draft.video_missing + draft.layout.uncarried) {
                     (0, 0) => return Ok((draft, arrangement)),
                     (missing, beyond) => (draft.blocks.shortage(missing + beyond), beyond > 0),
                 },
-                Err(shortage) => (shortage, false),
             };
             let mut missing = shortage.missing;
             let first_missing = *first_missing.get_or_insert(missing);

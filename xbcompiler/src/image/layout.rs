@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use super::blocks::Block;
 use crate::builtins::ops;
 use crate::diagnostic::Report;
 use crate::ir::{Argument, ExprKind, InstrKind, Program};
@@ -18,19 +19,6 @@ const IMAGE_END: usize = 0xFDAE;
 const LONGEST_POKE: f64 = 256.0;
 /// Beyond what the strings need, so that the heap is not collected at every assignment.
 const HEAP_SLACK: usize = 260;
-
-/// Something to place, of an even size.
-pub struct Block {
-    pub name: String,
-    pub source: String,
-    pub size: usize,
-}
-
-impl Block {
-    pub fn new(name: &str, source: String, size: usize) -> Block {
-        Block { name: name.into(), source, size }
-    }
-}
 
 pub struct Blocks {
     /// The first holds the thread, and starts the image.

@@ -1,5 +1,7 @@
 //! Fits the program into the machine: its room first, then its code, then native code.
 
+mod assembly;
+mod blocks;
 mod crossings;
 mod data_pages;
 mod fitting;
@@ -16,14 +18,16 @@ mod video;
 
 use std::collections::HashMap;
 
+use assembly::Built;
 use layout::WINDOW;
 pub use layout::{MemoryUse, Shortage};
-use link::{Built, Draft};
+use link::Draft;
 use room::Room;
 pub use store::RECORD;
 use store::Reach;
 use tiers::{Fitted, Survey};
 use tms9900::asm::Segment;
+use tms9900::listing::Statement;
 
 use crate::debug_info::DebugInfo;
 use crate::diagnostic::Report;
@@ -49,8 +53,7 @@ pub struct Compiled {
     /// The records that the image has no room for, which go to a file or to the cartridge.
     pub store: Vec<u8>,
     pub overlay_count: usize,
-    /// Assembly source that gives the same segments.
-    pub listing: String,
+    statements: Vec<Statement>,
     pub symbols: HashMap<String, u16>,
     pub memory: MemoryUse,
     pub program: Program,
@@ -63,6 +66,11 @@ pub struct Compiled {
 }
 
 impl Compiled {
+    /// Assembly source that gives the same segments.
+    pub fn listing(&self) -> String {
+        self.statements.iter().map(Statement::to_string).chain(["       END\n".into()]).collect()
+    }
+
     /// Whether it is not whole, but might be if it were a few K smaller.
     pub(crate) fn is_nearly_whole(&self) -> bool {
         !self.is_whole && self.memory.overlays < FAR_FROM_WHOLE
@@ -71,7 +79,7 @@ impl Compiled {
 
 pub fn build(mut program: Program, ranges: Ranges, source: &Source, speed: Speed) -> Result<Compiled, Shortage> {
     let first_register = add_stand_ins(&mut program);
-    let survey = Survey::of(&program, &ranges, first_register, source);
+    let survey = Survey::of(&program, &ranges, first_register);
     let Fitted { mut fitting, draft, arrangement, pool } = survey.fit()?;
     let draft = match speed {
         Speed::Threaded => draft,
@@ -86,11 +94,23 @@ pub fn build(mut program: Program, ranges: Ranges, source: &Source, speed: Speed
     let is_whole = losses.diagnostics().is_empty() && draft.reach != Reach::Stored;
 
     let overlay_count = draft.text.overlays.len();
-    let Built { assembled, store, listing, memory, sites } = draft.assemble();
-    let debug = DebugInfo::new(&fitting.storage, &pool.offsets, sites, &listing, &assembled);
+    let Built { assembled, store, statements, memory, sites, routines } = draft.assemble(&program, source);
+    let debug = DebugInfo::new(&fitting.storage, &pool.offsets, sites, routines, &assembled.symbols);
     let (mut segments, symbols) = (assembled.segments, assembled.symbols);
     segments.sort_by_key(|segment| usize::from(segment.address) < WINDOW);
-    Ok(Compiled { segments, store, overlay_count, listing, symbols, memory, program, ranges, debug, losses, is_whole })
+    Ok(Compiled {
+        segments,
+        store,
+        overlay_count,
+        statements,
+        symbols,
+        memory,
+        program,
+        ranges,
+        debug,
+        losses,
+        is_whole,
+    })
 }
 
 fn tell_of_room(draft: &Draft, needed: Room, report: &mut Report) {

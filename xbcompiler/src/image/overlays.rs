@@ -217,7 +217,7 @@ fn homes(groups: &[Group], atoms: &[Range<usize>], is_shed: &[bool], room: usize
 }
 
 fn far_jump(label: &str, home: usize) -> Item {
-    Item::Words(vec!["FAR_JUMP".into(), format!("OVERLAY_{home}"), format!("{label}_IN")])
+    Item::addresses(["FAR_JUMP", &format!("OVERLAY_{home}"), &format!("{label}_IN")])
 }
 
 fn assemble(mut groups: Vec<Group>, homes: &[usize], statements: &mut HashMap<String, String>) -> Cut {
@@ -247,24 +247,27 @@ fn assemble(mut groups: Vec<Group>, homes: &[usize], statements: &mut HashMap<St
     let mut threads = vec![Vec::new(); homes.iter().max().map_or(1, |most| most + 1)];
     for (group, &home) in groups.into_iter().zip(homes) {
         for mut item in group.items {
-            let mut redirect = |label: &mut String, is_kept: bool| match home_of.get(label) {
-                Some(&its) if its == home && !is_kept => *label += "_IN",
-                Some(_) => {
-                    let from = if is_kept { 0 } else { home };
-                    far.insert((from, label.clone()));
-                    *label = way_from(from, label);
+            // Gives the label's name from here, if that is another.
+            let mut way_to = |label: &str, is_kept: bool| {
+                if *home_of.get(label)? == home && !is_kept {
+                    return Some(format!("{label}_IN"));
                 }
-                None => {}
+                let from = if is_kept { 0 } else { home };
+                far.insert((from, label.to_string()));
+                Some(way_from(from, label))
+            };
+            let mut redirect = |word: &mut Word, is_kept: bool| {
+                if let Some(way) = word.symbol.as_deref().and_then(|label| way_to(label, is_kept)) {
+                    word.symbol = Some(way.into());
+                }
             };
             match &mut item {
                 Item::Operation(Operation { op, operands }) => {
                     // These addresses are used when another overlay may be in, and a stub serves them all.
                     let is_kept = [ops::ON_ERROR, ops::RESTART].contains(op);
                     for operand in operands {
-                        if let Value::Symbol(Word { symbol: Some(symbol), .. }) = &mut operand.value {
-                            let mut label = symbol.to_string();
-                            redirect(&mut label, is_kept || operand.is_baked);
-                            *symbol = label.into();
+                        if let Value::Symbol(word) = &mut operand.value {
+                            redirect(word, is_kept || operand.is_baked);
                         }
                     }
                     let copying = [(ops::STRING_POINT, ops::STRING_SET), (ops::FAR_POINT, ops::FAR_SET)];
@@ -273,12 +276,16 @@ fn assemble(mut groups: Vec<Group>, homes: &[usize], statements: &mut HashMap<St
                         .find(|(pointing, _)| home > 0 && pointing == op)
                         .map_or(op, |(_, copying)| copying);
                 }
-                Item::Words(words) => words.iter_mut().for_each(|label| redirect(label, false)),
-                Item::Label(label) => statements.get_mut(label).into_iter().for_each(|resume| redirect(resume, false)),
-                // It is resident, where a far label keeps its name.
-                item @ Item::Native(_) => {
-                    item.symbols().into_iter().for_each(|label| redirect(&mut label.into(), true))
+                Item::Words(words) => words.iter_mut().for_each(|word| redirect(word, false)),
+                Item::Label(label) => {
+                    if let Some(resume) = statements.get_mut(label)
+                        && let Some(way) = way_to(resume, false)
+                    {
+                        *resume = way;
+                    }
                 }
+                // It is resident, where a far label keeps its name.
+                item @ Item::Native(_) => item.symbols().into_iter().for_each(|label| drop(way_to(label, true))),
                 Item::Line(_) | Item::Bytes(_) | Item::Call(_) => {}
             }
             threads[home].push(item);

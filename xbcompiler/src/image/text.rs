@@ -1,20 +1,23 @@
-//! The assembly text of the program itself: its thread, its native code and their tables.
+//! The statements of the program itself: its thread, its native code and their tables.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
+
+use tms9900::Op;
+use tms9900::listing::Statement;
+use tms9900::symbolic::{Instruction, Operand, Word};
 
 use super::data_pages;
 use super::heat::Heat;
 use super::overlays::{self, Shedding};
 use crate::builtins::ops;
 use crate::debug_info::Site;
-use crate::forms::Source;
 use crate::ir::{Binary, Expr, ExprKind, Program};
 use crate::native::{self, Plan};
 use crate::passes::strings::{self, SHARED_STRINGS};
-use crate::runtime::{RUNTIME, datum_value, encode_data};
+use crate::runtime::{datum_value, encode_data};
 use crate::storage::Storage;
 use crate::syntax::ast::LineNumber;
-use crate::thread::{Generator, Item, Stubs, Temporaries, bake, bytes_directive, extract_phrases};
+use crate::thread::{Generator, Item, Stubs, Temporaries, bake, extract_phrases};
 
 /// A program with fewer instructions than this has room for a stub for each form of operation.
 const SMALL_PROGRAM: usize = 600;
@@ -30,7 +33,7 @@ pub enum DataHome {
 
 /// An overlay, or some DATA that is not resident.
 pub struct FarPiece {
-    pub source: String,
+    pub statements: Vec<Statement>,
     pub size: usize,
     /// Of its hottest line.
     pub heat: f64,
@@ -39,19 +42,19 @@ pub struct FarPiece {
 /// The text of a program, without the runtime and the variables.
 #[derive(Default)]
 pub struct Text {
-    pub resident: String,
+    pub resident: Vec<Statement>,
     /// Of the resident thread and DATA.
     pub thread_size: usize,
     /// The part of that which is native.
     pub native_size: usize,
-    pub stubs: String,
+    pub stubs: Stubs,
     pub overlays: Vec<FarPiece>,
     pub data: Vec<FarPiece>,
     /// The bytes of all DATA, and of its longest item.
     pub data_size: usize,
     pub longest_item: usize,
     pub flags: HashSet<&'static str>,
-    /// Each with its offset in the resident text, or in its overlay's.
+    /// Each with the index of its comment among the resident statements, or among its overlay's.
     pub sites: Vec<(usize, Site)>,
     pub temporaries: Temporaries,
     /// As the cut gives them.
@@ -61,30 +64,16 @@ pub struct Text {
 
 pub struct Builder<'a> {
     storage: &'a Storage<'a>,
-    lines: HashMap<LineNumber, &'a str>,
     stubs: Stubs,
-    text: String,
+    text: Vec<Statement>,
     flags: HashSet<&'static str>,
     sites: Vec<(usize, Site)>,
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(storage: &'a Storage<'a>, source: &'a Source) -> Builder<'a> {
-        let lines = source
-            .program
-            .lines
-            .iter()
-            .filter(|line| !storage.program.chained_lines.contains(&line.number))
-            .map(|line| (line.number, source.text.get(line.span.range()).unwrap_or_default()));
+    pub fn new(storage: &'a Storage<'a>) -> Builder<'a> {
         let flags = storage.program.flags.iter().copied().collect();
-        Builder {
-            storage,
-            lines: lines.collect(),
-            stubs: Stubs::default(),
-            text: String::new(),
-            flags,
-            sites: Vec::new(),
-        }
+        Builder { storage, stubs: Stubs::default(), text: Vec::new(), flags, sites: Vec::new() }
     }
 
     pub fn build(mut self, plan: &Plan, shedding: Shedding, data_home: DataHome, heat: &Heat) -> Text {
@@ -110,15 +99,18 @@ impl<'a> Builder<'a> {
         let overlays: Vec<_> =
             overlays.iter().zip(1..).map(|(thread, number)| self.overlay(number, thread, &generator, heat)).collect();
 
-        self.text += "       B    @START\nTHREAD EVEN\n";
+        self.instruction(Op::B, "START");
+        self.label("THREAD");
         thread.iter().for_each(|item| self.item(item));
-        self.text += "THREAD_END EVEN\nPHRASES EVEN\n";
+        self.label("THREAD_END");
+        self.label("PHRASES");
         self.flags.extend((!plan.is_empty()).then_some("NATIVE_CODE"));
         self.flags.extend(self.sites.iter().any(|(_, site)| site.listed != site.line).then_some("INLINED"));
         for (name, phrase) in &phrases {
-            self.text += &format!("{name} BL @BEGIN_PHRASE\n");
+            self.label(name);
+            self.instruction(Op::Bl, "BEGIN_PHRASE");
             phrase.iter().for_each(|item| self.item(item));
-            self.text += "       DATA END_PHRASE\n";
+            self.words([Word::named("END_PHRASE")]);
         }
         self.line_tables("", &thread, &generator);
         self.tables(&generator);
@@ -137,17 +129,17 @@ impl<'a> Builder<'a> {
                 data
             }
             None => {
-                self.text += &format!("DATA_ITEMS EVEN\n{}", bytes_directive(data));
+                self.bytes("DATA_ITEMS", data);
                 thread_size += data.len();
                 &[]
             }
         };
         if self.flags.contains(ops::RUN_FILE.routine) {
-            let loader = bytes_directive(&crate::standalone::loader());
-            self.text += &format!("LOADER_COPY EVEN\n{loader}LOADER_COPY_END EVEN\n");
+            self.bytes("LOADER_COPY", &crate::standalone::LOADER);
+            self.label("LOADER_COPY_END");
         }
         let piece = |bytes: &[u8]| FarPiece {
-            source: bytes_directive(bytes),
+            statements: vec![Statement::Bytes(bytes.into())],
             size: bytes.len().next_multiple_of(2),
             heat: f64::INFINITY,
         };
@@ -155,7 +147,7 @@ impl<'a> Builder<'a> {
             resident: self.text,
             thread_size,
             native_size: native_size(&thread),
-            stubs: self.stubs.source(&RUNTIME.clone().choosing(&self.flags)),
+            stubs: self.stubs,
             overlays,
             data: far_data.chunks(data_pages::RECORD).map(piece).collect(),
             data_size: data.len(),
@@ -168,33 +160,40 @@ impl<'a> Builder<'a> {
         }
     }
 
+    fn label(&mut self, name: impl Into<String>) {
+        self.text.push(Statement::label(name));
+    }
+
+    fn instruction(&mut self, op: Op, target: &str) {
+        self.text.push(Statement::Instruction(Instruction::new(op, [Operand::at(target)])));
+    }
+
+    fn words(&mut self, words: impl IntoIterator<Item = Word>) {
+        self.text.push(Statement::Words(words.into_iter().collect()));
+    }
+
+    fn bytes(&mut self, label: impl Into<String>, bytes: &[u8]) {
+        self.text.extend([Statement::label(label), Statement::Bytes(bytes.into())]);
+    }
+
     fn item(&mut self, item: &Item) {
         if let Item::Line(site) = item {
             self.sites.push((self.text.len(), site.clone()));
-            let text = self.lines.get(&site.line).copied().unwrap_or_default();
-            let shown = text.chars().map(|c| {
-                if c.is_ascii_graphic() {
-                    c
-                } else if c.is_whitespace() {
-                    ' '
-                } else {
-                    '?'
-                }
-            });
-            self.text.extend("* ".chars().chain(shown).chain(['\n']));
+            // Only the draft that is chosen gets the line's text.
+            self.text.push(Statement::Comment(String::new()));
         }
         self.stubs.write(item, &mut self.text);
     }
 
     /// The addresses of its two tables, its thread, and those tables.
     fn overlay(&mut self, number: usize, thread: &[Item], generator: &Generator, heat: &Heat) -> FarPiece {
-        self.text += &format!("       DATA LINE_TABLE_{number},STATEMENT_TABLE_{number}\n");
+        self.words(["LINE_TABLE", "STATEMENT_TABLE"].map(|table| Word::named(format!("{table}_{number}"))));
         let first = self.sites.len();
         thread.iter().for_each(|item| self.item(item));
         self.sites[first..].iter_mut().for_each(|(_, site)| site.overlay = number);
         let tables = self.line_tables(&format!("_{number}"), thread, generator);
         FarPiece {
-            source: std::mem::take(&mut self.text),
+            statements: std::mem::take(&mut self.text),
             size: 4 + thread.iter().map(Item::size).sum::<usize>() + tables,
             heat: self.sites[first..].iter().map(|(_, site)| heat.of(site.line)).fold(0.0, f64::max),
         }
@@ -205,9 +204,11 @@ impl<'a> Builder<'a> {
         self.flags.extend((count > 0).then_some("OVERLAYS"));
         self.flags.extend((count > 0 && self.storage.program.traps_errors).then_some("TRAPS_IN_OVERLAYS"));
         for number in 1..=count {
-            self.text += &format!("OVERLAY_{number} DATA FAR_RETURN,{},LENGTH_{number},PLACE_{number}\n", number - 1);
+            let [length, place] = ["LENGTH", "PLACE"].map(|name| Word::named(format!("{name}_{number}")));
+            self.label(format!("OVERLAY_{number}"));
+            self.words([Word::named("FAR_RETURN"), Word::number(number - 1), length, place]);
         }
-        self.text += &format!("OVERLAY_COUNT EQU {count}\n");
+        self.text.push(Statement::equate("OVERLAY_COUNT", count as u16));
     }
 
     /// What the runtime needs in order to name the lines of a thread, and to go on after an error in it.
@@ -215,17 +216,18 @@ impl<'a> Builder<'a> {
     fn line_tables(&mut self, suffix: &str, thread: &[Item], generator: &Generator) -> usize {
         let lines = line_table(thread);
         let mut size = lines.len().next_multiple_of(2);
-        self.text += &format!("LINE_TABLE{suffix} EVEN\n{}STATEMENT_TABLE{suffix} EVEN\n", bytes_directive(&lines));
+        self.bytes(format!("LINE_TABLE{suffix}"), &lines);
+        self.label(format!("STATEMENT_TABLE{suffix}"));
         if self.storage.program.traps_errors {
             for item in thread {
                 if let Item::Label(label) = item
                     && let Some(resume) = generator.statements.get(label)
                 {
-                    self.text += &format!("       DATA {label},{resume}\n");
+                    self.words([label, resume].map(Word::named));
                     size += 4;
                 }
             }
-            self.text += "       DATA -1\n";
+            self.words([Word::from(-1)]);
             size += 2;
         }
         size
@@ -233,36 +235,32 @@ impl<'a> Builder<'a> {
 
     /// What the runtime needs in order to name SUBs and find arrays.
     fn tables(&mut self, generator: &Generator) {
-        let (program, text) = (self.storage.program, &mut self.text);
+        let program = self.storage.program;
         if !program.subs.is_empty() {
             self.flags.insert("SUB_NAMES");
-            *text += "SUB_NAMES EVEN\n";
+            self.label("SUB_NAMES");
             for (index, sub) in program.subs.iter().enumerate().rev() {
-                *text += &format!("       DATA {},SUB_NAME_{index}\n", sub.first_line);
+                self.words([Word::number(sub.first_line.into()), Word::named(format!("SUB_NAME_{index}"))]);
             }
-            *text += "       DATA 0,0\n";
+            self.words([0, 0].map(Word::number));
             for (index, sub) in program.subs.iter().enumerate() {
                 let name = &sub.name.as_bytes()[..sub.name.len().min(255)];
-                *text += &format!("SUB_NAME_{index} EVEN\n{}", bytes_directive(&[&[name.len() as u8], name].concat()));
+                self.bytes(format!("SUB_NAME_{index}"), &[&[name.len() as u8], name].concat());
             }
         }
         if program.flags.contains(SHARED_STRINGS) {
-            *text += "STRING_CELLS EVEN\n";
+            self.label("STRING_CELLS");
             for var in strings::assigned(program, self.storage.ranges) {
-                *text += &format!("       DATA {0},{0}+{1}\n", self.storage.symbol(var), self.storage.size(var));
+                let cells = Word::named(self.storage.symbol(var));
+                self.words([cells.clone(), cells.plus(self.storage.size(var) as i16)]);
             }
-            *text += "       DATA 0\n";
+            self.words([Word::number(0)]);
         }
         self.flags.extend(program.defs.map(|_| "DEF_THREAD"));
         for &array in &generator.descriptors {
-            let words: Vec<_> =
-                self.storage.dimensions(array).iter().flatten().map(|word| (word % 0x10000).to_string()).collect();
-            *text += &format!(
-                "{} DATA {},{}\n",
-                self.storage.descriptor(array),
-                self.storage.symbol(array),
-                words.join(",")
-            );
+            let dimensions = self.storage.dimensions(array).into_iter().flatten().map(Word::number);
+            self.label(self.storage.descriptor(array));
+            self.words([Word::named(self.storage.symbol(array))].into_iter().chain(dimensions));
         }
     }
 }

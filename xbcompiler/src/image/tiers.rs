@@ -12,7 +12,6 @@ use super::pool::{self, Pool};
 use super::room::{Needs, Room};
 use super::store::{Arrangement, RECORD, Reach};
 use super::video;
-use crate::forms::Source;
 use crate::ir::{Graph, Program, Var};
 use crate::native::Plan;
 use crate::ranges::Ranges;
@@ -45,7 +44,6 @@ pub struct Survey<'a> {
     program: &'a Program,
     ranges: &'a Ranges,
     first_register: Var,
-    source: &'a Source,
     pub graph: Graph,
     heat: Heat,
     needs: Needs,
@@ -63,14 +61,14 @@ pub struct Fitted<'a> {
 }
 
 impl<'a> Survey<'a> {
-    pub fn of(program: &'a Program, ranges: &'a Ranges, first_register: Var, source: &'a Source) -> Survey<'a> {
+    pub fn of(program: &'a Program, ranges: &'a Ranges, first_register: Var) -> Survey<'a> {
         let graph = Graph::of(program);
         let (mut heat, needs) = (Heat::of_program(program, &graph), Needs::of(program, &graph));
         // In an overlay they would double the stack.
         heat.hold(needs.reentered.iter().copied());
         let (needed, video_start) = (needs.room(program, ranges, &HashSet::new()), video::first_free(program));
         let pooled = OnceCell::new();
-        Survey { program, ranges, first_register, source, graph, heat, needs, needed, video_start, pooled }
+        Survey { program, ranges, first_register, graph, heat, needs, needed, video_start, pooled }
     }
 
     fn storage<'s>(&'s self, program: &'s Program, has_far_strings: bool) -> Storage<'s> {
@@ -109,7 +107,7 @@ impl<'a> Survey<'a> {
                     None => (self.program, Pool::default()),
                 };
                 let storage = self.storage(program, has_far_strings);
-                let mut fitting = Fitting { storage, source: self.source, heat: &self.heat, needs: &self.needs, limit };
+                let mut fitting = Fitting { storage, heat: &self.heat, needs: &self.needs, limit };
                 let shedding = Shedding { bytes: 0, is_cold_only, is_long: reach == Reach::Stored };
                 let video_start = self.video_start;
                 let start = Arrangement { reach, shedding, pool: pool.size, video_start, ..Arrangement::default() };

@@ -43,7 +43,7 @@ impl Emitter<'_, '_> {
             Item::Operation(operation) => {
                 match self.state {
                     State::Native => self.emit(Op::Lwpi, [Operand::plain(Word::named("WS"))]),
-                    _ => self.word("$+2"),
+                    _ => self.push(Item::Words(vec![Word::here().plus(2)])),
                 }
                 direct_call(&operation, &self.new_label()).into_iter().for_each(|item| self.push(item));
                 (self.state, self.status_of) = (State::Threaded, None);

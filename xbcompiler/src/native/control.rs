@@ -274,7 +274,7 @@ impl Emitter<'_, '_> {
         self.emit(Op::A, [register(index), register(index)]);
         let target = if is_call { 3 } else { index };
         self.emit(Op::Mov, [Operand::Indexed(Word::named(&table).plus(-2), index), register(target)]);
-        let words = Item::Words(blocks.iter().map(|&to| native_label(to)).collect());
+        let words = Item::addresses(blocks.iter().map(|&to| native_label(to)));
         self.scratch.offsets.clear();
         if is_call {
             self.unless(Condition::Always, |this| {

@@ -69,7 +69,7 @@ pub struct Emitter<'a, 'g> {
     pub texts: Vec<(String, Vec<u8>)>,
     site: Option<Site>,
     /// The words of the table that names the callers of inlined SUBs, and where each line's are.
-    inlined: (Vec<String>, HashMap<LineNumber, u16>),
+    inlined: (Vec<Word>, HashMap<LineNumber, u16>),
     callers: BTreeSet<LineNumber>,
     label_count: usize,
 }
@@ -135,7 +135,7 @@ impl<'a, 'g> Emitter<'a, 'g> {
     }
 
     pub fn word(&mut self, word: &str) {
-        self.push(Item::Words(vec![word.into()]));
+        self.push(Item::addresses([word]));
     }
 
     pub fn enter_native(&mut self) {
@@ -249,8 +249,8 @@ impl<'a, 'g> Emitter<'a, 'g> {
         *rows.entry(number).or_insert_with(|| {
             let row = Inlined::FIRST_LINE + 2 * words.len() as u16;
             self.callers.extend(callers);
-            words.push(line.to_string());
-            words.extend(callers.iter().map(|caller| format!("CALLER_{caller}")).chain(["0".into()]));
+            words.push(Word::number(line.into()));
+            words.extend(callers.iter().map(|caller| Word::named(format!("CALLER_{caller}"))).chain([Word::number(0)]));
             row
         })
     }
@@ -261,7 +261,7 @@ impl<'a, 'g> Emitter<'a, 'g> {
         let last = self.site.as_ref().map_or(0, |site| site.line);
         for caller in std::mem::take(&mut self.callers) {
             self.push(table(caller));
-            self.word("0");
+            self.push(Item::Words(vec![Word::number(0)]));
             self.place_label(format!("CALLER_{caller}"));
         }
         if self.texts.is_empty() && self.inlined.0.is_empty() && self.storage.watched.is_empty() {
@@ -275,7 +275,7 @@ impl<'a, 'g> Emitter<'a, 'g> {
         for &var in &self.storage.watched {
             let ways = self.guards.remove(&var).unwrap_or_default();
             self.place_label(self.storage.guards(var));
-            self.push(Item::Words([ways, vec!["0".into()]].concat()));
+            self.push(Item::Words(ways.iter().map(Word::named).chain([Word::number(0)]).collect()));
         }
         if !self.inlined.0.is_empty() {
             self.place_label("INLINED".into());

@@ -1,12 +1,14 @@
 //! A ROM for a 378 board. Any bank may be chosen at power-up, so each starts with the same header and start-up code.
 
-use std::fmt::Write;
+use tms9900::Op;
+use tms9900::listing::Statement;
+use tms9900::symbolic::{Instruction, Operand, Word};
 
 use super::member::{Member, OutputError, autostart, distinct, first};
 use crate::image::RECORD;
-use crate::standalone::standalone;
-use crate::thread::bytes_directive;
+use crate::standalone::{At, standalone};
 
+const ROM: usize = 0x6000;
 const BANK: usize = 0x2000;
 const MOST_BANKS: usize = 64;
 /// The menu's keys are 1 to 9, and the firmware has the first.
@@ -90,18 +92,30 @@ pub fn cartridge(members: &[Member]) -> Result<Vec<u8>, OutputError> {
 /// The menu shows a list from its end backwards, so each entry leads to the one before.
 fn start(members: &[Member], firsts: &[(usize, usize)]) -> Vec<u8> {
     let names = members.iter().map(|member| member.name).zip(0..).chain([(autostart(), first(members))]);
-    let mut text = format!(
-        "ENTRY_0 EQU 0\n AORG >6000\n DATA >AA01,>0100,0,ENTRY_{},0,0,0,0\n DATA 'XB','99',ENTRY_{}\n",
-        members.len().min(MENU_ENTRIES),
-        members.len() + 1
-    );
+    let entry = |number: usize| if number == 0 { Word::number(0) } else { Word::named(format!("ENTRY_{number}")) };
+    let mut header = [0xAA01, 0x0100, 0, 0, 0, 0, 0, 0].map(Word::number);
+    header[3] = entry(members.len().min(MENU_ENTRIES));
+    let mut all = vec![Statement::Words(header.into()), Statement::Bytes(b"XB99".into())];
+    all.push(Statement::Words(vec![entry(members.len() + 1)]));
     for (index, (name, member)) in names.enumerate() {
-        let name = bytes_directive(&[&[name.as_bytes().len() as u8], name.as_bytes()].concat());
-        let _ = write!(text, "ENTRY_{} DATA ENTRY_{index},CHOSEN_{member}\n{name}", index + 1);
+        all.extend([
+            Statement::Label(entry(index + 1).to_string()),
+            Statement::Words(vec![entry(index), Word::named(format!("CHOSEN_{member}"))]),
+            Statement::Bytes([&[name.as_bytes().len() as u8], name.as_bytes()].concat()),
+        ]);
     }
-    for (member, (bank, offset)) in firsts.iter().enumerate() {
-        let _ = writeln!(text, "CHOSEN_{member} LWPI WS\n CLR R9\n LI R1,CARTRIDGE_PART+{offset}");
-        let _ = writeln!(text, " LI R2,>6000+{}\n B @CARTRIDGE_START", 2 * bank);
+    for (member, &(bank, offset)) in firsts.iter().enumerate() {
+        let load =
+            |register: u8, word: Word| Instruction::new(Op::Li, [Operand::Register(register), Operand::Plain(word)]);
+        let code = [
+            Instruction::new(Op::Lwpi, [Operand::Plain(Word::named("WS"))]),
+            Instruction::new(Op::Clr, [Operand::Register(9)]),
+            load(1, Word::named("CARTRIDGE_PART").plus(offset as i16)),
+            load(2, Word::number(ROM + 2 * bank)),
+            Instruction::new(Op::B, [Operand::at("CARTRIDGE_START")]),
+        ];
+        all.push(Statement::Label(format!("CHOSEN_{member}")));
+        all.extend(code.map(Statement::Instruction));
     }
-    standalone("CARTRIDGE_START", &text, "CARTRIDGE_PART EVEN\n").1
+    standalone("CARTRIDGE_START", At::Address(ROM as u16), &all, &[Statement::label("CARTRIDGE_PART")]).1
 }

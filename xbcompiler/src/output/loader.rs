@@ -2,20 +2,21 @@
 
 use disks::{Name, TiFile};
 use tms9900::asm::Segment;
+use tms9900::listing::Statement;
+use tms9900::symbolic::Word;
 
 use super::marks::{self, SIGNPOST_SIZE};
 use super::pieces::option5;
 use crate::diagnostic::Report;
 use crate::forms::{self, SaveAs, SaveError};
-use crate::standalone::standalone;
-use crate::thread::bytes_directive;
+use crate::standalone::{At, standalone};
 
 /// Where code that is hidden in an XB program ends.
 const HIDDEN_END: usize = 0xFFE8;
 
 /// Code that loads and starts the option 5 files of that name, by the path that it came by itself.
 fn starter(name: &Name) -> Segment {
-    let (address, mut bytes) = standalone("STARTER", " AORG STARTER_PLACE\n", "");
+    let (address, mut bytes) = standalone("STARTER", At::Symbol("STARTER_PLACE"), &[], &[]);
     let room = HIDDEN_END - SIGNPOST_SIZE - usize::from(address);
     assert!(bytes.len() <= room, "STARTER and LOADER take {} bytes of {room}", bytes.len());
     bytes.resize(room, 0);
@@ -25,8 +26,8 @@ fn starter(name: &Name) -> Segment {
 
 /// An option 5 file that loads and starts those of that name.
 pub(super) fn starter_file(name: &Name) -> TiFile {
-    let copy = format!("STARTER_COPY EVEN\n{}", bytes_directive(&starter(name).bytes));
-    let (address, bytes) = standalone("MOVE_STARTER", " AORG >A000\n", &copy);
+    let copy = [Statement::label("STARTER_COPY"), Statement::Bytes(starter(name).bytes)];
+    let (address, bytes) = standalone("MOVE_STARTER", At::Address(0xA000), &[], &copy);
     TiFile::program(&option5(&[Segment { address, bytes }])[0]).expect("a starter fits a file")
 }
 
@@ -40,12 +41,12 @@ pub(super) fn xb_loader(name: &Name) -> TiFile {
 pub(super) fn xb_program(segments: &[Segment]) -> Option<TiFile> {
     let mut pieces: Vec<_> = segments.iter().filter(|piece| !piece.bytes.is_empty()).collect();
     pieces.sort_by_key(|piece| piece.address);
-    let places: String =
-        pieces.iter().map(|piece| format!(" DATA {},{}\n", piece.address, piece.bytes.len())).collect();
-    let stamp = bytes_directive(marks::STAMP);
-    let list = format!("UNPACK_LIST EVEN\n{places} DATA 0,{}\n{stamp}", segments.first()?.address);
+    let places = pieces.iter().flat_map(|piece| [piece.address.into(), piece.bytes.len()]);
+    let places = places.chain([0, segments.first()?.address.into()]).map(Word::number).collect();
+    let list = [Statement::label("UNPACK_LIST"), Statement::Words(places), Statement::Bytes(marks::STAMP.into())];
     let unpacker = |address: usize, first_piece: usize| {
-        standalone("UNPACK", &format!("UNPACK_PIECES EQU {first_piece}\n AORG {address}\n"), &list).1
+        let first = [Statement::equate("UNPACK_PIECES", first_piece as u16)];
+        standalone("UNPACK", At::Address(address as u16), &first, &list).1
     };
     let address = HIDDEN_END - unpacker(0, 0).len();
     let code: Vec<u8> = pieces.iter().flat_map(|piece| &piece.bytes).copied().collect();

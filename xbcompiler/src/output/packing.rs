@@ -2,10 +2,12 @@
 
 use std::collections::HashMap;
 
+use tms9900::Op;
 use tms9900::asm::Segment;
+use tms9900::listing::Statement;
+use tms9900::symbolic::{Instruction, Operand};
 
-use crate::standalone::standalone;
-use crate::thread::bytes_directive;
+use crate::standalone::{At, standalone};
 
 /// The least bits of a distance, for a copy of one byte and for a longer one.
 const NEAR_BITS: u32 = 1;
@@ -119,10 +121,14 @@ pub fn pack(segment: &Segment) -> Option<Segment> {
     if address + JUMP + stream.bytes.len() > LAST_END - 0x100 {
         return None;
     }
-    let data = bytes_directive(&stream.bytes);
-    let before =
-        format!("EXPAND_TO EQU {start}\nEXPAND_END EQU {end}\n AORG {address}\n B @EXPAND\nPACKED EVEN\n{data}");
-    let (address, bytes) = standalone("EXPAND", &before, "");
+    let before = [
+        Statement::equate("EXPAND_TO", start as u16),
+        Statement::equate("EXPAND_END", end as u16),
+        Statement::Instruction(Instruction::new(Op::B, [Operand::at("EXPAND")])),
+        Statement::label("PACKED"),
+        Statement::Bytes(stream.bytes),
+    ];
+    let (address, bytes) = standalone("EXPAND", At::Address(address as u16), &before, &[]);
     (bytes.len() < segment.bytes.len()).then_some(Segment { address, bytes })
 }
 

@@ -13,7 +13,7 @@ pub enum Item {
     /// What follows belongs to this line.
     Line(Site),
     Operation(Operation),
-    Words(Vec<String>),
+    Words(Vec<Word>),
     Bytes(Vec<u8>),
     Native(Instruction),
     /// Native code's branch to a routine.
@@ -62,11 +62,16 @@ impl Value {
 
     /// A number from 0 to 65535, which needs no check or rounding.
     pub fn word(number: usize) -> Value {
-        Value::Symbol((number as i16).into())
+        Value::Symbol(Word::number(number))
     }
 }
 
 impl Item {
+    /// The addresses of these labels.
+    pub fn addresses(labels: impl IntoIterator<Item = impl AsRef<str>>) -> Item {
+        Item::Words(labels.into_iter().map(Word::named).collect())
+    }
+
     pub fn size(&self) -> usize {
         let size = |operand: &Operand| match &operand.value {
             Value::Baked(_) => 0,
@@ -87,7 +92,7 @@ impl Item {
     /// The labels and other symbols that it uses as they are.
     pub fn symbols(&self) -> Vec<&str> {
         let words: Vec<&Word> = match self {
-            Item::Words(words) => return words.iter().map(String::as_str).collect(),
+            Item::Words(words) => words.iter().collect(),
             Item::Native(instruction) => instruction.operands.iter().filter_map(|operand| operand.word()).collect(),
             Item::Operation(operation) => (operation.operands.iter())
                 .filter_map(|operand| if let Value::Symbol(word) = &operand.value { Some(word) } else { None })

@@ -13,7 +13,7 @@ pub use baking::bake;
 pub use fetches::direct_call;
 pub use item::{Item, Operand, Operation, Value};
 pub use phrases::extract_phrases;
-pub use stubs::{Stubs, bytes_directive};
+pub use stubs::{Stub, Stubs};
 
 use crate::builtins::{Effects, Kind, Op, ops};
 use crate::ir::{Argument, Binary, Expr, ExprKind, InstrKind, Place, Relation, Shape, Var};
@@ -69,11 +69,11 @@ impl<'a> Generator<'a> {
                 let mut operands = vec![Operand { check, ..self.value(selector).into() }];
                 operands.extend(is_call.then(|| Operand::from(Value::word(2 * targets.len()))));
                 let op = if *is_call { ops::SWITCH_GOSUB } else { ops::SWITCH };
-                self.items.extend([Item::Operation(Operation { op, operands }), Item::Words(targets)]);
+                self.items.extend([Item::Operation(Operation { op, operands }), Item::addresses(targets)]);
             }
             InstrKind::Gosub(target) => self.emit(ops::GOSUB, [Value::label(target)]),
             InstrKind::Return => self.emit(ops::RETURN, []),
-            InstrKind::Leave(exit) => self.items.push(Item::Words(vec![exit.routine().into()])),
+            InstrKind::Leave(exit) => self.items.push(Item::addresses([exit.routine()])),
             InstrKind::Restart(target) => self.emit(ops::RESTART, [Value::label(target)]),
             InstrKind::Label(_)
             | InstrKind::Statement { .. }

@@ -66,7 +66,7 @@ pub fn extract_phrases(thread: &mut Vec<Item>) -> Vec<(String, Vec<Item>)> {
     for (at, item) in std::mem::take(thread).into_iter().enumerate() {
         match uses.get(&at) {
             Some(&(phrase, length)) => {
-                thread.push(Item::Words(vec![phrases[phrase].0.clone()]));
+                thread.push(Item::addresses([&phrases[phrase].0]));
                 skipped = length - 1;
             }
             None if skipped > 0 => skipped -= 1,

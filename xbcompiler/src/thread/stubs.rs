@@ -1,30 +1,37 @@
 //! A runtime routine takes its arguments in registers. The thread names a stub, written here, that fetches them in the
-//! way that its operations need. A short routine is pasted into its stubs.
+//! way that its operations need.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::fmt::Write;
-use std::sync::LazyLock;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use runtime9900::Real;
-use tms9900::link::Library;
-use tms9900::symbolic::Word;
+use tms9900::Op;
+use tms9900::listing::Statement;
+use tms9900::symbolic::{Instruction, Operand, Word};
 
 use super::fetches::{self, Fetch, Signature, operands, signatures};
 use super::{Item, Operation, Value};
 use crate::builtins::Kind;
-use crate::runtime::RUNTIME;
 
 /// Operations of a rarer form than this share a stub that is general enough for them all.
 const COMMON: usize = 4;
-const LONGEST_PASTED: usize = 5;
+
+/// The fetches and checks that come before a routine.
+pub struct Stub {
+    pub name: String,
+    pub routine: &'static str,
+    pub statements: Vec<Statement>,
+    /// How many operations name it.
+    pub uses: usize,
+}
 
 /// The stubs and constants of a program.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Stubs {
     /// What each rare signature uses instead, by its family.
     shared: HashMap<Signature, Signature>,
     counts: HashMap<Signature, usize>,
-    names: BTreeMap<Signature, String>,
+    /// Each with its count of uses.
+    names: BTreeMap<Signature, (Word, usize)>,
     /// The routines that native code branches to.
     called: BTreeSet<&'static str>,
     /// Each number's place in the pool, and whether it is read as a slot.
@@ -54,43 +61,41 @@ impl Stubs {
         stubs
     }
 
-    /// Writes an item as assembly.
-    pub fn write(&mut self, item: &Item, out: &mut String) {
-        let mut words = Vec::new();
+    pub fn write(&mut self, item: &Item, out: &mut Vec<Statement>) {
         match item {
             Item::Line(_) => {}
-            Item::Label(label) => drop(writeln!(out, "{label} EVEN")),
-            Item::Words(list) => words.clone_from(list),
-            Item::Bytes(bytes) => *out += &bytes_directive(bytes),
-            Item::Native(instruction) => drop(writeln!(out, "       {instruction}")),
+            Item::Label(label) => out.push(Statement::label(label)),
+            Item::Words(words) => out.push(Statement::Words(words.clone())),
+            Item::Bytes(bytes) => out.push(Statement::Bytes(bytes.clone())),
+            Item::Native(instruction) => out.push(Statement::Instruction(instruction.clone())),
             Item::Call(op) => {
                 self.called.insert(op.routine);
-                let _ = writeln!(out, "       B    @{}", op.routine);
+                out.push(branch(op.routine));
             }
-            Item::Operation(operation) => {
-                let (own, family) = signatures(operation);
-                let is_rare = !is_baked(operation) && self.counts.get(&own).is_some_and(|&count| count < COMMON);
-                let mut signature = if is_rare { self.shared[&family].clone() } else { own };
-                for (index, (kind, operand)) in
-                    operands(operation).into_iter().enumerate().filter(|(_, (_, it))| it.is_baked)
-                {
-                    signature.baked.insert(index, self.word(kind, signature.fetches[index].0, operand.value));
+            Item::Operation(operation) => self.write_operation(operation, out),
+        }
+    }
+
+    fn write_operation(&mut self, operation: &Operation, out: &mut Vec<Statement>) {
+        let (own, family) = signatures(operation);
+        let is_rare = !is_baked(operation) && self.counts.get(&own).is_some_and(|&count| count < COMMON);
+        let mut signature = if is_rare { self.shared[&family].clone() } else { own };
+        for (index, (kind, operand)) in operands(operation).into_iter().enumerate().filter(|(_, (_, it))| it.is_baked) {
+            signature.baked.insert(index, self.word(kind, signature.fetches[index].0, operand.value));
+        }
+        let mut words = vec![self.name(&signature)];
+        for ((kind, operand), (fetch, _)) in operands(operation).into_iter().zip(signature.fetches) {
+            match operand.value {
+                Value::Baked(_) => {}
+                _ if operand.is_baked => {}
+                Value::Text(text) => {
+                    out.push(Statement::Words(std::mem::take(&mut words)));
+                    out.push(Statement::Bytes([&[text.len() as u8], &text[..]].concat()));
                 }
-                words.push(self.name(&signature));
-                for ((kind, operand), (fetch, _)) in operands(operation).into_iter().zip(signature.fetches) {
-                    match operand.value {
-                        Value::Baked(_) => {}
-                        _ if operand.is_baked => {}
-                        Value::Text(text) => {
-                            write_words(&std::mem::take(&mut words), out);
-                            out.push_str(&bytes_directive(&[&[text.len() as u8], &text[..]].concat()));
-                        }
-                        value => words.push(self.word(kind, fetch, value).to_string()),
-                    }
-                }
+                value => words.push(self.word(kind, fetch, value)),
             }
         }
-        write_words(&words, out);
+        out.push(Statement::Words(words));
     }
 
     fn word(&mut self, kind: Kind, fetch: Fetch, value: Value) -> Word {
@@ -102,67 +107,53 @@ impl Stubs {
         })
     }
 
-    fn name(&mut self, signature: &Signature) -> String {
+    fn name(&mut self, signature: &Signature) -> Word {
         let count = self.names.len();
         let name = || match signature.fetches.is_empty() {
-            true => signature.routine.into(),
-            false => format!("{}_{count}_", signature.routine),
+            true => Word::named(signature.routine),
+            false => Word::named(format!("{}_{count}_", signature.routine)),
         };
-        self.names.entry(signature.clone()).or_insert_with(name).clone()
+        let (name, uses) = self.names.entry(signature.clone()).or_insert_with(|| (name(), 0));
+        *uses += 1;
+        name.clone()
     }
 
-    /// The routines that the operations stand for, pasted or not.
+    /// The routines that the operations stand for.
     pub fn routines(&self) -> impl Iterator<Item = &'static str> {
         self.names.keys().map(|signature| signature.routine).chain(self.called.iter().copied())
     }
 
-    /// The stubs and the pool of constants, as units for the linker.
-    pub fn source(&self, library: &Library) -> String {
-        static REFERENCED: LazyLock<HashSet<&str>> =
-            LazyLock::new(|| RUNTIME.units().iter().flat_map(|unit| unit.references()).collect());
-        let mut out = String::new();
-        for (signature, name) in self.names.iter().filter(|(signature, _)| !signature.fetches.is_empty()) {
-            // Ahead of the stub, since a pasted routine may be longer than a jump reaches.
-            let outside = if signature.is_checked() { ".outside B @ERR_BAD_VALUE\n" } else { "" };
-            let _ = write!(out, " DEF {name}\n{outside}{name} EVEN\n");
-            for instruction in signature.instructions(".outside", &BTreeMap::new()) {
-                let _ = writeln!(out, " {instruction}");
+    pub fn stubs(&self) -> Vec<Stub> {
+        let stub = |(signature, (name, uses)): (&Signature, &(Word, usize))| {
+            let (name, mut statements) = (name.to_string(), Vec::new());
+            let outside = format!("{name}_OUTSIDE");
+            // Ahead of the stub, since the routine that follows may be longer than a jump reaches.
+            if signature.is_checked() {
+                statements.extend([Statement::label(&outside), branch("ERR_BAD_VALUE")]);
             }
-            let is_sole = !REFERENCED.contains(signature.routine)
-                && self.routines().filter(|&other| other == signature.routine).count() == 1;
-            let unit = library.unit(signature.routine).filter(|unit| unit.name == signature.routine);
-            let body = unit.filter(|unit| is_sole || unit.line_count() <= LONGEST_PASTED).and_then(|unit| unit.body());
-            out += &body.unwrap_or_else(|| format!(" B @{}\n", signature.routine));
-        }
-        let mut constants: Vec<_> = self.constants.iter().collect();
-        constants.sort_by_key(|(_, (place, _))| *place);
-        for (number, (place, as_slot)) in constants {
-            let words: Vec<_> = number.to_slot().iter().map(|word| format!(">{word:04X}")).collect();
-            let tag = if *as_slot { format!("C_{place} DATA {}\n", words[0]) } else { String::new() };
-            let _ = writeln!(out, " DEF I_{place}\n{tag}I_{place} DATA {}", words[1..].join(","));
-        }
-        out
-    }
-}
-
-fn write_words(words: &[String], out: &mut String) {
-    for row in words.chunks(12) {
-        let _ = writeln!(out, "       DATA {}", row.join(","));
-    }
-}
-
-/// Assembly for these bytes and any padding, with printable runs as text.
-pub fn bytes_directive(bytes: &[u8]) -> String {
-    let is_plain = |byte: &u8| matches!(byte, b' '..=b'~') && !b"';".contains(byte);
-    let mut out = String::new();
-    for run in bytes.chunk_by(|a, b| is_plain(a) == is_plain(b)).flat_map(|run| run.chunks(48)) {
-        let _ = match is_plain(&run[0]) {
-            true => writeln!(out, "       TEXT '{}'", String::from_utf8_lossy(run)),
-            false => writeln!(out, "       BYTE {}", run.iter().map(u8::to_string).collect::<Vec<_>>().join(",")),
+            statements.push(Statement::label(&name));
+            statements
+                .extend(signature.instructions(&outside, &BTreeMap::new()).into_iter().map(Statement::Instruction));
+            Stub { name, routine: signature.routine, statements, uses: *uses }
         };
+        self.names.iter().filter(|(signature, _)| !signature.fetches.is_empty()).map(stub).collect()
     }
-    if bytes.len() % 2 == 1 {
-        out += "       BYTE 0\n";
+
+    /// Each number of the pool, with its labels.
+    pub fn constants(&self) -> Vec<Vec<Statement>> {
+        let mut numbers = vec![Vec::new(); self.constants.len()];
+        for (number, &(place, as_slot)) in &self.constants {
+            let mut words: Vec<Word> = number.to_slot().iter().map(|&word| Word::number(word.into())).collect();
+            let rest = words.split_off(1);
+            if as_slot {
+                numbers[place].extend([Statement::Label(format!("C_{place}")), Statement::Words(words)]);
+            }
+            numbers[place].extend([Statement::Label(format!("I_{place}")), Statement::Words(rest)]);
+        }
+        numbers
     }
-    out
+}
+
+fn branch(routine: &str) -> Statement {
+    Statement::Instruction(Instruction::new(Op::B, [Operand::at(routine)]))
 }
