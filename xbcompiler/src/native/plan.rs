@@ -188,9 +188,10 @@ fn choose(
         let added = native.bytes.saturating_sub(threaded.bytes).max(native.bytes / 3) + 2;
         let further = direct.bytes.saturating_sub(native.bytes) + 2;
         // A block that gains nothing itself still spares its neighbours their crossings.
-        let worth = runs * (threaded.cycles - native.cycles + CROSSING) / (added + CROSSING_BYTES) as f64;
+        let (first, second) = (runs * (threaded.cycles - native.cycles + CROSSING), runs * (native.cycles - direct.cycles));
+        let worth = (first / (added + CROSSING_BYTES) as f64).max((first + second) / (added + further + CROSSING_BYTES) as f64);
         steps.push((worth, block, Mode::Native, added));
-        steps.push((worth.min(runs * (native.cycles - direct.cycles) / further as f64), block, Mode::Direct, further));
+        steps.push((worth.min(second / further as f64), block, Mode::Direct, further));
     }
     steps.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut modes: HashMap<BlockId, Mode> = HashMap::new();

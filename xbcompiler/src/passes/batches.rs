@@ -91,7 +91,7 @@ fn callees_if_fit(program: &Program, graph: &Graph, it: &Loop, opened: &HashSet<
         && kinds_of(&it.blocks).all(|kind| is_undisturbing(kind) || can_pause(kind))
         && kinds_of(&callees).all(is_undisturbing)
         && !callees.iter().any(|&block| it.contains(block))
-        && !kinds().any(|kind| kind.effects().contains(Effects::PACES));
+        && !kinds().any(|kind| kind.effects().intersects(effects!(PACES | READS_JOYSTICK | WATCHES_SPRITES)));
     is_fit.then_some(callees)
 }
 
