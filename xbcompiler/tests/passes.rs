@@ -47,8 +47,9 @@ fn a_game_loop_is_hotter_than_a_set_up_loop() {
 
 #[test]
 fn an_inlined_sub_works_on_the_variable_that_was_passed() {
-    let text = program("1 FOR I=1 TO 50 :: CALL BUMP(N):: NEXT I :: PRINT N\n2 SUB BUMP(K):: K=(K+3)AND 255 :: SUBEND")
-        .to_string();
+    let text =
+        program("1 FOR I=1 TO 50 :: CALL BUMP(N):: NEXT I :: PRINT N\n2 SUB BUMP(K)\n3 K=(K+3)AND 255\n4 SUBEND")
+            .to_string();
     assert!(text.contains("N = And(Add(N, 3), 255)") && !text.contains("gosub"), "{text}");
 }
 

@@ -222,7 +222,11 @@ impl<'a> Lowering<'a> {
             }
             let start = self.program.code.len();
             self.program.statement_starts.push(start);
-            if let Err(error) = self.statement(statement) {
+            if let Err(mut error) = self.statement(statement) {
+                // Programs name their CALLs after a GOTO, without arguments, to shorten the pre-scan.
+                if statements[..index].iter().any(|before| matches!(before.kind, StatementKind::Goto(_))) {
+                    error.why.clear();
+                }
                 self.fail(error);
             }
             self.program.statement_starts.pop_if(|last| *last == self.program.code.len());

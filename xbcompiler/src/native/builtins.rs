@@ -4,6 +4,7 @@ use tms9900::Op;
 use tms9900::symbolic::{Operand, Word};
 
 use super::code::Condition;
+use super::elements::split_constant;
 use super::emitter::{Emitter, register};
 use super::expr::Location;
 use super::plan::Mode;
@@ -25,8 +26,11 @@ impl Emitter<'_, '_> {
             _ if op == ops::PUT_CHARACTER => self.put_character(op, arguments, 32, WRITING - 33)?,
             _ if op == ops::PUT_IN_ROW => self.put_character(op, arguments, 1, 0)?,
             _ if op == ops::GET_CHARACTER => {
-                let [row, column] = self.inputs(op, arguments)?;
-                let code = self.video_address(vec![(row, 32), (column, 1)], -33)?;
+                let [(row, rows), (column, columns)] = self.place_of(op, arguments)?;
+                let code = self.video_address(
+                    vec![(row, 32), (column, 1)],
+                    rows.wrapping_mul(32).wrapping_add(columns).wrapping_sub(33),
+                )?;
                 self.open_video(code);
                 self.emit_on(Op::Li, code, -BIAS << 8);
                 self.emit(Op::Ab, [Operand::at("VDP_READ_PORT"), register(code)]);
@@ -57,7 +61,8 @@ impl Emitter<'_, '_> {
     /// The cell's address is `stride` times the first argument, plus the column and `origin`.
     fn put_character(&mut self, op: &builtins::Op, arguments: &[Argument], stride: u16, origin: i16) -> Option<()> {
         let Argument::Value(code) = &arguments[2] else { return None };
-        let [row, column] = self.inputs(op, arguments)?;
+        let [(row, rows), (column, columns)] = self.place_of(op, arguments)?;
+        let origin = origin.wrapping_add(rows.wrapping_mul(stride.cast_signed())).wrapping_add(columns);
         let terms = if stride == 1 { vec![(column, 1), (row, 1)] } else { vec![(row, stride), (column, 1)] };
         let address = self.video_address(terms, origin)?;
         let byte = match self.attempt(|this| this.byte_of_code(code)) {
@@ -111,6 +116,27 @@ impl Emitter<'_, '_> {
             values.push(self.argument(value, (low.into(), high.into()))?);
         }
         values.try_into().ok()
+    }
+
+    /// The first two arguments, each as a value and a constant to be added to it.
+    fn place_of(&mut self, op: &builtins::Op, arguments: &[Argument]) -> Option<[(Location, i16); 2]> {
+        let mut part = |index: usize| {
+            let (low, high) = op.params[index].kind.bounds()?;
+            self.split_argument(&arguments[index], (low.into(), high.into()))
+        };
+        Some([part(0)?, part(1)?])
+    }
+
+    /// An argument as a value and a constant to be added to it, which is 0 if the sum has to be checked.
+    pub fn split_argument(&mut self, argument: &Argument, bounds: (i32, i32)) -> Option<(Location, i16)> {
+        let Argument::Value(value) = argument else { return None };
+        let integer = self.rounded(value)?;
+        match split_constant(&integer) {
+            (Some(base), constant) if integer.range.within(bounds.0.into(), bounds.1.into()) => {
+                Some((self.operand(base)?, constant as i16))
+            }
+            _ => Some((self.argument(value, bounds)?, 0)),
+        }
     }
 
     /// A register with a constant plus the sum of some values, each times a factor.

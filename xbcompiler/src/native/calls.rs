@@ -3,6 +3,7 @@
 use super::emitter::{Emitter, State};
 use super::expectation::Expectation;
 use super::expr::small;
+use super::held::Held;
 use super::plan::Mode;
 use super::registers::Move;
 use super::scratch::Register;
@@ -58,18 +59,19 @@ impl Emitter<'_, '_> {
     /// The register of a variable that is a slot holds only its second word, so a routine has to use the slot itself.
     fn with_slots(&mut self, kind: &InstrKind, emit: impl Fn(&mut Self, Vec<Item>)) {
         let (loads, stores): (Vec<Move>, Vec<Move>) = self.spilled(kind).into_iter().partition(|it| it.is_load);
-        self.moves(&stores);
+        self.moves(&stores, self.block);
         self.threaded(kind, emit);
-        self.moves(&loads);
+        self.moves(&loads, self.block);
     }
 
     pub fn spilled(&self, kind: &InstrKind) -> Vec<Move> {
         let mut moves = Vec::new();
-        for holding in self.plan.registers.held_in(self.block).filter(|it| self.storage.form(it.var) == Form::Slot) {
-            for (is_used, is_load) in [(kind.reads(holding.var), false), (kind.written().contains(&holding.var), true)]
-            {
+        for (var, register) in
+            self.plan.registers.variables_in(self.block).filter(|it| self.storage.form(it.0) == Form::Slot)
+        {
+            for (is_used, is_load) in [(kind.reads(var), false), (kind.written().contains(&var), true)] {
                 if is_used {
-                    moves.push(Move { var: holding.var, register: holding.register, is_load });
+                    moves.push(Move { held: Held::Variable(var), register, is_load });
                 }
             }
         }

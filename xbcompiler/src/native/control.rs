@@ -5,10 +5,12 @@ use tms9900::symbolic::{Operand, Word};
 
 use super::code::{Condition, LOCAL};
 use super::emitter::{Emitter, State, register};
-use super::registers::Move;
-use super::scratch::Scratch;
+use super::expr::Location;
+use super::held::{Held, step_of};
+use super::registers::{Holding, Move};
+use super::scratch::{Register, Scratch};
 use crate::builtins::ops;
-use crate::ir::{BlockId, Expr, InstrKind, Label};
+use crate::ir::{BlockId, Expr, InstrKind, Label, Var};
 use crate::storage::Form;
 use crate::storage::in_workspace;
 use crate::thread::{Item, Operation, Value};
@@ -54,8 +56,7 @@ impl Emitter<'_, '_> {
         let offsets = self.remembered.remove(&id).filter(|_| is_known).unwrap_or_default();
         (self.block, self.at) = (id, at);
         self.scratch = Scratch::beside(self.plan.registers.taken_in(id), offsets);
-        self.generator.registers =
-            self.plan.registers.held_in(id).map(|holding| (holding.var, holding.register)).collect();
+        self.generator.registers = self.plan.registers.variables_in(id).collect();
     }
 
     /// Places the block's labels, the instructions before `first` being those of the intermediate form.
@@ -137,11 +138,14 @@ impl Emitter<'_, '_> {
             InstrKind::Jump(target) => self.go(self.graph.block_of(*target), false),
             InstrKind::Gosub(entry) => self.call(*entry),
             InstrKind::Switch { is_call: true, .. } => {
-                self.moves(&self.plan.registers.before_call(self.block));
+                self.moves(&self.plan.registers.before_call(self.block), self.block);
                 self.statement();
                 self.scratch.offsets.clear();
             }
-            _ => self.statement(),
+            kind => {
+                self.statement();
+                self.refresh_offsets(kind);
+            }
         }
     }
 
@@ -156,6 +160,7 @@ impl Emitter<'_, '_> {
         let InstrKind::Branch { target, .. } = self.kind(at + 1) else { return false };
         let is_plain = !self.is_native(self.block)
             && code[at].line == code[at + 1].line
+            && self.stale_offsets(self.kind(at)).is_empty()
             && self.spilled(self.kind(at)).is_empty()
             && self.spilled(self.kind(at + 1)).is_empty();
         let Some(target) = is_plain.then(|| self.plain_way(self.graph.block_of(*target))).flatten() else {
@@ -184,7 +189,7 @@ impl Emitter<'_, '_> {
 
     /// Goes to a block, which is simply the next if `falls`.
     pub fn go(&mut self, to: BlockId, falls: bool) {
-        self.moves(&self.plan.registers.between(self.block, to));
+        self.moves(&self.plan.registers.between(self.block, to), to);
         self.remember(to);
         match (self.state, self.is_native(to)) {
             _ if falls => return,
@@ -199,9 +204,13 @@ impl Emitter<'_, '_> {
         self.state = State::Closed;
     }
 
-    /// Loads and stores variables' registers.
-    pub fn moves(&mut self, moves: &[Move]) {
-        for &Move { var, register: number, is_load } in moves {
+    /// Loads and stores registers, on the way to a block.
+    pub fn moves(&mut self, moves: &[Move], to: BlockId) {
+        for &Move { held, register: number, is_load } in moves {
+            let Held::Variable(var) = held else {
+                self.work_out(held, number, to);
+                continue;
+            };
             let home = self.storage.address(var).plus(2);
             if self.state == State::Native || self.is_native(self.block) {
                 let (home, held) = (Operand::Symbolic(home), register(number));
@@ -209,6 +218,32 @@ impl Emitter<'_, '_> {
             } else {
                 let [home, held] = [home, in_workspace(number, 0)].map(|word| Value::Direct(word, Form::Word));
                 self.operation(ops::INT_MOVE, if is_load { [home, held] } else { [held, home] });
+            }
+        }
+    }
+
+    fn work_out(&mut self, held: Held, number: Register, block: BlockId) {
+        match held {
+            Held::Offset(var, stride) => self.shift_and_add(&[(self.location_in(block, var), stride)], number),
+            Held::Constant(value) => self.emit_on(Op::Li, number, value),
+            Held::Variable(_) => {}
+        }
+    }
+
+    /// The offsets in registers that an instruction makes stale.
+    pub fn stale_offsets(&self, kind: &InstrKind) -> Vec<(Var, u16, Register)> {
+        let stale = |it: &Holding| match it.held {
+            Held::Offset(var, stride) if kind.written().contains(&var) => Some((var, stride, it.register)),
+            _ => None,
+        };
+        self.plan.registers.held_in(self.block).filter_map(stale).collect()
+    }
+
+    fn refresh_offsets(&mut self, kind: &InstrKind) {
+        for (var, stride, number) in self.stale_offsets(kind) {
+            match step_of(kind).map(|step| Location::Constant(step.wrapping_mul(stride.cast_signed()))) {
+                Some(step) => _ = self.add(&Location::Register(number), &step, true),
+                None => self.work_out(Held::Offset(var, stride), number, self.block),
             }
         }
     }
@@ -250,7 +285,7 @@ impl Emitter<'_, '_> {
     /// What it pushes is a place in the thread, so any RETURN can come back.
     fn call(&mut self, entry: Label) {
         let callee = self.graph.block_of(entry);
-        self.moves(&self.plan.registers.before_call(self.block));
+        self.moves(&self.plan.registers.before_call(self.block), self.block);
         if self.is_native(self.block) && self.is_native(callee) {
             self.emit(Op::Bl, [Operand::at("CALL_NATIVE")]);
             self.word(&native_label(callee));

@@ -7,8 +7,9 @@ use super::code::Condition;
 use super::emitter::{Emitter, register};
 use super::expectation::Expectation;
 use super::expr::{Location, small};
+use super::held::Held;
 use super::scratch::{Offset, Register};
-use crate::ir::{Binary, Expr, ExprKind, Place, Relation, Shape, Var, XbError};
+use crate::ir::{Binary, BlockId, Expr, ExprKind, Place, Relation, Shape, Var, XbError};
 use crate::ranges::Range;
 use crate::storage::Form;
 
@@ -40,7 +41,7 @@ impl Emitter<'_, '_> {
         let (var, form) = (place.var, self.storage.form(place.var));
         let address = self.address(place).filter(|_| form != Form::Cell)?;
         if self.storage.program.variable(var).shape == Shape::Scalar {
-            *self.uses.entry(var).or_default() += 1.0;
+            self.use_of(Held::Variable(var));
         }
         let in_memory = || Location::Memory(address.operand(if form == Form::Word { 0 } else { 2 }));
         Some((
@@ -164,6 +165,15 @@ impl Emitter<'_, '_> {
                 .for_each(|it| it.bounds.clone_from(&bounds));
             return Some(register);
         }
+        for (value, &(var, stride)) in values.iter_mut().zip(key.iter().flatten()) {
+            if let Some(register) = self.use_of(Held::Offset(var, stride)) {
+                self.release(&value.0);
+                *value = (Location::Register(register), 1);
+            }
+        }
+        if let [(Location::Register(register), 1)] = values[..] {
+            return Some(register);
+        }
         let register = self.weighted_sum(values)?;
         if let Some(terms) = key {
             let number = self.new_number();
@@ -172,13 +182,16 @@ impl Emitter<'_, '_> {
         Some(register)
     }
 
+    /// Of a plain variable's integer.
+    pub fn location_in(&self, block: BlockId, var: Var) -> Location {
+        let in_memory = || Location::Memory(Operand::Symbolic(self.storage.address(var).plus(2)));
+        self.plan.registers.holder(block, Held::Variable(var)).map_or_else(in_memory, Location::Register)
+    }
+
     /// Works out again an offset that a slow way has passed by.
     pub fn restore_offset(&mut self, offset: &Offset) {
-        let location = |var: Var| match self.register_of(var) {
-            Some(register) => Location::Register(register),
-            None => Location::Memory(Operand::Symbolic(self.storage.address(var).plus(2))),
-        };
-        let terms: Vec<_> = offset.terms.iter().map(|&(var, stride)| (location(var), stride)).collect();
+        let terms: Vec<_> =
+            offset.terms.iter().map(|&(var, stride)| (self.location_in(self.block, var), stride)).collect();
         self.shift_and_add(&terms, offset.register);
     }
 
@@ -200,7 +213,7 @@ impl Emitter<'_, '_> {
 }
 
 /// A subscript as an expression, if any, plus a constant.
-fn split_constant(subscript: &Expr) -> (Option<&Expr>, i32) {
+pub fn split_constant(subscript: &Expr) -> (Option<&Expr>, i32) {
     let plus = |(base, constant), more: i16| (base, constant + i32::from(more));
     match (&subscript.kind, subscript.as_int()) {
         (_, Some(constant)) => (None, constant.into()),

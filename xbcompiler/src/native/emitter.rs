@@ -7,6 +7,7 @@ use tms9900::symbolic::{Instruction, Operand, Word};
 
 use super::code::{Code, Condition, LOCAL};
 use super::expectation::Expectation;
+use super::held::Held;
 use super::plan::{Mode, Plan};
 use super::scratch::{Offset, Register, Scratch};
 use super::slow_ways::Run;
@@ -63,8 +64,8 @@ pub struct Emitter<'a, 'g> {
     /// The blocks that a slow way leads to, and those that the runtime may enter.
     pub rejoined: HashSet<BlockId>,
     pub opened: HashSet<BlockId>,
-    /// How often native code has named each variable that could have a register.
-    pub uses: BTreeMap<Var, f64>,
+    /// The cycles that a register for each value would have saved.
+    pub uses: BTreeMap<Held, f64>,
     /// Constant texts, each with its label.
     pub texts: Vec<(String, Vec<u8>)>,
     site: Option<Site>,
@@ -127,7 +128,13 @@ impl<'a, 'g> Emitter<'a, 'g> {
     }
 
     pub fn register_of(&self, var: Var) -> Option<Register> {
-        self.plan.registers.held_in(self.block).find(|holding| holding.var == var).map(|holding| holding.register)
+        self.plan.registers.holder(self.block, Held::Variable(var))
+    }
+
+    /// Its register, if it has one here. Notes the use, which may win it one.
+    pub fn use_of(&mut self, held: Held) -> Option<Register> {
+        *self.uses.entry(held).or_default() += held.saving();
+        self.plan.registers.holder(self.block, held)
     }
 
     pub fn push(&mut self, item: Item) {
@@ -209,8 +216,7 @@ impl<'a, 'g> Emitter<'a, 'g> {
     pub fn site(&mut self, is_native: bool, skipped: Option<u16>) {
         let (program, number) = (self.storage.program, self.storage.program.code[self.at].line);
         let Inlined { line, callers, aliases } = program.origin(number);
-        let registers =
-            self.plan.registers.held_in(self.block).map(|holding| (holding.var, holding.register)).collect();
+        let registers = self.plan.registers.variables_in(self.block).collect();
         let listed = self.listed(number, line, &callers);
         let site = Site { line, listed, start: None, is_native, callers, aliases, registers, overlay: 0 };
         let start = skipped.filter(|_| self.starts_line(&site));

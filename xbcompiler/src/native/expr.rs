@@ -6,6 +6,7 @@ use tms9900::symbolic::Operand;
 use super::code::Condition;
 use super::emitter::{Emitter, register};
 use super::expectation::Expectation;
+use super::held::Held;
 use super::scratch::Register;
 use crate::builtins::ops;
 use crate::ir::fixed::Fixed;
@@ -147,7 +148,8 @@ impl Emitter<'_, '_> {
 
     /// The value as a general operand.
     pub fn general(&mut self, value: Location) -> Option<Location> {
-        if let Location::Constant(_) = value { self.own(value, None).map(Location::Register) } else { Some(value) }
+        let Location::Constant(constant) = value else { return Some(value) };
+        self.use_of(Held::Constant(constant)).or_else(|| self.own(value, None)).map(Location::Register)
     }
 
     pub fn store(&mut self, value: &Location, destination: &Location) -> Option<()> {

@@ -7,7 +7,9 @@ use tms9900::Waits;
 use super::code::Code;
 use super::emitter::{Emitter, State};
 use super::expectation::{Expectation, Expectations};
-use super::registers::{Demand, Registers};
+use super::held::Held;
+use super::registers::Registers;
+use super::scopes::Demand;
 use crate::builtins::{Op, ops};
 use crate::ir::{BlockId, Frequencies, Graph, InstrKind, Var};
 use crate::runtime::RUNTIME;
@@ -56,7 +58,7 @@ struct Trial {
     bytes: usize,
     cycles: f64,
     assumed: BTreeSet<Var>,
-    uses: BTreeMap<Var, f64>,
+    uses: BTreeMap<Held, f64>,
 }
 
 impl Plan {
@@ -89,7 +91,12 @@ pub fn plan(storage: &Storage, budget: usize) -> Plan {
             && !plan.expectations.is_shared(*var)
     };
     let uses = |block: BlockId| {
-        trial(block).uses.iter().map(|(&var, &count)| (var, count)).filter(|(var, _)| is_eligible(var)).collect()
+        trial(block)
+            .uses
+            .iter()
+            .map(|(&held, &saving)| (held, saving))
+            .filter(|(held, _)| held.var().as_ref().is_none_or(is_eligible))
+            .collect()
     };
     plan.registers = Registers::allocate(&Demand {
         program: storage.program,
@@ -188,8 +195,10 @@ fn choose(
         let added = native.bytes.saturating_sub(threaded.bytes).max(native.bytes / 3) + 2;
         let further = direct.bytes.saturating_sub(native.bytes) + 2;
         // A block that gains nothing itself still spares its neighbours their crossings.
-        let (first, second) = (runs * (threaded.cycles - native.cycles + CROSSING), runs * (native.cycles - direct.cycles));
-        let worth = (first / (added + CROSSING_BYTES) as f64).max((first + second) / (added + further + CROSSING_BYTES) as f64);
+        let (first, second) =
+            (runs * (threaded.cycles - native.cycles + CROSSING), runs * (native.cycles - direct.cycles));
+        let worth =
+            (first / (added + CROSSING_BYTES) as f64).max((first + second) / (added + further + CROSSING_BYTES) as f64);
         steps.push((worth, block, Mode::Native, added));
         steps.push((worth.min(second / further as f64), block, Mode::Direct, further));
     }

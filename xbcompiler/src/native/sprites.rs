@@ -9,7 +9,7 @@ use super::elements::Address;
 use super::emitter::{Emitter, register};
 use super::expr::Location;
 use crate::builtins::{ops, xb256};
-use crate::ir::{Argument, Binary, Relation};
+use crate::ir::{Argument, Relation};
 use crate::passes::copies::{OWN_MOTION, SPRITE_COPIES};
 
 /// The video address of sprite 0, which is none.
@@ -29,14 +29,10 @@ impl Emitter<'_, '_> {
     /// A sprite's number, less a constant that it is known to have been added to. The copies must not be overrun.
     fn sprite(&mut self, argument: &Argument) -> Option<(Location, i16)> {
         let Argument::Value(value) = argument else { return None };
-        let number = self.rounded(value)?;
-        if let Some((base, Some(constant @ -99..=99))) =
-            number.as_binary(Binary::Add).map(|(base, more)| (base, more.as_int()))
-            && number.range.within(1.0, 28.0)
-        {
-            return Some((self.operand(base)?, constant));
+        match value.range.within(1.0, 28.0) {
+            true => self.split_argument(argument, NUMBERS),
+            false => Some((self.bounded(argument, NUMBERS)?, 0)),
         }
-        Some((self.bounded(argument, NUMBERS)?, 0))
     }
 
     /// An argument that takes the slow way outside these bounds, or fails if they are the routine's own.
@@ -70,19 +66,9 @@ impl Emitter<'_, '_> {
     }
 
     pub fn pattern(&mut self, arguments: &[Argument]) -> Option<()> {
-        let ((number, more), Argument::Value(character)) = (self.sprite(&arguments[0])?, &arguments[1]) else {
-            return None;
-        };
-        let (low, high) = ops::SPRITE_PATTERN.params[1].kind.bounds()?;
-        let character = self.rounded(character)?;
-        let is_proved = character.range.within(low.into(), high.into());
-        let (character, bias) = match character.as_binary(Binary::Add).filter(|_| is_proved) {
-            Some((base, constant) | (constant, base)) if constant.as_int().is_some() => {
-                (self.operand(base)?, constant.as_int()?.wrapping_add(BIAS))
-            }
-            _ => (self.argument(&character, (low.into(), high.into()))?, BIAS),
-        };
-        self.write_video(vec![(number, 4)], SPRITES + 4 * more + 2, vec![(character, bias)])
+        let ((number, more), (low, high)) = (self.sprite(&arguments[0])?, ops::SPRITE_PATTERN.params[1].kind.bounds()?);
+        let (character, added) = self.split_argument(&arguments[1], (low.into(), high.into()))?;
+        self.write_video(vec![(number, 4)], SPRITES + 4 * more + 2, vec![(character, BIAS + added)])
     }
 
     pub fn locate(&mut self, arguments: &[Argument]) -> Option<()> {

@@ -7,6 +7,7 @@ use super::code::{Code, Condition};
 use super::emitter::{Doubts, Emitter};
 use super::expectation::Expectation;
 use super::expr::Location;
+use super::plan::Mode;
 use super::scratch::Register;
 use crate::builtins::ops;
 use crate::ir::fixed::{self, Fixed};
@@ -50,7 +51,8 @@ impl Emitter<'_, '_> {
         }
         if slow_way.is_some() || !assumed.is_empty() {
             // A routine may store a fraction, and what follows must then see its guard.
-            let ends_run = (!is_done || matches!(kind, InstrKind::Call(..))) && !kind.written().is_empty();
+            let ends_run = (!is_done || matches!(kind, InstrKind::Call(..))) && !kind.written().is_empty()
+                || !self.stale_offsets(kind).is_empty();
             self.add_slow_way(start, slow_way, assumed, offsets, ends_run);
         }
     }
@@ -124,7 +126,9 @@ impl Emitter<'_, '_> {
     /// Stores an integer in a variable or an element.
     pub fn store_in(&mut self, place: &Place, value: &Location) -> Option<()> {
         let (destination, tag) = self.element(place)?;
-        let has_slow_way = self.doubts.may_not_fit || !self.doubts.assumed.is_empty();
+        let is_hot =
+            self.mode(self.block) == Mode::Direct && self.storage.program.variable(place.var).shape == Shape::Scalar;
+        let has_slow_way = is_hot || self.doubts.may_not_fit || !self.doubts.assumed.is_empty();
         match tag {
             Some(_) if has_slow_way && self.expectation(place.var) == Expectation::Always => {
                 _ = self.doubts.assumed.insert(place.var)

@@ -95,6 +95,15 @@ fn aliases(
     else {
         return Vec::new();
     };
+    // A GOSUB of the SUB's own has no moves.
+    if program
+        .subs
+        .iter()
+        .rfind(|it| it.first_line <= program.source_line(&code[call]))
+        .is_some_and(|it| it.entry == sub.entry)
+    {
+        return Vec::new();
+    }
     let assignment = |at: usize| match &code[at].kind {
         InstrKind::Assign(place, value) if code[at].line == code[call].line => Some((at, place, value)),
         _ => None,

@@ -57,7 +57,8 @@ fn follow_jumps(program: &mut Program) {
             _ => next = None,
         }
     }
-    for label in program.code.iter_mut().flat_map(|instr| instr.kind.labels_mut()) {
+    let entries = program.subs.iter_mut().map(|sub| &mut sub.entry);
+    for label in program.code.iter_mut().flat_map(|instr| instr.kind.labels_mut()).chain(entries) {
         *label = (0..LONGEST_CHAIN).fold(*label, |label, _| same[label.0]);
     }
 }
