@@ -110,6 +110,11 @@ impl<'a> Unit<'a> {
             .filter_map(|line| Some(line.operands.split_once('\'')?.1.rsplit_once('\'')?.0.replace("''", "'")))
     }
 
+    /// The symbols that it may use, its own included.
+    pub fn symbols(&self) -> impl Iterator<Item = &'a str> {
+        self.references().iter().map(|&(_, symbol)| symbol)
+    }
+
     /// The symbols that it uses, its own included, each with the condition of its line.
     fn references(&self) -> &[(Condition<'a>, &'a str)] {
         let is_register = |name: &str| name.strip_prefix('R').is_some_and(|number| number.parse::<u8>().is_ok());

@@ -62,6 +62,7 @@ impl Emitter<'_, '_> {
     /// Places the block's labels, the instructions before `first` being those of the intermediate form.
     fn entries(&mut self, first: usize) {
         let (id, start) = (self.block, self.graph.blocks[self.block].code.start);
+        let has_code = first < self.graph.blocks[id].code.end;
         if !self.is_native(id) {
             self.enter_thread();
         } else if self.has_thread_entry(id) {
@@ -69,9 +70,9 @@ impl Emitter<'_, '_> {
                 self.jump(Condition::Always, native_label(id));
             }
             self.state = State::Threaded;
-            self.site(true, Some(2));
+            self.site(true, has_code.then_some(2));
         } else if first > start || self.rejoined.contains(&id) {
-            self.site(true, Some(if self.state == State::Threaded { 2 } else { 0 }));
+            self.site(true, has_code.then_some(if self.state == State::Threaded { 2 } else { 0 }));
         } else {
             return;
         }

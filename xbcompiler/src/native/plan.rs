@@ -30,8 +30,8 @@ const IN_EXPANSION: Waits = Waits { code: 4, workspace: 0, source: 4, destinatio
 const OPERATION: f64 = 78.0;
 const FETCH: f64 = 45.0;
 const JUMP: f64 = 14.0;
-const INSTRUCTION: f64 = 20.0;
-const LONGEST_PATH: usize = 20;
+const INSTRUCTION: f64 = 28.0;
+const LONGEST_PATH: usize = 40;
 const CONVERSION: f64 = 2500.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -175,10 +175,13 @@ impl Emitter<'_, '_> {
     }
 }
 
-/// A guess from its length.
+/// A guess from its length, with that of the routines that it names.
 fn routine_cycles(op: &Op) -> f64 {
     let is_conversion = [ops::UNSCALE, ops::UNSCALE_WIDE, ops::RESCALE, ops::RESCALE_WIDE].contains(&op);
-    let lines = RUNTIME.unit(op.routine).map_or(0, |unit| unit.line_count());
+    let named = RUNTIME.unit(op.routine).into_iter().flat_map(|unit| unit.symbols()).chain([op.routine]);
+    let units: HashMap<&str, usize> =
+        named.filter_map(|name| RUNTIME.unit(name)).map(|unit| (unit.name, unit.line_count())).collect();
+    let lines: usize = units.iter().filter(|(name, _)| !["SP", "WS"].contains(name)).map(|(_, lines)| lines).sum();
     if is_conversion { CONVERSION } else { INSTRUCTION * lines.min(LONGEST_PATH) as f64 }
 }
 
