@@ -86,7 +86,7 @@ fn native_code_shows_what_plain_code_does() {
 #[test]
 fn shipped_code_shows_only_states_that_plain_code_has() {
     let fractions = "100 !XB99 --pace off\n110 FOR I=1 TO 60\n120 V=V+.25\n130 Y=Y+V :: IF Y>90 THEN V=-V\n\
-        140 S=S+I*1000\n150 CALL BUMP(N)\n160 NEXT I\n170 PRINT Y;S;N\n200 SUB BUMP(K)\n210 K=K+2\n220 K=K-1\n230 SUBEND\n";
+        140 S=S+I*1000\n150 CALL BUMP(N)\n160 NEXT I\n170 PRINT Y;S;N :: END\n200 SUB BUMP(K)\n210 K=K+2\n220 K=K-1\n230 SUBEND\n";
     for (source, is_scaled) in [(LOOPS, false), (fractions, true)] {
         let folder = Folder::with(source);
         let (plain, _) = trace(&mut start(&folder.path("game.bas"), Optimisation::None), 1000);
