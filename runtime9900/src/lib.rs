@@ -3,6 +3,7 @@
 /// The text of every file of RUNTIME1 to RUNTIME7.
 pub const SOURCES: &[&str] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
 
+pub mod functions;
 mod number;
 
 pub use number::{Outcome, Overflow, Real};

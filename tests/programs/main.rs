@@ -4,6 +4,7 @@ mod chain;
 mod conformance;
 mod decimals;
 mod diagnostics;
+mod fractions;
 mod harness;
 mod interpreter_state;
 mod language;

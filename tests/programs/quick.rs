@@ -168,7 +168,7 @@ fn fractions_round_and_compare_alike() {
 110 H=(H*3+(X AND 255)+(INT(X)AND 255)-(X<N)-2*(X=N)-4*(X>H/7))AND 4095 :: CALL HCHAR(1,1,ABS(X))
 120 CALL GCHAR(1,1,G):: S=S+G+SIN(X)*COS(X)+COS(0*X):: NEXT T :: PRINT H;S;\"DONE\"
 130 GOTO 130";
-    assert_alike(source, "QUARTER_TURNS");
+    assert_alike(source, "LAST_ANGLE");
 }
 
 #[test]

@@ -10,7 +10,8 @@ use crate::ir::Program;
 use crate::linked::LinkedCode;
 use crate::pacing::{self, Extent, Pace};
 use crate::passes::{
-    batches, copies, decimals, halves, inline, kept_cells, loops, quick, settle, shortcuts, simplify, steps, subs, tidy,
+    batches, copies, decimals, floors, inline, kept_cells, long, loops, places, products, quick, settle, shortcuts,
+    simplify, steps, subs, tables, tidy,
 };
 use crate::ranges;
 use crate::syntax::ast::{Dialect, LineNumber};
@@ -111,13 +112,18 @@ fn optimise_and_build(mut program: Program, source: &Source, options: &Options) 
     };
     // A debugger shows the screen as it is at each line.
     if wants_native && !options.is_for_debugging {
-        let mut batched = program.clone();
+        let (mut batched, mut ranges) = (program.clone(), ranges.clone());
         batches::run(&mut batched);
         kept_cells::run(&mut batched);
         copies::run(&mut batched);
         shortcuts::run(&mut batched);
-        halves::run(&mut batched);
+        tables::run(&mut batched, &mut ranges);
         decimals::run(&mut batched, &ranges);
+        places::run(&mut batched);
+        let long = long::Long::of(&batched);
+        long.mark_sums(&batched, &mut ranges);
+        floors::run(&mut batched, &long);
+        products::run(&mut batched, &long);
         tidy::run(&mut batched);
         // Their copies of the screen take memory, which the program may need itself.
         if let Ok(compiled) =

@@ -8,6 +8,9 @@ use tms9900::link::Library;
 use crate::ir::{Datum, XbError};
 use crate::syntax::ast::Dialect;
 
+/// The flag that links the quick variants.
+pub const QUICK: &str = "QUICK";
+
 pub static RUNTIME: LazyLock<Library<'static>> = LazyLock::new(|| Library::new(runtime9900::SOURCES.iter().copied()));
 
 /// The interpreter's words for one of the runtime's errors.

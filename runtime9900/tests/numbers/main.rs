@@ -6,5 +6,6 @@ mod fused;
 mod machine;
 mod numbers;
 mod random;
+mod scaled;
 mod text;
 mod whole;

@@ -123,6 +123,7 @@ fn a_field_holds_its_value_to_the_last_place() {
         if filled.starts_with('*') {
             return assert!(!scientific && truth.abs() > 0.94 * 10_f64.powi(before as i32 - 1));
         }
+        assert_eq!(filled, using(&mut Machine::new(), &field, slot));
         let (digits, exponent) = filled.split_once('E').unwrap_or((&filled, "0"));
         let shown: f64 = format!("{}0E{exponent}", digits.trim()).parse().unwrap();
         let unit = 10_f64.powi(exponent.parse::<i32>().unwrap() - after as i32);

@@ -1,12 +1,12 @@
 //! BASIC expressions, worked out on the host so that the program is not disturbed.
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use runtime9900::functions::{self, Fault};
 use runtime9900::{Outcome, Real};
 use xbcompiler::diagnostic::Report;
 use xbcompiler::forms;
 use xbcompiler::syntax::ast::{BinaryOp, Expr, ExprKind, Function, LineNumber, StatementKind, UnaryOp, Variable};
 
-use super::functions;
 use super::view::{Place, Value, View};
 
 const LONGEST_STRING: usize = 255;
@@ -143,7 +143,7 @@ impl Scope<'_> {
     }
 
     fn function(&self, function: Function, arguments: &[Expr]) -> Result<Real> {
-        let real = |routine, x| functions::call(routine, &[self.number(x)?]);
+        let real = |routine, x| call(routine, &[self.number(x)?]);
         Ok(match (function, arguments) {
             (Function::Pi, []) => Real::PI,
             (Function::Abs, [x]) => self.number(x)?.abs(),
@@ -196,6 +196,14 @@ fn arithmetic(op: BinaryOp, a: Real, b: Real) -> Result<Real> {
         BinaryOp::And => Ok((whole(a)? & whole(b)?).into()),
         BinaryOp::Or => Ok((whole(a)? | whole(b)?).into()),
         BinaryOp::Xor => Ok((whole(a)? ^ whole(b)?).into()),
-        _ => functions::call("FPOW", &[a, b]),
+        _ => call("FPOW", &[a, b]),
+    }
+}
+
+fn call(routine: &str, operands: &[Real]) -> Result<Real> {
+    match functions::call(routine, operands) {
+        Ok(value) => Ok(value),
+        Err(Fault::BadArgument) => bail!("BAD ARGUMENT"),
+        Err(Fault::Overflow) => bail!("NUMERIC OVERFLOW"),
     }
 }

@@ -4,7 +4,6 @@ mod commands;
 mod edit;
 mod engine;
 mod evaluate;
-mod functions;
 mod hardware;
 mod history;
 mod lookout;

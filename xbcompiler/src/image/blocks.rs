@@ -92,7 +92,7 @@ pub fn variables(storage: &Storage, temporaries: Temporaries, named: &HashSet<&s
     let (mut blocks, mut scalars) = (Vec::new(), Vec::new());
     for (var, symbol) in (0..storage.first_register.0).map(|var| (Var(var), storage.symbol(Var(var)))) {
         match storage.program.variable(var).shape {
-            _ if !named.contains(&*symbol) => {}
+            _ if !named.contains(&*symbol) || storage.program.tables.contains_key(&var) => {}
             Shape::Array { .. } => {
                 let name = format!("the array {}", storage.program.name_of(var));
                 blocks.push(Block::of(&name, vec![Statement::Reserve(symbol, storage.size(var))]));

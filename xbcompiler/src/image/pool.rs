@@ -22,7 +22,7 @@ pub struct Pool {
 /// The program with arrays of at least `bytes` in its pool, or as many as can go there. `None` if none can.
 pub fn pooled(storage: &Storage, bytes: usize) -> Option<(Program, Pool)> {
     let mut program = storage.program.clone();
-    let (mut named, mut barred) = (HashSet::new(), HashSet::new());
+    let (mut named, mut barred) = (HashSet::new(), HashSet::from_iter(program.tables.keys().copied()));
     for instr in &program.code {
         match &instr.kind {
             InstrKind::Bind(_, place) => drop(barred.insert(place.var)),

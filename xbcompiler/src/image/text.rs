@@ -119,6 +119,11 @@ impl<'a> Builder<'a> {
         self.flags.extend((!has_squares(program)).then_some("NO_SQUARES"));
         let data = if uses(program, ops::READ_NUMBER) || keeps_text { &data[..] } else { &[] };
         let mut thread_size = thread.iter().map(Item::size).sum::<usize>();
+        for (&array, words) in &program.tables {
+            self.label(self.storage.symbol(array));
+            self.words(words.iter().map(|&word| Word::number(word.into())));
+            thread_size += 2 * words.len();
+        }
         let far_data = match &pages {
             Some(pages) => {
                 self.flags.extend(["FAR_DATA", "PAGED_DATA"]);

@@ -36,9 +36,8 @@ impl Scale {
 
     /// The value of a variable that has this scale.
     pub fn read(self, load: Expr) -> Expr {
-        let reciprocal = (Real::from(1) / real(self.denominator)).unwrap_or_else(|overflow| overflow.0);
         let (op, range) = (if self.is_wide { ops::UNSCALE_WIDE } else { ops::UNSCALE }, load.range);
-        Expr { range, ..Expr::call(op, [Expr { range: Range::ANY, ..load }, ExprKind::Number(reciprocal).into()]) }
+        Expr { range, ..Expr::call(op, [Expr { range: Range::ANY, ..load }, integer(self.denominator)]) }
     }
 
     /// What the words after a slot's first stand for.
@@ -78,7 +77,7 @@ impl Fixed {
                 None => whole(expr.clone()).filter(|_| expr.range.is_small()),
             },
             ExprKind::Call(op, arguments) if [ops::UNSCALE, ops::UNSCALE_WIDE].contains(op) => {
-                let (_, denominator) = ratio(arguments[1].as_number()?)?;
+                let denominator = arguments[1].as_long()?;
                 // Its first word has yet to be checked, which a whole range would excuse.
                 let range = Range { is_whole: false, ..times(expr.range, denominator) };
                 let load = Expr { range, ..arguments[0].clone() };

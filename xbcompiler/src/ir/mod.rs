@@ -65,6 +65,8 @@ pub struct Program {
     pub scales: BTreeMap<Var, fixed::Scale>,
     /// The strings that may be pointed at each other's text.
     pub shared_strings: BTreeSet<Var>,
+    /// The words of the arrays that the compiler has filled, which nothing changes.
+    pub tables: BTreeMap<Var, Vec<u16>>,
     /// These three are as in [`crate::Options`].
     pub optimisation: crate::Optimisation,
     pub line_runs: BTreeMap<LineNumber, u64>,

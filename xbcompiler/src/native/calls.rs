@@ -165,7 +165,7 @@ impl Emitter<'_, '_> {
                     place.subscripts.iter_mut().for_each(|subscript| self.precompute(subscript, true));
                 }
             }
-            ExprKind::Call(op, arguments) if [ops::UNSCALE, ops::UNSCALE_WIDE].contains(op) => {
+            ExprKind::Call(op, arguments) if [ops::UNSCALE, ops::UNSCALE_WIDE, ops::SCALED_SHARE].contains(op) => {
                 if let ExprKind::Load(place) = &mut arguments[0].kind {
                     self.point_at(place);
                 }

@@ -12,7 +12,7 @@ use super::scratch::Register;
 use super::strings::FROM_ONE;
 use crate::builtins::ops;
 use crate::ir::{Expr, ExprKind, Place, Relation};
-use crate::passes::quick::QUICK;
+use crate::runtime::QUICK;
 
 const TEXT: Register = 2;
 const LENGTH: Register = 3;

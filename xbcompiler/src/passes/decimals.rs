@@ -82,6 +82,7 @@ impl<'a> Inference<'a> {
             !variable.is_string
                 && matches!(variable.shape, Shape::Scalar | Shape::Array { .. })
                 && !ranges.of(var).is_small()
+                && !program.tables.contains_key(&var)
         };
         let mut scales: BTreeMap<Var, Scale> =
             (0..program.variables.len()).map(Var).filter(is_candidate).map(|var| (var, Scale::WHOLE)).collect();

@@ -2,11 +2,15 @@
 
 pub mod batches;
 pub mod copies;
+mod counters;
 pub mod decimals;
-pub mod halves;
+pub mod floors;
 pub mod inline;
 pub mod kept_cells;
+pub mod long;
 pub mod loops;
+pub mod places;
+pub mod products;
 pub mod quick;
 pub mod settle;
 pub mod shortcuts;
@@ -14,5 +18,6 @@ pub mod simplify;
 pub mod steps;
 pub mod strings;
 pub mod subs;
+pub mod tables;
 pub mod text_loops;
 pub mod tidy;

@@ -4,8 +4,8 @@ use super::{strings, text_loops};
 use crate::image::{Compiled, MemoryUse};
 use crate::ir::Program;
 use crate::ranges::Ranges;
+use crate::runtime::QUICK;
 
-pub const QUICK: &str = "QUICK";
 /// The bytes of thread, runtime and variables that leave native code and the strings all that they can use.
 const ROOMY: usize = 19_500;
 /// A program of more instructions is not tried, to save building it twice.

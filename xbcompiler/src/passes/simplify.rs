@@ -134,7 +134,7 @@ fn simpler(program: &Program, node: &Expr) -> Option<ExprKind> {
     }
 }
 
-fn fold(op: Binary, a: Real, b: Real) -> Option<Real> {
+pub fn fold(op: Binary, a: Real, b: Real) -> Option<Real> {
     match op {
         Binary::Add => a + b,
         Binary::Subtract => a - b,

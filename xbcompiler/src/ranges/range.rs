@@ -22,6 +22,7 @@ pub struct Range {
 
 impl Range {
     pub const ANY: Range = Range { low: f64::NEG_INFINITY, high: f64::INFINITY, is_whole: false, is_fractional: false };
+    pub const FRACTION: Range = Range { is_fractional: true, ..Range::ANY };
     pub const SMALL: Range = Range::whole(-32768.0, 32767.0);
     pub const ZERO: Range = Range::whole(0.0, 0.0);
 

@@ -17,7 +17,7 @@ pub use stubs::{Stub, Stubs};
 
 use crate::builtins::{Effects, Kind, Op, ops};
 use crate::ir::{Argument, Binary, Expr, ExprKind, InstrKind, Place, Relation, Shape, Var};
-use crate::passes::quick::QUICK;
+use crate::runtime::QUICK;
 use crate::storage::{Form, Storage};
 
 /// How many word, slot and string temporaries there are.
