@@ -10,6 +10,7 @@ mod interpreter_state;
 mod language;
 mod large;
 mod mutations;
+mod night_owl;
 mod oracle;
 mod pacing;
 mod packages;
