@@ -209,11 +209,13 @@ impl Board {
     fn notice_other_chips(&mut self, register: u8) {
         let what = match (register, self.chips.vdp.registers()[usize::from(register & 7)]) {
             (F18A_LOCK, 0x1C) => "looks for an F18A",
-            (0, mode) if mode & 0xFC != 0 && mode & 0xF1 == 0 => "sets a screen mode of the V9938 or the F18A",
+            // With >04 alone it asks for 80 columns.
+            (0, 0x06 | 0x08 | 0x0A | 0x0C | 0x0E) => "sets a screen mode of the V9938 or the F18A",
             _ => return,
         };
-        self.devices
-            .report(format!("the program {what}. Only the TMS9918A is emulated, so it can't run if it needs that"));
+        self.devices.report(format!(
+            "the program {what}. Only the TMS9918A and 80 columns are emulated, so it can't run if it needs that"
+        ));
     }
 
     #[inline(never)]

@@ -3,14 +3,15 @@
 use anyhow::{Result, ensure};
 use emu::{HEIGHT, PALETTE, Picture, WIDTH};
 
-/// Red, green and blue for each dot.
+/// Red, green and blue for each dot. With 80 columns there are twice as many each way, which keeps the shape.
 pub fn rgb(picture: &Picture) -> Vec<u8> {
-    picture.rows.as_flattened().iter().flat_map(|&colour| PALETTE[usize::from(colour)]).collect()
+    let rows = (0..HEIGHT).flat_map(|y| picture.row(y).repeat(picture.width() / WIDTH));
+    rows.flat_map(|colour| PALETTE[usize::from(colour)]).collect()
 }
 
 pub fn png(picture: &Picture) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, WIDTH as u32, HEIGHT as u32);
+    let mut encoder = png::Encoder::new(&mut bytes, picture.width() as u32, (HEIGHT * picture.width() / WIDTH) as u32);
     encoder.set_color(png::ColorType::Rgb);
     let mut writer = encoder.write_header()?;
     writer.write_image_data(&rgb(picture))?;

@@ -1,6 +1,6 @@
 //! One line of the pattern plane, in each mode (facts 31 and 32). Eight dots are made at once, as a `u64`.
 
-use super::{BITMAP, MULTICOLOUR, PICTURE_ON, TEXT, Vdp, WIDTH};
+use super::{BITMAP, MULTICOLOUR, PICTURE_ON, Picture, TEXT, Vdp, WIDTH};
 
 const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
 const TEXT_MARGIN: usize = 6;
@@ -90,6 +90,31 @@ impl Vdp {
         for (dots, &name) in row.as_chunks_mut().0.iter_mut().zip(names) {
             let (pattern, colours) = look_up(name.into());
             *dots = inks[usize::from(colours)].paint(pattern);
+        }
+    }
+
+    /// Draws a line of 80 columns over the plain one. A frame that has such a line has halves for all.
+    #[inline(always)]
+    pub(super) fn draw_halves(&self, y: usize, picture: &mut Picture) {
+        if self.has_80_columns() && self.registers[1] & PICTURE_ON != 0 {
+            self.draw_80_columns(y, picture);
+        } else if let Some(halves) = &mut picture.right_halves {
+            halves[y] = picture.rows[y];
+            picture.right_halves.take_if(|_| y == 0);
+        }
+    }
+
+    #[inline(never)]
+    fn draw_80_columns(&self, y: usize, picture: &mut Picture) {
+        let halves = picture.right_halves.get_or_insert_with(|| picture.rows.clone());
+        let inks = INKS[usize::from(self.backdrop())][usize::from(self.registers[7])];
+        let patterns = usize::from(self.registers[4] & 7) << 11;
+        halves[y].fill(self.backdrop());
+        for (column, &name) in self.name_rows().nth(y / 8).into_iter().flatten().enumerate() {
+            let dots = inks.paint(self.byte(patterns + usize::from(name) * 8 + y % 8));
+            for (x, &[left, right]) in (TEXT_MARGIN + 3 * column..).zip(&dots.as_chunks().0[..3]) {
+                (picture.rows[y][x], halves[y][x]) = (left, right);
+            }
         }
     }
 

@@ -6,6 +6,8 @@ mod background;
 mod sprite_lines;
 mod sprites;
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 use tms9900::Cycles;
 
@@ -35,6 +37,8 @@ const FIFTH_SPRITE: u8 = 0x40;
 const COINCIDENCE: u8 = 0x20;
 // Register 0.
 const BITMAP: u8 = 0x02;
+/// With `TEXT`, as on the V9938 and the F18A. The TMS9918A ignores it.
+const EIGHTY_COLUMNS: u8 = 0x04;
 // Register 1.
 const LARGE_CHIPS: u8 = 0x80;
 const PICTURE_ON: u8 = 0x40;
@@ -50,11 +54,28 @@ pub struct Picture {
     pub rows: Box<[[u8; WIDTH]; HEIGHT]>,
     /// The colour to the left and right of each row.
     pub border: [u8; HEIGHT],
+    /// With 80 columns of text, the right half of each dot. `rows` has the left.
+    pub right_halves: Option<Box<[[u8; WIDTH]; HEIGHT]>>,
+}
+
+impl Picture {
+    /// 256, or twice that with 80 columns.
+    pub fn width(&self) -> usize {
+        if self.right_halves.is_some() { 2 * WIDTH } else { WIDTH }
+    }
+
+    /// A row at that width.
+    pub fn row(&self, y: usize) -> Cow<'_, [u8]> {
+        match &self.right_halves {
+            Some(halves) => self.rows[y].iter().zip(halves[y]).flat_map(|(&left, right)| [left, right]).collect(),
+            None => Cow::Borrowed(&self.rows[y]),
+        }
+    }
 }
 
 impl Default for Picture {
     fn default() -> Picture {
-        Picture { rows: Box::new([[0; WIDTH]; HEIGHT]), border: [0; HEIGHT] }
+        Picture { rows: Box::new([[0; WIDTH]; HEIGHT]), border: [0; HEIGHT], right_halves: None }
     }
 }
 
@@ -132,10 +153,19 @@ impl Vdp {
         (CYCLES_PER_SECOND * CRYSTAL_HZ) as f64 / (LINE * u64::from(self.lines())) as f64
     }
 
-    /// The screen's character codes, a row at a time: 32 wide, or 40 in text mode.
+    /// The screen's character codes, a row at a time: 32 wide, or 40 or 80 in text mode.
     pub fn name_rows(&self) -> impl Iterator<Item = &[u8]> {
-        let width = if self.registers[1] & TEXT != 0 { 40 } else { 32 };
-        self.vram[self.name_table()..].chunks(width).take(24)
+        let (table, width) = match self.registers[1] & TEXT != 0 {
+            true if self.has_80_columns() => (self.name_table() & 0x3000, 80),
+            true => (self.name_table(), 40),
+            false => (self.name_table(), 32),
+        };
+        self.vram[table..].chunks(width).take(24)
+    }
+
+    fn has_80_columns(&self) -> bool {
+        self.registers[0] & (EIGHTY_COLUMNS | BITMAP) == EIGHTY_COLUMNS
+            && self.registers[1] & (TEXT | MULTICOLOUR) == TEXT
     }
 
     fn name_table(&self) -> usize {
@@ -179,6 +209,9 @@ impl Vdp {
                     self.draw_background(y, row);
                 }
                 self.scan_sprites(y, row);
+                if let Some(picture) = picture.as_deref_mut() {
+                    self.draw_halves(y, picture);
+                }
             } else if y == HEIGHT {
                 self.status |= FRAME;
                 self.frames += 1;

@@ -50,8 +50,9 @@ impl Display {
 
 pub fn present(canvas: &mut WindowCanvas, view: &View) -> Result<()> {
     let textures = canvas.texture_creator();
-    let mut texture = textures.create_texture_static(PixelFormatEnum::RGBA32, VIEW_WIDTH as u32, VIEW_HEIGHT as u32)?;
-    texture.update(None, view.bytes(), 4 * VIEW_WIDTH)?;
+    let mut texture =
+        textures.create_texture_static(PixelFormatEnum::RGBA32, view.width() as u32, VIEW_HEIGHT as u32)?;
+    texture.update(None, view.bytes(), 4 * view.width())?;
     canvas.clear();
     canvas.copy(&texture, None, None).map_err(Error::msg)?;
     canvas.present();

@@ -96,7 +96,10 @@ export class Television {
 
   private draw(): void {
     const bytes = new Uint8ClampedArray(this.panel.picture().buffer as ArrayBuffer);
-    this.dots.getContext("2d")?.putImageData(new ImageData(bytes, this.format.width), 0, 0);
+    // 80 columns of text have twice the dots in a row.
+    const width = bytes.length / 4 / this.format.height;
+    if (this.dots.width !== width) this.dots.width = width;
+    this.dots.getContext("2d")?.putImageData(new ImageData(bytes, width), 0, 0);
     const context = this.canvas.getContext("2d", { alpha: false }) as CanvasRenderingContext2D;
     context.imageSmoothingEnabled = false;
     context.drawImage(this.dots, 0, 0, this.canvas.width, this.canvas.height);
