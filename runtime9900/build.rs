@@ -1,20 +1,29 @@
-//! Embeds every `runtimeN/*.a99`, so that a new file needs no registering.
+//! Embeds every `.a99` under `runtimeN/` and `packages/`, so that a new file needs no registering.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
+fn sources(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
     paths.sort();
-    Ok(paths)
+    let mut found = Vec::new();
+    for path in paths {
+        if path.is_dir() {
+            found.extend(sources(&path)?);
+        } else if path.extension().is_some_and(|end| end == "a99") {
+            found.push(path);
+        }
+    }
+    Ok(found)
 }
 
 fn main() -> io::Result<()> {
     let root = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").expect("cargo sets it"));
     println!("cargo::rerun-if-changed=.");
     let mut list = String::new();
-    for folder in (1..=7).map(|number| root.join(format!("runtime{number}"))).filter(|folder| folder.is_dir()) {
-        for file in entries(&folder)?.iter().filter(|file| file.extension().is_some_and(|end| end == "a99")) {
+    // A variant must come after the unit that it hides.
+    for folder in (1..=7).map(|number| format!("runtime{number}")).chain(["packages".into()]) {
+        for file in sources(&root.join(folder))? {
             list += &format!("include_str!({file:?}),");
         }
     }

@@ -1,12 +1,14 @@
 //! The cases in `tests/conformance`, whose results were recorded from TI's interpreter under MAME.
 //!
-//! A case is a program beside its results: `.screen`, `.png`, `.sound` or `.error`, with any keys in `.steps`.
+//! A case is a program beside its results: `.screen`, `.png`, `.sound` or `.error`, with any keys in `.steps`
+//! and any code to link in `.a99`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use xb99::run::{Machine, Session, Step, rgb};
 use xb99::verify::sound;
+use xbcompiler::linked::LinkedCode;
 use xbcompiler::{Compiled, Options};
 
 use crate::harness::{LEVELS, at_level, compile, start};
@@ -44,7 +46,11 @@ pub fn check_prepared(
 ) -> Result<Session, String> {
     let disk = tempfile::tempdir().unwrap();
     let machine = Machine { disks: vec![disk.path().into()], ..machine.clone() };
-    let compiled = compile(&fs::read(case).unwrap(), options);
+    let mut options = options.clone();
+    if let Some(code) = recorded(case, "a99") {
+        options.linked.add(&LinkedCode::records_of(code.as_bytes()), &|_| unreachable!()).unwrap();
+    }
+    let compiled = compile(&fs::read(case).unwrap(), &options);
     let mut session = start(&compiled, &machine);
     prepare(&mut session, &compiled);
     let steps = recorded(case, "steps").unwrap_or("done".into());
@@ -130,4 +136,9 @@ fn xb256() {
 #[test]
 fn the_missing_link() {
     check_all("tml");
+}
+
+#[test]
+fn other_packages() {
+    check_all("packages");
 }

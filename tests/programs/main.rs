@@ -12,6 +12,7 @@ mod large;
 mod mutations;
 mod night_owl;
 mod oracle;
+mod other_packages;
 mod pacing;
 mod packages;
 mod quick;

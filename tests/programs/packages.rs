@@ -5,7 +5,7 @@ use std::path::Path;
 
 use disks::{Disk, Folder};
 use xb99::run::{Ending, Machine, Session, Step, rgb};
-use xbcompiler::builtins::{CALLS, Kind, Package, Param};
+use xbcompiler::builtins::{CALLS, GEM_CALLS, Kind, Package, Param};
 use xbcompiler::diagnostic::Report;
 use xbcompiler::{Colours, Optimisation, Options, forms};
 
@@ -47,7 +47,7 @@ fn the_reference_page_is_current() {
 #[test]
 fn every_form_of_every_call_assembles() {
     let links = Package::ALL.iter().flat_map(|package| package.links().iter().map(move |link| (Some(*package), link)));
-    for (package, builtin) in links.chain(CALLS.iter().map(|call| (None, call))) {
+    for (package, builtin) in links.chain(CALLS.iter().chain(GEM_CALLS).map(|call| (None, call))) {
         for form in builtin.forms {
             let argument = |param: &Param| match param.kind {
                 Kind::Fixed(_) => None,
@@ -58,9 +58,14 @@ fn every_form_of_every_call_assembles() {
             let name = package.map(|_| format!("\"{}\"", builtin.name));
             let list = name.as_deref().into_iter().chain(form.params.iter().filter_map(argument)).collect::<Vec<_>>();
             let list = if list.is_empty() { String::new() } else { format!("({})", list.join(",")) };
-            let source = format!("10 INPUT N,A$ :: CALL {}{list}", package.map_or(builtin.name, |_| "LINK"));
-            let tml = (package == Some(Package::Tml)).then_some(Colours::Sixteen);
-            let compiled = compile(source.as_bytes(), &Options { tml, ..at_level(Optimisation::Size) });
+            let loader = package.map(Package::loader).filter(|it| !it.is_empty()).map(|it| format!("5 CALL {it}\n"));
+            let call = package.map_or(builtin.name, |_| "LINK");
+            let source = format!("{}10 INPUT N,A$ :: CALL {call}{list}", loader.unwrap_or_default());
+            let mut options = at_level(Optimisation::Size);
+            if builtin.name == "PLAYHM" {
+                options.linked.add(&[" DEF A".into(), "A BYTE 1,>9F,0".into()], &|_| unreachable!()).unwrap();
+            }
+            let compiled = compile(source.as_bytes(), &options);
             assert!(compiled.listing().contains(form.routine), "{source}");
         }
     }
@@ -76,6 +81,11 @@ fn wrong_links_are_told_with_the_right_form_or_name() {
         (r#"CALL LINK("PD",1)"#, "Warning: this argument is ignored"),
         (r#"CALL LINK(A$)"#, "Error: this name is worked out as the program runs"),
         (r#"CALL LINK("circle",9,9,5)"#, ""),
+        (r#"CALL LINK("T40"):: CALL LINK("T80")"#, "Error: T80 is T80XB's, but T40 is T40XB's"),
+        (r#"CALL LINK("WRAP")"#, "Warning: WRAP is T40XB's, whose screen the program never shows"),
+        (r#"CALL LINK("MODE40")"#, "Warning: there is no routine MODE40: it is XXB's, which is not built in"),
+        (r#"CALL LINK("PLAYHM","TUNE")"#, "Warning: no sound list of this name is linked; --link adds one"),
+        (r#"CALL INIT :: CALL LOAD("DSK2.HWFLICKER.OBJ"):: CALL LINK("FLICK")"#, ""),
     ] {
         assert_eq!(complaint(&format!("10 {statement}")), said);
     }
@@ -116,8 +126,13 @@ fn long_routines_lose_no_frame() {
 
 #[test]
 fn flicker_shows_every_sprite_of_a_crowded_row() {
-    let source = "10 CALL CHAR(96,\"FF\"):: FOR I=1 TO 8 :: CALL SPRITE(#I,96,2,9,I*16,0,0):: NEXT I :: CALL LINK(\"FLICK\")\n20 GOTO 20";
-    let mut session = finished(source, &Options::default(), &Machine::default());
+    check_flicker(r#"CALL CHAR(96,"FF"):: FOR I=1 TO 8 :: CALL SPRITE(#I,96,2,9,I*16,0,0)"#);
+    check_flicker(r#"CALL LINK("CHAR",1,"FF"):: FOR I=1 TO 8 :: CALL LINK("SPRITE",I,1,2,9,I*16-8,0,0)"#);
+}
+
+fn check_flicker(sprites: &str) {
+    let source = format!("10 {sprites}:: NEXT I :: CALL LINK(\"FLICK\")\n20 GOTO 20");
+    let mut session = finished(&source, &Options::default(), &Machine::default());
     let mut seen = std::collections::BTreeSet::new();
     for _ in 0..2 {
         session.steps(&[Step::Frames(1)]).unwrap();

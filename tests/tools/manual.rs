@@ -88,3 +88,8 @@ fn the_page_on_debugging_works() {
 fn the_pages_on_sources_and_projects_work() {
     assert!(follow("docs/structured-source.md") + follow("docs/projects.md") >= 4);
 }
+
+#[test]
+fn the_pages_on_packages_work() {
+    assert_eq!(follow("docs/text-screens.md") + follow("docs/multicolour.md"), 2);
+}

@@ -38,10 +38,11 @@ pub struct Wanted {
 
 impl Wanted {
     pub fn add(&mut self, source: &Source) {
-        for arguments in calls_of(&source.program, "LINK") {
+        let links = calls_of(&source.program, "LINK").into_iter();
+        let links = links.filter(|arguments| link_name(arguments).is_some_and(|(name, _)| name == "RUNL1"));
+        for arguments in links.map(|arguments| &arguments[1..]).chain(calls_of(&source.program, "RUNL1")) {
             match arguments {
-                _ if link_name(arguments).is_none_or(|(name, _)| name != "RUNL1") => {}
-                [_, ast::Argument::Value(ast::Expr { kind: ast::ExprKind::String(path), .. })] => {
+                [ast::Argument::Value(ast::Expr { kind: ast::ExprKind::String(path), .. })] => {
                     self.named.extend(file_in(path))
                 }
                 _ => self.has_computed_name = true,

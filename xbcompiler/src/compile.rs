@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use std::borrow::Cow;
+
 use crate::chain::Chain;
 use crate::diagnostic::Report;
 use crate::forms::{self, SaveAs, SaveError, Source};
@@ -57,7 +59,11 @@ pub enum Optimisation {
 
 /// The program in the intermediate form, before any pass. `None` if the report has an error.
 pub fn lower(source: &Source, options: &Options, report: &mut Report) -> Option<Program> {
-    let before = report.fault_count();
+    let mut options = Cow::Borrowed(options);
+    if let Some(Err(error)) = source.embedded.as_ref().map(|embedded| options.to_mut().linked.embed(embedded)) {
+        report.error(None, format!("the machine code that is saved in the program can't be linked: {error}"));
+    }
+    let (options, before) = (&*options, report.fault_count());
     let program = (!report.has_errors()).then(|| crate::lower::lower(&source.program, options, report))?;
     crate::juwel::suggest(source, options, report.fault_count() - before, report);
     (!report.has_errors()).then_some(program)

@@ -4,7 +4,7 @@ use crate::Options;
 use crate::builtins::Package;
 use crate::diagnostic::{Report, Span};
 use crate::forms::Source;
-use crate::lower::{calls_of, link_name};
+use crate::lower::{calls_of, has_gem_form, link_name};
 use crate::syntax::ast::{Argument, Dialect, Expr, ExprKind};
 use crate::syntax::dialect::extra_character;
 use crate::syntax::{Keyword, Token};
@@ -23,6 +23,8 @@ const UNSUPPORTED: [Keyword; 9] = [
     Keyword::Log,
     Keyword::Exp,
 ];
+/// JUWEL7 takes these packages' names in lower case.
+const LINKED: [Package; 4] = [Package::Tml, Package::T40, Package::T80, Package::Multicolour];
 /// The calls by which The Missing Link is started in a compiled program.
 const STARTERS: [&str; 2] = ["TML16", "TML2"];
 
@@ -67,10 +69,11 @@ fn sign(source: &Source) -> Option<(Span, &'static str)> {
         let (name, span) = link_name(arguments)?;
         let Argument::Value(Expr { kind: ExprKind::String(written), .. }) = &arguments[0] else { return None };
         match written.iter().any(u8::is_ascii_lowercase) {
-            true => Package::Tml.find(&name).map(|_| (span, "The Missing Link's names in lower case")),
+            true => LINKED.iter().find_map(|package| package.find(&name)).map(|_| (span, "this name in lower case")),
             false => STARTERS.contains(&name.as_str()).then_some((span, "this call")),
         }
     });
-    let character = || extra_character(&source.program.lines).filter(|_| source.program.dialect == Dialect::Extended);
+    let is_plain = || source.program.dialect == Dialect::Extended && !has_gem_form(&source.program);
+    let character = || extra_character(&source.program.lines).filter(|_| is_plain());
     link.or_else(|| Some((character()?, "these characters beside Extended BASIC's statements")))
 }

@@ -6,6 +6,8 @@ use tms9900::asm::{self, CopyReader, Segment};
 use tms9900::listing::Statement;
 use tms9900::object::{self, ObjectError};
 
+use crate::builtins::high_memory;
+use crate::forms::Embedded;
 use crate::syntax::ast;
 
 /// What XB leaves free after its utilities. The table of names grows down from the end.
@@ -42,12 +44,21 @@ pub struct LinkedCode {
     names: Vec<(String, u16)>,
     /// The first free byte.
     end: u16,
+    /// Where the code that was saved with the program waits to go to high memory.
+    embedded: Range<u16>,
 }
 
 impl Default for LinkedCode {
     fn default() -> LinkedCode {
-        LinkedCode { segments: Vec::new(), names: Vec::new(), end: FREE.start }
+        LinkedCode { segments: Vec::new(), names: Vec::new(), end: FREE.start, embedded: 0..0 }
     }
+}
+
+/// Whether the name in a CALL LOAD is empty, or is that of routines which are built in.
+pub(crate) fn needs_no_file(name: &[u8]) -> bool {
+    let name = String::from_utf8_lossy(name).to_ascii_uppercase();
+    let name = name.trim_end_matches(".OBJ").trim_end_matches("-O");
+    name.is_empty() || name.rsplit('.').next().is_some_and(|file| high_memory::OBJECT_FILES.contains(&file))
 }
 
 /// The constant file names in a program's CALL LOADs.
@@ -56,7 +67,9 @@ pub fn object_files(source: &ast::Program) -> Vec<String> {
     for argument in crate::lower::calls_of(source, "LOAD").into_iter().flatten() {
         if let ast::Argument::Value(ast::Expr { kind: ast::ExprKind::String(name), .. }) = argument {
             let name = String::from_utf8_lossy(name).into_owned();
-            names.extend((!name.is_empty() && !names.contains(&name)).then_some(name));
+            if !needs_no_file(name.as_bytes()) && !names.contains(&name) {
+                names.push(name);
+            }
         }
     }
     names
@@ -77,6 +90,24 @@ impl LinkedCode {
             Some(first) if object::is_object(first) => self.add_object(records)?,
             _ => self.add_source(&String::from_utf8_lossy(&records.join(&b'\n')), copy)?,
         }
+        self.check_fit()
+    }
+
+    pub(crate) fn embed(&mut self, embedded: &Embedded) -> Result<(), LinkError> {
+        let start = self.end;
+        self.reserve(embedded.bytes.len() as u32)?;
+        self.embedded = start..start + embedded.bytes.len() as u16;
+        self.segments.push(Segment { address: start, bytes: embedded.bytes.clone() });
+        self.names.extend(embedded.names.iter().cloned());
+        self.check_fit()
+    }
+
+    /// The bytes that are taken at the top of high memory.
+    pub(crate) fn embedded_size(&self) -> usize {
+        self.embedded.len()
+    }
+
+    fn check_fit(&self) -> Result<(), LinkError> {
         let table = usize::from(FREE.end).saturating_sub(self.names.len() * usize::from(NAME_ENTRY));
         if usize::from(self.end) > table {
             return Err(LinkError::TooLarge);
@@ -127,7 +158,11 @@ impl LinkedCode {
 
     /// The symbols that the runtime needs.
     pub(crate) fn constants(&self) -> Vec<(&'static str, u16)> {
-        vec![("USER_CODE_END", self.end), ("USER_NAMES", self.lowest_name())]
+        let mut all = vec![("USER_CODE_END", self.end), ("USER_NAMES", self.lowest_name())];
+        if !self.embedded.is_empty() {
+            all.extend([("EMBEDDED_COPY", self.embedded.start), ("EMBEDDED_SIZE", self.embedded.len() as u16)]);
+        }
+        all
     }
 
     /// They place the code and its table of names.

@@ -165,7 +165,7 @@ pub const CALLS: &[Builtin] = &[
         const { *ops::PUT_CHARACTER },
         const { *ops::VCHAR },
     ]),
-    Builtin::special("VERSION", "Gives 110.", "variable"),
+    Builtin::special("VERSION", "Gives 110, or 2.920240206 in a program for G.E.M.", "variable"),
 ];
 
 pub const LAST_ERROR: &Op = &op!(

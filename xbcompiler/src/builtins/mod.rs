@@ -2,9 +2,13 @@
 
 mod calls;
 mod effects;
+pub(crate) mod gem;
+pub(crate) mod high_memory;
+pub(crate) mod multicolour;
 pub mod ops;
 mod package;
 mod reference;
+pub(crate) mod t40xb;
 mod times;
 pub(crate) mod tml;
 pub(crate) mod xb256;
@@ -12,10 +16,10 @@ pub(crate) mod xb256;
 pub use calls::{Builtin, CALLS, LAST_ERROR, TI_BASIC_CALLS, TI_BASIC_COLOUR};
 pub use effects::Effects;
 pub(crate) use effects::effects;
+pub use gem::GEM_CALLS;
 pub use package::Package;
 pub use reference::reference_page;
 pub use times::{Machine, Term};
-pub use xb256::GEM_CALLS;
 
 use crate::ir::Expr;
 

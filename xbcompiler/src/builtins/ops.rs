@@ -234,10 +234,11 @@ ops! {
     RING_GET(ROW, COLUMN, BYTE) READS_CELLS | IN_BATCH;
 }
 
-/// SET_PATTERNS with the bounds of CALL CHAR's code, in XB and in TI BASIC.
-pub const CHECKED_PATTERNS: [&Op; 2] = [
+/// SET_PATTERNS with the bounds of CALL CHAR's code, in XB, TI BASIC and G.E.M.
+pub const CHECKED_PATTERNS: [&Op; 3] = [
     &Op { params: &[calls::CHARACTER.target(), TEXT.extent()], ..*SET_PATTERNS },
     &Op { params: &[int("character", 32, 159).target(), TEXT.extent()], ..*SET_PATTERNS },
+    &Op { params: &[super::gem::CHARACTER.target(), TEXT.extent()], ..*SET_PATTERNS },
 ];
 
 // Cells, and the twins that also change the copy which XB256's scrolls keep

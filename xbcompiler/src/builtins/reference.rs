@@ -12,10 +12,17 @@ pub fn reference_page() -> String {
          This page is written from the compiler's tables, by `UPDATE_DOCS=1 cargo test --test programs reference_page`.\n",
     );
     table(&mut page, "Extended BASIC", CALLS, Builtin::as_call);
-    for package in Package::ALL {
+    for package in Package::ALL.into_iter().filter(|&package| package != Package::T80) {
         table(&mut page, package.title(), package.links(), Builtin::as_link);
-        page += "\n| Refused | Because |\n| --- | --- |\n";
-        page.extend(package.refused().iter().map(|(name, why)| format!("| `{name}` | {why} |\n")));
+        let refused = package.table().refused;
+        if !refused.is_empty() {
+            page += "\n| Refused | Because |\n| --- | --- |\n";
+            page.extend(refused.iter().map(|(name, why)| format!("| `{name}` | {why} |\n")));
+        }
+        if package == Package::T40 {
+            page +=
+                "\nT80XB has the same calls with 80 columns, and `T80` and `T80XB` in place of `T40` and `T40XB`.\n";
+        }
     }
     table(&mut page, "XB 2.9 G.E.M.", GEM_CALLS, Builtin::as_call);
     page

@@ -1,6 +1,7 @@
 //! The CALL LINK names of Harry Wilhelm's The Missing Link.
 
 use super::calls::{BACKGROUND, COLOUR, FOREGROUND};
+use super::package::Table;
 use super::xb256::{FREEZE, THAW};
 use super::{Builtin, Kind, MAX, MIN, Op, Param, fixed, int, op, out, param, text};
 
@@ -36,8 +37,18 @@ const GIVEN_TEXT: Param = param("text", Kind::OutText);
 const HUE: &[Param] = &[FOREGROUND, BACKGROUND];
 pub const SET_HUE: &Op = &op!(SET_HUE, HUE, STATE);
 
+pub const TABLE: Table = Table {
+    title: "The Missing Link",
+    links: LINKS,
+    refused: REFUSED,
+    loader: "TML",
+    flags: &["BITMAP_MODE"],
+    video_end: 0x4000,
+    ..Table::EMPTY
+};
+
 #[rustfmt::skip]
-pub const TML_LINKS: &[Builtin] = &[
+const LINKS: &[Builtin] = &[
     Builtin::new("BITMAP", "Shows the bitmap again, in its starting colours.", &[op!(BITMAP_SCREEN, &[], CLEARS)]),
     Builtin::new("BOX", "Draws a rectangle.", &[op!(BOX, ENDS, DRAWS)]).written("row,column,row,column[,foreground,background]"),
     Builtin::new("CHAR", "Defines up to 15 patterns: 1-32 are for sprites, 33-127 for text.", &[
@@ -131,14 +142,13 @@ pub const TML_LINKS: &[Builtin] = &[
 /// The calls whose longest form may be followed by the pen's hue.
 pub const TAKE_A_HUE: [&str; 4] = ["BOX", "CIRCLE", "LINE", "PIXEL"];
 
-/// Names that only the interpreter, or another compiler, has a use for.
-pub const TML_REFUSED: &[(&str, &str)] = &[
+/// Names that only the interpreter has a use for.
+const REFUSED: &[(&str, &str)] = &[
     ("FILES", "it belongs to The Missing Link's loader"),
     ("HILOW", "it belongs to The Missing Link's loader"),
     ("LOWHI", "it belongs to The Missing Link's loader"),
     ("MONO", "it belongs to The Missing Link's loader; give --tml 2"),
     ("MULTI", "it belongs to The Missing Link's loader"),
-    ("PLAYHM", "it plays a list that was assembled into another compiler's runtime"),
 ];
 
 // The parts of PRINT, INPUT and CHAR

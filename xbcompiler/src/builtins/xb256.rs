@@ -1,6 +1,7 @@
-//! The CALL LINK names of Harry Wilhelm's XB256, and the calls that his compiler adds.
+//! The CALL LINK names of Harry Wilhelm's XB256.
 
 use super::calls::{BACKGROUND, COLOUR, COLUMN, FOREGROUND, ROW};
+use super::package::Table;
 use super::{Builtin, Kind, MAX, MIN, Op, Param, fixed, int, op, out, param, text};
 
 const CODE: Param = int("code", 0, 255).target();
@@ -15,8 +16,18 @@ const CIRCULAR: &[Param] = &[int("circular", 0, 1)];
 pub const FREEZE: Builtin = Builtin::new("FREEZE", "Stops all sprites' motion.", &[op!(FREEZE, &[], SETS_MOTION)]);
 pub const THAW: Builtin = Builtin::new("THAW", "Lets sprites move again.", &[op!(THAW, &[], SETS_MOTION)]);
 
+pub const TABLE: Table = Table {
+    title: "XB256",
+    links: LINKS,
+    refused: REFUSED,
+    loader: "XB256",
+    flags: &["XB256_MODE"],
+    video_end: 0x1820,
+    ..Table::EMPTY
+};
+
 #[rustfmt::skip]
-pub const XB256_LINKS: &[Builtin] = &[
+const LINKS: &[Builtin] = &[
     Builtin::special("CAT", "Asks for a drive, and lists its disk. Holding a key pauses the list.", ""),
     Builtin::repeating("CHAR2", "Defines Screen2 patterns, from 16 hex digits each.", &[
         const { *DEFINE_CHARACTERS2 },
@@ -34,7 +45,6 @@ pub const XB256_LINKS: &[Builtin] = &[
         op!(CRAWL, &[fixed(0), fixed(-1)], WRITES_CELLS | SCROLLS),
         op!(CRAWL, &[TEXT], WRITES_CELLS | SCROLLS),
     ]),
-    Builtin::repeating("CWRITE", "Unpacks a compressed string into video memory.", &[const { *WRITE_COMPRESSED }]),
     Builtin::new("DELAY", "Waits, while sprites and sound go on.", &[op!(DELAY, &[int("milliseconds", 1, 30000)], WAITS)]),
     Builtin::new("DISPLY", "Writes text over all 32 columns, each character `step` cells after the last.", &[
         op!(DISPLAY_TEXT, &[ROW, COLUMN, TEXT], WRITES_CELLS | KEEPS_COPY),
@@ -42,8 +52,6 @@ pub const XB256_LINKS: &[Builtin] = &[
         op!(DISPLAY_STEPPED, &[ROW, COLUMN, TEXT, STEP, int("times", 1, MAX)], WRITES_CELLS | KEEPS_COPY),
     ]).written("row,column,text$[,step[,times]]"),
     Builtin::repeating("EARLYC", "Shows a sprite 32 pixels further left.", &[op!(EARLY_CLOCK, &[int("sprite", 1, 28)], CHANGES_SPRITES)]),
-    Builtin::new("FLICK", "Rotates the moving sprites' priorities, so that a fifth on a row flickers.", std::slice::from_ref(FLICKER)),
-    Builtin::new("FLICKX", "Ends FLICK.", &[op!(END_FLICKER, &[], CHANGES_SPRITES)]),
     FREEZE,
     Builtin::new("HILITE", "Toggles inverse video in a run of cells.", &[op!(HIGHLIGHT, &[ROW, COLUMN, int("length", 1, 256)], WRITES_CELLS | KEEPS_COPY)]),
     Builtin::repeating("IRND", "Gives a random integer from 0 to limit-1.", &[
@@ -88,7 +96,7 @@ pub const WRITE_COMPRESSED: &Op = &op!(WRITE_COMPRESSED, &[text("packed").target
 pub const SET_PATTERNS2: &Op = &op!(SET_PATTERNS2, &[CODE, TEXT], RESTYLES);
 
 /// Names that only the interpreter has a use for, each with the reason.
-pub const XB256_REFUSED: &[(&str, &str)] = &[
+const REFUSED: &[(&str, &str)] = &[
     ("FIXSND", "it serves XB256's own utilities"),
     ("OFF", "it is for the interpreter's command line"),
     ("SAVEIV", "it is for the interpreter's command line"),
@@ -96,30 +104,8 @@ pub const XB256_REFUSED: &[(&str, &str)] = &[
 ];
 
 const ANY: Param = int("address", MIN, MAX).target();
-const CRU_BITS: Param = int("bits", 1, 16);
-const CRU_ADDRESS: Param = int("address", 0, 4096);
 
 pub const PEEK_VIDEO: &Op = &op!(PEEK_VIDEO, &[ANY, out("byte", 0, 255)], PEEKS);
 pub const POKE_VIDEO: &Op = &op!(POKE_VIDEO, &[ANY, int("byte", MIN, MAX)], WRITES_CELLS | RESTYLES);
 pub const MOVE_BYTES: &Op =
     &op!(MOVE_BYTES, &[int("mode", 1, 4), int("from", MIN, MAX), int("to", MIN, MAX), int("count", 0, MAX)], OUTSIDE);
-
-/// Subprograms of the XB 2.9 G.E.M. cartridge, which any program may call.
-#[rustfmt::skip]
-pub const GEM_CALLS: &[Builtin] = &[
-    Builtin::special("BEEP", "Starts the tone of a prompt.", ""),
-    Builtin::special("HONK", "Starts the tone of an error.", ""),
-    Builtin::new("LDCR", "Writes bits to the CRU, lowest first.", &[op!(WRITE_CRU, &[CRU_BITS, CRU_ADDRESS, int("value", MIN, MAX)], OUTSIDE)]),
-    Builtin::special("MOVE", "Copies bytes: mode 1 video to video, 2 video to CPU, 3 CPU to video, 4 CPU to CPU.", "mode,from,to,count"),
-    Builtin::special("PEEKV", "Reads bytes from video memory.", "address,variable,..."),
-    Builtin::special("POKEV", "Stores bytes in video memory.", "address,byte,..."),
-    Builtin::special("QUITOF", "Turns the QUIT key off.", ""),
-    Builtin::special("QUITON", "Turns the QUIT key on.", ""),
-    Builtin::special("RESTORE", "Goes to the DATA at or after a computed line.", "line"),
-    Builtin::special("SPROF", "Holds all sprites still.", ""),
-    Builtin::special("SPRON", "Lets sprites move again.", ""),
-    Builtin::new("STCR", "Reads bits from the CRU, lowest first.", &[op!(READ_CRU, &[CRU_BITS, CRU_ADDRESS, out("variable", MIN, MAX)], PEEKS)]),
-    Builtin::new("WAIT", "Waits, while sprites and sound go on.", &[op!(WAIT_FRAMES, &[int("frames", 0, 16382)], WAITS)]),
-    Builtin::special("XB", "Asks for no package. A compiled program has those that it uses.", "[files]"),
-    Builtin::special("XB256", "Asks for XB256. A compiled program has the packages that it uses.", "[files]"),
-];

@@ -16,6 +16,7 @@ use disks::option5::Part;
 use disks::{FileKind, Headed, Image, RecordFormat, TiFile};
 pub use included::{Include, Included, Includer, Place, Places};
 pub use listing::listing;
+pub use machine_code::Embedded;
 pub use wrapped::{Wrapped, wrapped};
 pub use writer::{SaveAs, SaveError, save};
 
@@ -36,6 +37,7 @@ pub struct Source {
     pub program: Program,
     pub labels: Vec<Label>,
     pub included: Vec<Included>,
+    pub embedded: Option<Embedded>,
     /// Whether the input was refused for being machine code, which can be run but not compiled.
     pub is_machine_code: bool,
 }
@@ -95,7 +97,7 @@ impl Refusal {
 /// A program out of its wrapping.
 enum Contents {
     Text(text::Text),
-    Stored(Vec<StoredLine>),
+    Stored(Vec<StoredLine>, Option<Embedded>),
 }
 
 /// Reads a program in any form. If the report gains an error, the program may lack lines and must not be built.
@@ -120,7 +122,7 @@ pub struct Surroundings<'a> {
 pub fn read_in(bytes: &[u8], named: Option<Dialect>, surroundings: Surroundings, report: &mut Report) -> Source {
     let source = contents(bytes, report).and_then(|contents| match contents {
         Contents::Text(text) => Ok(text::read(text, named, surroundings, report)),
-        Contents::Stored(lines) => read_stored(lines, named, report),
+        Contents::Stored(lines, embedded) => read_stored(lines, named, report).map(|it| Source { embedded, ..it }),
     });
     match source {
         Ok(source) if source.tokens.is_empty() && !report.has_errors() => refuse(&Refusal::Empty, report),
@@ -138,6 +140,7 @@ fn refuse(refusal: &Refusal, report: &mut Report) -> Source {
         program,
         labels: Vec::new(),
         included: Vec::new(),
+        embedded: None,
         is_machine_code: refusal.is_machine_code(),
     }
 }
@@ -150,9 +153,9 @@ fn contents(bytes: &[u8], report: &mut Report) -> Result<Contents, Refusal> {
     } else if let Some(headed) = Headed::read(bytes)? {
         file_contents(&headed.file, report)
     } else if saved::is_program(bytes) {
-        machine_code::set_aside(saved::program(bytes)?, report).map(Contents::Stored)
+        machine_code::set_aside(saved::program(bytes)?, report)
     } else if let Some(records) = saved::bare_long(bytes) {
-        machine_code::set_aside(saved::long(&records)?, report).map(Contents::Stored)
+        machine_code::set_aside(saved::long(&records)?, report)
     } else if Part::read(bytes).is_some() {
         Err(Refusal::MemoryImage)
     } else {
@@ -165,13 +168,15 @@ fn file_contents(file: &TiFile, report: &mut Report) -> Result<Contents, Refusal
         FileKind::Program if saved::is_program(file.bytes()) => saved::program(file.bytes())?,
         FileKind::Program if Part::read(file.bytes()).is_some() => return Err(Refusal::MemoryImage),
         FileKind::Records(RecordFormat::IV254) if saved::is_long(&file.records()?) => saved::long(&file.records()?)?,
-        FileKind::Records(RecordFormat::DV163) => return saved::merge(&file.records()?).map(Contents::Stored),
+        FileKind::Records(RecordFormat::DV163) => {
+            return saved::merge(&file.records()?).map(|lines| Contents::Stored(lines, None));
+        }
         FileKind::Records(RecordFormat { internal: false, variable: true, .. }) => {
             return Ok(Contents::Text(text::Text::from_records(&file.records()?)));
         }
         kind => return Err(Refusal::Data(kind)),
     };
-    machine_code::set_aside(image, report).map(Contents::Stored)
+    machine_code::set_aside(image, report)
 }
 
 fn read_stored(lines: Vec<StoredLine>, named: Option<Dialect>, report: &mut Report) -> Result<Source, Refusal> {
@@ -188,6 +193,7 @@ fn read_stored(lines: Vec<StoredLine>, named: Option<Dialect>, report: &mut Repo
         program: Program { lines: parse.lines, dialect },
         labels: Vec::new(),
         included: Vec::new(),
+        embedded: None,
         is_machine_code: false,
     })
 }

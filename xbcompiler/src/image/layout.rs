@@ -31,6 +31,8 @@ pub struct Blocks {
     pub stack: usize,
     /// The bytes that overlays take at the start of high memory.
     pub window: usize,
+    /// The bytes that the user's machine code takes at its end.
+    pub top: usize,
     /// The part of low memory that may be used.
     pub low: Range<usize>,
 }
@@ -136,7 +138,7 @@ impl Blocks {
     /// Gives each block one of the two areas: the largest first, and the runtime's small units into what is left.
     /// In each area the code comes first, then the variables, the stack and the heap.
     pub fn place(&self) -> Layout {
-        let areas = [HIGH.start + self.window..HIGH.end, self.low.clone()];
+        let areas = [HIGH.start + self.window..HIGH.end - self.top, self.low.clone()];
         let mut left = areas.clone().map(|area| area.len());
         let mut code_left = [IMAGE_END - areas[0].start, left[1]];
         let (mut unplaced, mut shortfall) = (0usize, 0usize);

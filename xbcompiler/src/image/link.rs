@@ -143,6 +143,7 @@ impl Draft {
                 Reach::Banked => longest.next_multiple_of(RECORD),
                 _ => longest,
             },
+            top: program.linked.embedded_size().next_multiple_of(2),
             low: free_low_memory(program),
         };
         let (layout, reach) = (blocks.place(), arrangement.reach);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::builtins::{Op, ops, xb256};
+use crate::builtins::{Op, Package, ops, xb256};
 use crate::ir::{Expr, ExprKind, InstrKind, Program};
 
 /// Above the runtime's file buffer, and above XB256's tables.
@@ -91,6 +91,9 @@ pub fn first_free(program: &Program) -> usize {
         }
         _ => 0,
     };
-    let start = if program.flags.contains("XB256_MODE") { XB256_START } else { START };
+    let tables = Package::EXCLUSIVE.into_iter().map(Package::table);
+    let start = tables
+        .filter(|table| program.flags.contains(table.flags[0]))
+        .fold(START, |end, table| end.max(table.video_end));
     calls.iter().map(touched).fold(start, usize::max).next_multiple_of(2)
 }

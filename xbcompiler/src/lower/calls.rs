@@ -2,14 +2,16 @@
 
 use super::links::{values, with_constant_patterns};
 use super::{Lowered, Lowering, gem, raise};
+use crate::builtins::gem::WIDER_CALLS;
 use crate::builtins::{
-    Builtin, CALLS, Effects, GEM_CALLS, Kind, LAST_ERROR, Op, Param, TI_BASIC_CALLS, TI_BASIC_COLOUR, ops,
+    Builtin, CALLS, Effects, GEM_CALLS, Kind, LAST_ERROR, Op, Package, Param, TI_BASIC_CALLS, TI_BASIC_COLOUR, ops,
 };
 use crate::diagnostic::Span;
-use crate::ir::{Argument, Expr, ExprKind, InstrKind, Passed, Place, Shape, XbError};
+use crate::ir::{Argument, Exit, Expr, ExprKind, InstrKind, Passed, Place, Shape, XbError};
 use crate::syntax::ast::{self, Dialect};
 
-const VERSION: i16 = 110;
+const VERSION: &str = "110";
+const GEM_VERSION: &str = "2.920240206";
 
 impl<'a> Lowering<'a> {
     pub(super) fn call_statement(
@@ -108,7 +110,19 @@ impl<'a> Lowering<'a> {
             ("POKEV", Some([address, bytes @ ..])) if !bytes.is_empty() => self.poke_video(address, bytes),
             ("MOVE", Some(values @ [_, _, _, _])) => self.move_bytes(values),
             ("BEEP" | "HONK" | "SPROF" | "SPRON" | "QUITOF" | "QUITON", Some([])) => self.gem_switch(builtin.name),
-            ("XB" | "XB256", Some([] | [_])) => Ok(()),
+            ("XB" | "XB256" | "T40XB" | "T80XB" | "TML" | "MULTI", Some([] | [_] | [_, _])) => Ok(()),
+            ("BYE" | "QUIT", Some([])) => self.quit(),
+            ("NEW", Some([])) => {
+                self.emit(InstrKind::Leave(Exit::End));
+                Ok(())
+            }
+            ("RUN", Some([name])) => self.string(name).map(|name| self.run_file(name)),
+            ("RUNL1", Some([name])) => self.run_line_one(name),
+            ("MLOAD" | "MSAVE" | "LFONT" | "SFONT", _) if self.package == Some(Package::Tml) => {
+                self.report.error(span, "The Missing Link's bitmap lies in the video memory that this call needs");
+                Ok(())
+            }
+            ("MLOAD", Some([name, mode @ ..])) if mode.len() <= 1 => self.load_memory(name, mode.first().copied()),
             ("RESTORE", Some([line])) => self.restore_computed(line),
             ("COLOR", None)
                 if matches!(arguments, [ast::Argument::All(_), ast::Argument::Value(_), ast::Argument::Value(_)]) =>
@@ -117,7 +131,9 @@ impl<'a> Lowering<'a> {
             }
             ("VERSION", Some([_, rest @ ..])) => {
                 self.require_numbers(arguments, XbError::Mismatch)?;
-                self.result_place(&arguments[0], false, span).map(|place| self.assign(place, Expr::int(VERSION)))?;
+                let version = self
+                    .literal(if self.is_gem() && !self.program.integer_dialect { GEM_VERSION } else { VERSION }, span);
+                self.result_place(&arguments[0], false, span).map(|place| self.assign(place, version))?;
                 if rest.is_empty() { Ok(()) } else { wrong_form(builtin, span) }
             }
             ("ERR", Some(results @ [_, ..])) => {
@@ -129,7 +145,8 @@ impl<'a> Lowering<'a> {
                 self.call_form(TI_BASIC_COLOUR, arguments, span)
             }
             _ => {
-                let wider = TI_BASIC_CALLS.iter().find(|call| call.name == builtin.name && self.has_extra_characters());
+                let wider = if self.is_gem() { WIDER_CALLS } else { TI_BASIC_CALLS };
+                let wider = wider.iter().find(|call| call.name == builtin.name && self.has_extra_characters());
                 let forms: Vec<&'static Op> = wider.into_iter().chain([builtin]).flat_map(|call| call.forms).collect();
                 let is_gem = gem::REPEATING.contains(&builtin.name) && split(&forms, true, arguments).1;
                 let (mut groups, mut is_whole) =
@@ -250,8 +267,9 @@ impl<'a> Lowering<'a> {
         let is_valid = code.as_int().is_some_and(|code| (32..=self.program.last_character.into()).contains(&code));
         let checked = ops::CHECKED_PATTERNS.into_iter().find(|op| op.params[0] == form.params[0]);
         let Some(op) = (if is_valid { Some(ops::SET_PATTERNS) } else { checked }) else { return form };
+        let most_digits = if self.is_gem() { 255 } else { 64 };
         match &pattern.kind {
-            ExprKind::Text(digits) => pattern_bytes(&digits[..digits.len().min(64)]).map_or(form, |bytes| {
+            ExprKind::Text(digits) => pattern_bytes(&digits[..digits.len().min(most_digits)]).map_or(form, |bytes| {
                 *pattern = Expr::text(bytes);
                 op
             }),

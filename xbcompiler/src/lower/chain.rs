@@ -38,13 +38,19 @@ impl<'a> Lowering<'a> {
                 _ => {}
             });
         }
-        let is_foreign = |name: &str| {
-            Package::Tml.find(name).is_some() && Package::Xb256.find(name).is_none() && !self.is_users_name(name)
+        let owner = |name: &str| {
+            let is_ours = self.package.is_some_and(|package| package.find(name).is_some()) || self.is_users_name(name);
+            Package::EXCLUSIVE.into_iter().find(|package| package.find(name).is_some()).filter(|_| !is_ours)
         };
         let mut names = calls_of(source, "LINK").into_iter().filter_map(link_name);
-        if let Some((name, span)) = names.find(|(name, _)| is_foreign(name)) {
-            (self.report.error(span, format!("{name} is The Missing Link's, but RUNL1 is XB256's")))
-                .help("a program can use only one of the two");
+        if let Some((name, span, owner)) = names.find_map(|(name, span)| owner(&name).map(|owner| (name, span, owner)))
+        {
+            let why = match self.package {
+                Some(Package::Xb256) => "RUNL1 is XB256's".into(),
+                _ => format!("the first program doesn't use {}", owner.title()),
+            };
+            (self.report.error(span, format!("{name} is {}'s, but {why}", owner.title())))
+                .help("a program and those that RUNL1 goes to can use only one package");
         }
         if !self.report.has_errors() {
             // The first program's SUBs went with its text.

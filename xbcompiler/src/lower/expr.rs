@@ -114,7 +114,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn literal(&mut self, text: &str, span: Span) -> Expr {
+    pub(super) fn literal(&mut self, text: &str, span: Span) -> Expr {
         if self.program.integer_dialect {
             return Expr::int(text.parse::<u16>().map(u16::cast_signed).unwrap_or_else(|_| {
                 (self.report.error(span, "the integer dialect has only whole numbers, up to 65535"))

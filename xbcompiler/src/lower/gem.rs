@@ -1,7 +1,8 @@
 //! The calls of the XB 2.9 G.E.M. cartridge that are made of XB's own operations, and the calls of other cartridges.
 
+use super::links::calls_of;
 use super::{Lowered, Lowering};
-use crate::builtins::{CALLS, ops};
+use crate::builtins::{CALLS, GEM_CALLS, gem, ops};
 use crate::ir::{Binary, Expr, InstrKind, Relation};
 use crate::syntax::ast;
 
@@ -11,23 +12,52 @@ pub const REPEATING: [&str; 3] = ["HCHAR", "VCHAR", "GCHAR"];
 const INTERRUPT_SWITCHES: u16 = 0x83C2;
 const TONE_FRAMES: i16 = 10;
 
-#[rustfmt::skip]
-const LACKING: [(&str, &[&str]); 2] = [
-    ("XB 2.9 G.E.M.", &[
-        "BYE", "CAT", "CHIME", "CLSALL", "CRASH", "FONT", "INITG", "LFONT", "MLOAD", "MSAVE", "MULTI", "NEW", "NYANYA", "PEEKG",
-        "QUIT", "RUN", "RUNL1", "SCREENOF", "SCREENON", "SFONT", "T40XB", "T80XB", "TML", "TMLGA", "XXB",
-    ]),
-    ("RXB", &["HGET", "HPUT", "INVERSE", "JOYMOTION", "MOVES", "ONKEY", "RMOTION", "SWAPCHAR", "SWAPCOLOR", "VGET", "VPUT"]),
-];
+/// The hook that resets the console, as programs poke it.
+const QUIT_HOOK: (i16, [i16; 2]) = (-31804, [0, 36]);
 
 pub fn why_missing(name: &str) -> String {
-    match LACKING.iter().find(|(_, names)| names.contains(&name)) {
+    match gem::LACKING_CALLS.iter().find(|(_, names)| names.contains(&name)) {
         Some((dialect, _)) => format!("there is no subprogram {name}: it is one of {dialect}'s that is not built in"),
         None => format!("there is no subprogram {name}"),
     }
 }
 
+/// Whether the program has a form that G.E.M. takes and Extended BASIC doesn't.
+pub fn has_gem_form(source: &ast::Program) -> bool {
+    let has = |name, is_form: fn(&[ast::Argument]) -> bool| calls_of(source, name).into_iter().any(is_form);
+    GEM_CALLS.iter().any(|call| has(call.name, |_| true))
+        || has("COLOR", |arguments| matches!(arguments, [ast::Argument::All(_), ..]))
+        || has("GCHAR", |arguments| arguments.len() >= 6)
+        || ["HCHAR", "VCHAR"].into_iter().any(|name| has(name, |arguments| arguments.len() >= 7))
+}
+
 impl<'a> Lowering<'a> {
+    pub(super) fn is_gem(&self) -> bool {
+        self.program.flags.contains("GEM")
+    }
+
+    pub(super) fn quit(&mut self) -> Lowered<()> {
+        let (address, bytes) = QUIT_HOOK;
+        self.call(ops::SET_ADDRESS, [Expr::int(address)]);
+        for byte in bytes {
+            self.call(ops::POKE_NEXT, [Expr::int(byte)]);
+        }
+        Ok(())
+    }
+
+    pub(super) fn load_memory(&mut self, name: &'a ast::Expr, mode: Option<&'a ast::Expr>) -> Lowered<()> {
+        let name = self.string(name).map(|name| self.kept(name))?;
+        if let Some(mode) = mode {
+            let condition = Expr::compare(Relation::Equal, self.number(mode)?, Expr::int(1));
+            let only_loads = self.program.new_label();
+            self.emit(InstrKind::Branch { condition, when: false, target: only_loads });
+            self.run_file(name.clone());
+            self.emit(InstrKind::Label(only_loads));
+        }
+        self.call(gem::LOAD_MEMORY, [name]);
+        Ok(())
+    }
+
     /// A stock tone, or a switch of the interrupt routine.
     pub(super) fn gem_switch(&mut self, name: &str) -> Lowered<()> {
         let address = Expr::int(INTERRUPT_SWITCHES.cast_signed());

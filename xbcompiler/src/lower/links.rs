@@ -1,14 +1,14 @@
-//! CALL LINK: the names of XB256 and of The Missing Link, which a program selects by using them.
+//! CALL LINK: the names of the packages, which a program selects by using them.
 
 use std::sync::LazyLock;
 
 use super::calls::{pattern_bytes, split};
 use super::{Lowered, Lowering, each_statement, raise};
-use crate::builtins::{Builtin, Op, Package, tml, xb256};
+use crate::builtins::{Builtin, Op, Package, gem, multicolour, t40xb, tml, xb256};
 use crate::diagnostic::{Report, Span};
+use crate::forms;
 use crate::ir::{Argument, Expr, ExprKind, XbError};
 use crate::syntax::ast::{self, StatementKind};
-use crate::{Colours, Options, forms};
 
 /// XB256's CAT, which needs nothing that BASIC lacks.
 static CATALOG: LazyLock<ast::Program> =
@@ -45,46 +45,34 @@ pub(super) fn values(arguments: &[ast::Argument]) -> Option<Vec<&ast::Expr>> {
 }
 
 impl<'a> Lowering<'a> {
-    pub(super) fn choose_package(&mut self, source: &'a ast::Program, options: &Options) {
-        let mut names: Vec<_> = calls_of(source, "LINK").into_iter().filter_map(link_name).collect();
-        names.retain(|(name, _)| !self.is_users_name(name));
-        let only_in = |package: Package, other: Package| {
-            names.iter().find(|(name, _)| package.find(name).is_some() && other.find(name).is_none())
-        };
-        let (of_xb256, of_tml) = (only_in(Package::Xb256, Package::Tml), only_in(Package::Tml, Package::Xb256));
-        if let (Some((first, at)), Some((second, span))) = (of_xb256, of_tml) {
-            (self.report.error(*span, format!("{second} is The Missing Link's, but {first} is XB256's")))
-                .related(*at, "XB256 is used here")
-                .help("a program can use only one of the two");
-        }
-        if of_tml.is_some() || options.tml.is_some() && of_xb256.is_none() {
-            self.package = Some(Package::Tml);
-            self.program.flags.insert("BITMAP_MODE");
-            let chosen = names.iter().any(|(name, _)| name == "TML2").then_some(Colours::Two);
-            self.program.flags.extend((options.tml.or(chosen) == Some(Colours::Two)).then_some("TWO_COLOURS"));
-        } else if names.iter().any(|(name, _)| Package::Xb256.find(name).is_some()) {
-            self.package = Some(Package::Xb256);
-            self.program.flags.insert("XB256_MODE");
-        }
-    }
-
     pub(super) fn link(&mut self, arguments: &'a [ast::Argument], span: Span) -> Lowered<()> {
         let Some((name, place)) = link_name(arguments).filter(|(name, _)| !self.is_users_name(name)) else {
             return self.link_by_value(arguments, span);
         };
-        // The other package's names have been reported already.
-        if let Some(builtin) = self.package.into_iter().chain(Package::ALL).find_map(|package| package.find(&name)) {
+        if let Some(builtin) = self.package.into_iter().chain([Package::HighMemory]).find_map(|it| it.find(&name)) {
             return self.package_call(builtin, &arguments[1..], span);
         }
         if self.user_code.is_present {
             return self.link_by_value(arguments, span);
         }
-        let packages = self.package.map_or(Package::ALL.to_vec(), |package| vec![package]);
-        let mut refused = Package::ALL.iter().flat_map(|package| package.refused());
+        let mut refused = Package::ALL.iter().flat_map(|package| package.table().refused);
         if let Some((_, why)) = refused.find(|(refused, _)| *refused == name) {
             self.report.error(place, format!("{name} can't be compiled")).help(*why);
             return Ok(());
         }
+        let lacking = gem::LACKING_LINKS.iter().find(|(_, names)| names.contains(&name.as_str()));
+        let why = match (Package::EXCLUSIVE.iter().find(|package| package.find(&name).is_some()), lacking) {
+            // A clash of two packages has been reported already.
+            (Some(_), _) if self.report.has_errors() => Some(String::new()),
+            (Some(owner), None) => Some(format!("{name} is {}'s, whose screen the program never shows", owner.title())),
+            (_, lacking) => {
+                lacking.map(|(owner, _)| format!("there is no routine {name}: it is {owner}'s, which is not built in"))
+            }
+        };
+        if let Some(why) = why {
+            return raise(XbError::SubprogramNotFound, place, why);
+        }
+        let packages = self.package.map_or(Package::ALL.to_vec(), |package| vec![package, Package::HighMemory]);
         let known = packages.iter().flat_map(|package| package.links()).map(|builtin| builtin.name);
         let nearest = known.map(|known| (strsim::damerau_levenshtein(known, &name), known)).min();
         let hint = match nearest {
@@ -105,9 +93,30 @@ impl<'a> Lowering<'a> {
         let Some(values) = values(arguments) else { return wrong_form() };
         let forms: Vec<&'static Op> = builtin.forms.iter().collect();
         let longest = forms.last().map_or(0, |form| form.supplied().count());
+        let is_text = matches!(self.package, Some(Package::T40 | Package::T80));
         match (builtin.name, &values[..]) {
-            ("XB256" | "XB256A", [] | [_]) => Ok(()),
-            ("CAT", []) => self.catalog(),
+            ("XB256" | "XB256A" | "T40XB" | "T80XB", [] | [_]) | ("OFF" | "MCON", []) => Ok(()),
+            ("CAT", []) => {
+                if is_text {
+                    self.call(t40xb::STANDARD_MODE, []);
+                }
+                self.catalog()
+            }
+            (name @ ("PRINT" | "PRINTI"), [_, ..]) if is_text && matches!(values.len() % 4, 0 | 3) => {
+                values.chunks(4).try_for_each(|group| self.text_print(name, group))
+            }
+            (name @ ("INPUT" | "INPUTI"), [_, _, _, rest @ ..]) if is_text && rest.len() <= 2 => {
+                self.text_input(name, &values, &arguments[2], span)
+            }
+            ("SHAPE", [_, rest @ ..]) if rest.len() == 3 => {
+                let place = self.result_place(&arguments[0], false, span)?;
+                let operands = self.arguments(multicolour::DEFINE_SHAPE, rest.iter().copied())?;
+                self.assign(place, Expr::call(multicolour::DEFINE_SHAPE, operands));
+                Ok(())
+            }
+            ("PLAYHM", [list]) if !self.may_have_list(list) => {
+                raise(XbError::SubprogramNotFound, list.span, "no sound list of this name is linked; --link adds one")
+            }
             ("RUN", [name]) => self.string(name).map(|name| self.run_file(name)),
             ("RUNL1", [name]) => self.run_line_one(name),
             ("PRINT", [_, _, value] | [_, _, value, _]) => self.bitmap_print(arguments, &values, value, span),

@@ -6,9 +6,11 @@ use super::{Lowered, Lowering};
 use crate::builtins::{Package, ops, tml, xb256};
 use crate::diagnostic::Span;
 use crate::ir::{Binary, Expr, ExprKind, Relation, XbError};
+use crate::linked::needs_no_file;
 use crate::syntax::ast;
 
 pub(super) const LOW_MEMORY: Range<i32> = 0x2000..0x4000;
+const LINK_VECTOR: [u16; 2] = [0x2000, 0x2001];
 
 /// Where a poke means what it does in XB, with no help from the runtime.
 const PLAIN: [RangeInclusive<u16>; 6] =
@@ -20,7 +22,9 @@ impl<'a> Lowering<'a> {
         while let Some(first) = values.next() {
             let address = self.expr(first)?;
             if self.program.is_string(&address) {
-                if !matches!(&address.kind, ExprKind::Text(name) if name.is_empty()) && self.program.linked.is_empty() {
+                if !matches!(&address.kind, ExprKind::Text(name) if needs_no_file(name))
+                    && self.program.linked.is_empty()
+                {
                     (self.report.error(first.span, "this object file is not linked"))
                         .help("put it beside the program, or name it with --link");
                 }
@@ -31,6 +35,10 @@ impl<'a> Lowering<'a> {
             let addresses: Vec<u16> =
                 known.iter().flat_map(|&start| (0..bytes.len()).map(move |n| start.wrapping_add(n as u16))).collect();
             if self.package == Some(Package::Tml) && self.poke_switches(&addresses, &bytes, first.span)? {
+                continue;
+            }
+            // HMLOADER's look-up routine goes on into the interpreter's, and its names are in the runtime's table.
+            if addresses == LINK_VECTOR && self.program.linked.embedded_size() > 0 {
                 continue;
             }
             if self.poke_interpreter(&addresses, &bytes, first.span) {
@@ -87,12 +95,14 @@ impl<'a> Lowering<'a> {
     }
 
     fn video_addresses(&mut self, start: &'a ast::Expr) -> Lowered<impl Iterator<Item = Expr> + use<>> {
+        self.program.flags.insert("VIDEO_ACCESS");
         let start = self.number(start).map(|start| self.kept(start))?;
         let start = self.kept(Expr::binary(Binary::And, start, Expr::int(0x3FFF)));
         Ok((0..).map(move |offset| Expr::binary(Binary::Add, start.clone(), Expr::int(offset))))
     }
 
     pub(super) fn move_bytes(&mut self, values: &[&'a ast::Expr]) -> Lowered<()> {
+        self.program.flags.insert("VIDEO_ACCESS");
         let values = self.operands(values.iter().map(|&value| (value, Some(false))))?;
         let values: Vec<_> = values.into_iter().map(|value| self.kept(value)).collect();
         // Naming both ends of each run in CPU memory, as a poke would, keeps the runtime out of them.

@@ -13,15 +13,18 @@ mod interpreter;
 mod links;
 mod memory;
 mod names;
+mod packages;
 mod print;
 mod sound;
 mod speech;
+mod text_screen;
 mod user_code;
 
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
 pub(crate) use calls::pattern_bytes;
+pub(crate) use gem::has_gem_form;
 use interpreter::Interpreter;
 pub(crate) use links::{calls_of, link_name};
 pub(crate) use memory::literal;
@@ -111,6 +114,9 @@ pub fn lower<'a>(source: &'a ast::Program, options: &'a Options, report: &'a mut
         prescan: true,
     };
     sources.iter().for_each(|source| lowering.survey(source));
+    if sources.iter().any(|source| has_gem_form(source)) {
+        lowering.program.flags.insert("GEM");
+    }
     lowering.choose_dialect();
     lowering.choose_package(source, options);
     lowering.take_user_code(options);
@@ -194,7 +200,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn has_extra_characters(&self) -> bool {
-        self.program.dialect != Dialect::Extended || self.program.integer_dialect
+        self.program.dialect != Dialect::Extended || self.program.integer_dialect || self.is_gem()
     }
 
     fn line(&mut self, line: &'a ast::Line) {

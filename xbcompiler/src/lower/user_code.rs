@@ -55,7 +55,8 @@ impl UserCode {
         let links = calls("LINK");
         let is_reached = links.into_iter().any(|call| link_name(call).is_none_or(|(name, _)| !is_built_in(&name)))
             || loads.iter().flatten().any(|value| literal(value) == Some(INTERRUPT_HOOK));
-        UserCode { is_present: is_poked && is_reached || !options.linked.is_empty(), names }
+        let moves_memory = ["MLOAD", "MSAVE"].into_iter().any(|name| !calls(name).is_empty());
+        UserCode { is_present: is_poked && is_reached || moves_memory || !options.linked.is_empty(), names }
     }
 }
 
@@ -74,10 +75,20 @@ impl<'a> Lowering<'a> {
     pub(super) fn take_user_code(&mut self, options: &Options) {
         self.program.linked = options.linked.clone();
         self.program.flags.extend(self.user_code.is_present.then_some("USER_CODE"));
+        if options.linked.embedded_size() > 0 {
+            self.program.flags.insert("EMBEDDED_CODE");
+        }
     }
 
     pub(super) fn is_users_name(&self, name: &str) -> bool {
         self.user_code.names.contains(&padded(name))
+    }
+
+    pub(super) fn may_have_list(&self, name: &ast::Expr) -> bool {
+        match &name.kind {
+            ast::ExprKind::String(name) => self.is_users_name(&String::from_utf8_lossy(name)),
+            _ => self.user_code.is_present,
+        }
     }
 
     pub(super) fn init(&mut self) -> Lowered<()> {
@@ -96,7 +107,7 @@ impl<'a> Lowering<'a> {
         };
         if !self.user_code.is_present {
             (self.report.error(name.span, "this name is worked out as the program runs"))
-                .help("the names of XB256 and The Missing Link must be constants; --link adds your own code");
+                .help("the packages' names must be constants; --link adds your own code");
         }
         if arguments.len() > MOST_ARGUMENTS {
             return raise(XbError::BadArgument, span, format!("CALL LINK takes at most {MOST_ARGUMENTS} arguments"));

@@ -16,6 +16,9 @@ use crate::syntax::{Keyword, Token, parser};
 const FIRST_NUMBER: u32 = 100;
 const STEP: u32 = 10;
 const CONTINUATION: &str = "..";
+/// TiCodEd supplies this SUB to a program that calls it.
+const WAIT_KEY: &[u8] = b"WAITKEY";
+const WAIT_KEY_ROWS: [&str; 5] = ["SUB WAITKEY", "REPEAT", "CALL KEY(3,KEY,STATUS)", "UNTIL STATUS>0", "SUBEND"];
 
 pub fn is_label_source(rows: &[Row]) -> bool {
     let starts = rows.iter().zip(numbered::may_continue(rows)).filter(|(_, continues)| !continues);
@@ -138,6 +141,7 @@ pub fn read(rows: Vec<Row>, vocabulary: Vocabulary, is_debug_build: bool, report
 
 fn drafts(rows: Vec<Outlined>, phrases: &Phrases, lexer: &mut RowLexer, report: &mut Report) -> Vec<Draft> {
     let (mut blocks, mut rows) = (Blocks::default(), rows.into_iter().peekable());
+    let (wait_key, mut first_wait) = (Token::Unquoted(WAIT_KEY.into()), None);
     while let Some(mut last) = rows.next().filter(|_| !blocks.is_too_deep()) {
         let (mut line, span, indent) = (last.row.clone(), last.row.span(), last.indent);
         if let Some((given, rest)) = line.numbered().filter(|_| !blocks.is_in_case()) {
@@ -174,7 +178,15 @@ fn drafts(rows: Vec<Outlined>, phrases: &Phrases, lexer: &mut RowLexer, report: 
             (has_if, last) = (has_if || next.has_if, next);
         }
         let lexemes = phrases.lex(&line, lexer, report);
+        let call = lexemes.windows(2).find(|it| it[0].token.is(Keyword::Call) && it[1].token == wait_key);
+        first_wait = first_wait.or(call.map(|it| it[1].span));
         blocks.add(&lexemes, span.to(line.span()), indent, last.is_block, report);
+    }
+    if let Some(span) = first_wait.filter(|_| !phrases.subs.contains(WAIT_KEY)) {
+        for row in WAIT_KEY_ROWS {
+            let tokens = lexer::lex(row, Vocabulary::Extended).lexemes.into_iter().map(|it| it.token);
+            blocks.add(&phrases::made(tokens, span), span, 0, false, report);
+        }
     }
     blocks.finish(report)
 }

@@ -121,7 +121,15 @@ pub fn read(text: Text, named: Option<Dialect>, surroundings: Surroundings, repo
     let is_news = |mistake: &&parser::Mistake| !reading.lexer.has_reported(mistake.span);
     reading.parse.mistakes.iter().filter(is_news).for_each(|mistake| mistake.report(report));
     let program = Program { lines: reading.parse.lines, dialect };
-    Source { text, tokens: reading.tokens, program, labels: reading.labels, included, is_machine_code: false }
+    Source {
+        text,
+        tokens: reading.tokens,
+        program,
+        labels: reading.labels,
+        included,
+        embedded: None,
+        is_machine_code: false,
+    }
 }
 
 /// Extended BASIC, unless TI BASIC makes sense of lines that it can't, and of all that it can. Also

@@ -1,0 +1,7 @@
+100 REM a line at half way in each direction; MCOLOR forgets the viewport and the shapes
+110 CALL LINK("MCOLOR",0):: CALL LINK("SHAPE",S,2,2,"1234"):: CALL LINK("VPORT",5,5,6,6):: CALL LINK("MCOLOR",0):: CALL LINK("SHAPE",T,2,2,"1234")
+120 FOR I=0 TO 7 :: READ R,C :: CALL LINK("LINE",2,2+3*I,2+R,2+3*I+C,1+I):: NEXT I :: CALL LINK("MCDONE"):: CALL CLEAR
+130 FOR R=0 TO 4 :: S$="" :: FOR C=0 TO 25 :: CALL LINK("GETPIX",R,C,K):: S$=S$&STR$(K):: NEXT C :: PRINT S$ :: NEXT R :: PRINT T-S
+140 CALL LOAD(-31744,221)
+150 GOTO 150
+160 DATA 2,1,2,-1,-2,1,-2,-1,1,2,-1,2,1,-2,-1,-2
