@@ -1,7 +1,7 @@
 //! Telling, without debug information, that a program has nothing more to show.
 
 use std::collections::HashMap;
-use std::hash::{DefaultHasher, Hasher};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 
 use emu::{Board, Console};
@@ -14,6 +14,7 @@ const SOUND_FRAMES: u16 = 0x83CE;
 const PROGRAMS_RAM: [(u16, u16); 4] = [(0x2000, 0x3FFE), (0x8300, 0x836E), (0x8380, 0x83BE), (0xA000, 0xFFFE)];
 /// The tables in video RAM that the interrupt routine changes.
 const MOVING_SPRITES: [Range<usize>; 2] = [0x0300..0x0380, 0x0780..0x0800];
+const COPIED_SPRITES: usize = 28;
 /// About five seconds, and about one.
 const PATIENCE_FRAMES: u32 = 300;
 const FRAMES_BETWEEN_LOOKS: u32 = 61;
@@ -57,7 +58,20 @@ impl Idleness {
 
 fn digest(board: &Board) -> u64 {
     let mut hasher = DefaultHasher::new();
-    let addresses = PROGRAMS_RAM.into_iter().flat_map(|(first, last)| (first..=last).step_by(2));
-    addresses.for_each(|address| hasher.write_u16(board.peek_word(address)));
+    let sprites = &board.vdp().vram()[MOVING_SPRITES[0].start..][..4 * COPIED_SPRITES];
+    for (first, last) in PROGRAMS_RAM {
+        let mut words: Vec<u16> = (first..=last).step_by(2).map(|address| board.peek_word(address)).collect();
+        if let Some(start) = words.windows(2 * COPIED_SPRITES).position(|words| is_copy_of(sprites, words)) {
+            words.drain(start..start + 2 * COPIED_SPRITES);
+        }
+        words.hash(&mut hasher);
+    }
     hasher.finish()
+}
+
+/// Whether these are the places that a compiled program's own interrupt routine keeps for the sprites, and moves.
+fn is_copy_of(sprites: &[u8], words: &[u16]) -> bool {
+    let high = |word: u16| word.to_be_bytes()[0];
+    (sprites.chunks(4).zip(words.chunks(2)))
+        .all(|(sprite, place)| high(place[0]) == sprite[0].wrapping_add(1) && high(place[1]) == sprite[1])
 }
