@@ -1,10 +1,10 @@
 //! The quick variants of the runtime's routines, against the plain ones that `--opt size` links.
 
 use emu::{Chord, Key, Keyboard};
-use xb99::run::Machine;
+use xb99::run::{Ending, Machine};
 use xbcompiler::{Optimisation, Options, Pace};
 
-use crate::harness::{compile, cycles, start, text_of};
+use crate::harness::{compile, cycles, run_with, start, text_of};
 use crate::oracle::{END_CASE, Script, compiled, numbered};
 
 fn unpaced(optimisation: Optimisation) -> Options {
@@ -67,6 +67,24 @@ fn a_sprite_that_stands_takes_no_time() {
     };
     let (first, last) = (timed("CALL SPRITE(#1,65,2,9,9,5,5)"), timed("CALL SPRITE(#28,65,2,9,9,5,5)"));
     assert!(last < 1.002 * first && first < 1.02 * timed("CALL SPRITE(#1,65,2,9,9)"), "{first} {last}");
+}
+
+#[test]
+fn a_headless_run_ends_at_a_loop_while_sprites_move() {
+    let source = "100 CALL SPRITE(#1,65,2,9,9,7,13,#5,66,2,40,40,-3,11)\n110 CALL SCREEN(3):: GOTO 110";
+    assert_eq!(run_with(source, &unpaced(Optimisation::Speed)).1, Ending::Loop);
+}
+
+#[test]
+fn a_large_program_gets_the_variants_that_its_hot_code_calls() {
+    let cold: String = (0..420)
+        .map(|n| format!("{} PRINT \"THIS LINE IS NUMBER {n:03}, AND FILLS THE MEMORY\"\n", 1000 + n))
+        .collect();
+    let source = format!(
+        "100 CALL VCHAR(1,1,42,9):: FOR I=1 TO 99 :: FOR J=1 TO 9 :: CALL HCHAR(J,3,I,J):: NEXT J :: NEXT I\n{cold}"
+    );
+    let symbols = compile(source.as_bytes(), &unpaced(Optimisation::Speed)).symbols;
+    assert_eq!(["PLAIN_HCHAR", "FILL_RUN", "PLAIN_VCHAR"].map(|it| symbols.contains_key(it)), [true, true, false]);
 }
 
 #[test]
@@ -188,6 +206,8 @@ fn a_label_and_a_number_are_displayed_alike_whether_they_fit_or_not() {
 100 FOR I=0 TO 33 :: A$=RPT$(CHR$(65+I),I):: N=I*I*(I-9):: X=N/8 :: PRINT I;
 110 DISPLAY AT(2,9):A$;N :: DISPLAY AT(5,20)SIZE(12):A$;X :: DISPLAY AT(7,3)SIZE(5):I :: DISPLAY AT(24,27):A$
 120 DISPLAY AT(9,1)SIZE(20):A$ :: DISPLAY AT(11,24):X :: DISPLAY AT(13,5):\"SCORE\";I :: DISPLAY AT(14,2):\"\"
+122 Y=15+(I AND 7):: Z=1+(I*7 AND 15):: M=(I-17)*(I-17)*(I-17)*6 :: DISPLAY AT(Y,Z):A$;M; :: DISPLAY AT(3,Z)SIZE(15):A$;M
+124 DISPLAY AT(23,Z):M; :: DISPLAY AT(Y,22)SIZE(5):M :: DISPLAY AT(4,Z):A$; :: DISPLAY AT(6,23):M; :: DISPLAY AT(Y-7,Z):\"X\";-I
 130 FOR R=1 TO 24 :: FOR C=1 TO 32 :: CALL GCHAR(R,C,G):: H=(H*3+G)AND 8191 :: NEXT C :: NEXT R :: NEXT I
 140 PRINT H;\"DONE\"
 150 GOTO 150";

@@ -23,9 +23,19 @@ impl<'l, 'a> Linker<'l, 'a> {
         roots: impl IntoIterator<Item = &'r str>,
         flags: &HashSet<&'l str>,
     ) -> Linker<'l, 'a> {
+        Linker::choosing(library, roots, flags, |variant| variant.variant_for.is_some_and(|flag| flags.contains(flag)))
+    }
+
+    /// The same, with just the variants that are wanted.
+    pub fn choosing<'r>(
+        library: &'l Library<'a>,
+        roots: impl IntoIterator<Item = &'r str>,
+        flags: &HashSet<&'l str>,
+        is_wanted: impl Fn(&Unit) -> bool,
+    ) -> Linker<'l, 'a> {
         let mut chosen = HashMap::new();
         for (index, unit) in library.units.iter().enumerate() {
-            if unit.variant_for.is_some_and(|flag| flags.contains(flag)) {
+            if unit.variant_for.is_some() && is_wanted(unit) {
                 chosen.extend(unit.lines.iter().filter(|it| it.is_global()).map(|it| (it.label, UnitId(index))));
             }
         }

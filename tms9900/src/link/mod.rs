@@ -72,6 +72,10 @@ impl<'a> Library<'a> {
         self.by_label.get(label).map(|id| &self.units[id.0])
     }
 
+    pub fn variants(&self, flag: &str) -> impl Iterator<Item = &Unit<'a>> {
+        self.units.iter().filter(move |unit| unit.variant_for == Some(flag))
+    }
+
     /// The source of everything that `roots` reach. `flags` are the names that the program itself supplies.
     pub fn link<'r>(&self, roots: impl IntoIterator<Item = &'r str>, flags: &HashSet<&str>) -> Linked {
         let (linker, mut linked) = (Linker::new(self, roots, flags), Linked::default());

@@ -122,7 +122,7 @@ pub const CALLS: &[Builtin] = &[
     Builtin::new("COINC", "Gives -1 if sprites are within the tolerance of each other or of a place, else 0.", const { &[
         *ops::SPRITES_COINCIDE,
         op!(COINCIDES_WITH, &[SPRITE, DOT_ROW, DOT_COLUMN, TOLERANCE, HIT], WATCHES_SPRITES),
-        op!(ANY_COINCIDE, &[ALL, HIT], WATCHES_SPRITES),
+        const { *ops::ANY_COINCIDE },
     ] }),
     Builtin::repeating("COLOR", "Colours a set of eight characters, or a sprite.", &[
         op!(SET_COLOUR, &[int("set", 0, 14).target(), FOREGROUND, BACKGROUND], RESTYLES),

@@ -13,7 +13,7 @@ use super::store::{Arrangement, Place, Places, RECORD, Reach};
 use super::text::{DataHome, Text};
 use super::video;
 use crate::builtins::ops;
-use crate::runtime::RUNTIME;
+use crate::runtime::{QUICK, RUNTIME};
 use crate::storage::Storage;
 
 /// A page of SAMS.
@@ -113,7 +113,11 @@ impl Draft {
         // A debugger sets strings with it.
         let setter = if storage.has_far_strings { ops::FAR_SET } else { ops::STRING_SET };
         let routines = text.stubs.routines().chain(program.is_for_debugging.then_some(setter.routine));
-        let linker = Linker::new(&RUNTIME, named.iter().copied().chain(routines.map(|it| it as &str)), &text.flags);
+        let roots = named.iter().copied().chain(routines.map(|it| it as &str));
+        let linker = Linker::choosing(&RUNTIME, roots, &text.flags, |variant| {
+            let is_hot = |flag| flag == QUICK && program.quick_routines.contains(variant.name);
+            variant.variant_for.is_some_and(|flag| text.flags.contains(flag) || is_hot(flag))
+        });
         let variables = blocks::variables(storage, text.temporaries, &named);
 
         let carries = text.flags.contains("CARRIES");

@@ -42,6 +42,8 @@ pub struct Program {
     pub defs: Option<Label>,
     /// Names that switch parts of the runtime on.
     pub flags: BTreeSet<&'static str>,
+    /// The routines whose quick variants are linked, where there is no room for them all.
+    pub quick_routines: BTreeSet<&'static str>,
     /// Numbers that the runtime needs, by their names there.
     pub constants: BTreeMap<&'static str, u16>,
     /// The position of each statement's first instruction. It holds until the first pass changes the code.

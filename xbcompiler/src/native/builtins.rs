@@ -9,9 +9,10 @@ use super::emitter::{Emitter, register};
 use super::expr::Location;
 use super::plan::Mode;
 use super::scratch::Register;
-use crate::builtins::{self, ops};
+use super::string_stores::LINK;
+use crate::builtins::{self, ops, xb256};
 use crate::ir::{Argument, Expr, Relation};
-use crate::passes::copies::{QUICK_KEYS, SPRITE_COPIES};
+use crate::passes::copies::{OWN_MOTION, QUICK_KEYS, SPRITE_COPIES};
 use crate::storage::in_workspace;
 
 pub const WRITING: i16 = 0x4000;
@@ -23,6 +24,24 @@ impl Emitter<'_, '_> {
         let has = |flag| flags.contains(flag);
         match op {
             _ if op == ops::FORGET_CELLS => self.emit(Op::Clr, [Operand::at("KEPT_CELLS")]),
+            _ if op == ops::BEGIN_BATCH => self.emit(Op::Seto, [Operand::at("BATCH_OPEN")]),
+            _ if op == ops::MOTION && is_hot && has(OWN_MOTION) && !has(xb256::FLICKER.routine) => {
+                let [number, down, across] = self.inputs(op, arguments)?;
+                self.call_with("NATIVE_MOTION", vec![(down, 2), (across, 3), (number, 4)])?;
+            }
+            _ if op == ops::PLAY_SOUND && is_hot => {
+                let [Argument::Value(frames), Argument::Value(bytes)] = arguments else { return None };
+                let frames = frames.as_int().filter(|&frames| frames < 0)?;
+                self.pass_slice(bytes)?;
+                self.call_with("CUT_TO_SOUND", vec![(Location::Constant(-frames << 8), 5)])?;
+            }
+            _ if op == ops::ANY_COINCIDE => {
+                let status = self.scratch.take(1)?;
+                self.emit(Op::Movb, [Operand::at("VDP_STATUS_COPY"), register(status)]);
+                self.emit_on(Op::Sla, status, 2);
+                self.emit_on(Op::Sra, status, 15);
+                self.results(arguments, [Location::Register(status)])?;
+            }
             _ if op == ops::PUT_CHARACTER => self.put_character(op, arguments, 32, WRITING - 33)?,
             _ if op == ops::PUT_IN_ROW => self.put_character(op, arguments, 1, 0)?,
             _ if op == ops::GET_CHARACTER => {
@@ -55,6 +74,30 @@ impl Emitter<'_, '_> {
             }
             _ => return None,
         }
+        Some(())
+    }
+
+    /// Calls a routine that runs in this workspace, takes these registers, and may spoil any that hold no variable.
+    fn call_with(&mut self, routine: &str, mut values: Vec<(Location, Register)>) -> Option<()> {
+        while !values.is_empty() {
+            let is_in_way = |index: usize, to: Register| {
+                values
+                    .iter()
+                    .enumerate()
+                    .any(|(other, (value, _))| other != index && value.operand().register() == Some(to))
+            };
+            let (index, spare) = match values.iter().enumerate().position(|(index, &(_, to))| !is_in_way(index, to)) {
+                Some(index) => (index, false),
+                None => (0, true),
+            };
+            let (value, to) = values.remove(index);
+            self.pass(value, if spare { LINK } else { to })?;
+            if spare {
+                values.push((Location::Register(LINK), to));
+            }
+        }
+        self.emit(Op::Bl, [Operand::at(routine)]);
+        self.scratch.offsets.clear();
         Some(())
     }
 

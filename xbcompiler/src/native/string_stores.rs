@@ -10,7 +10,7 @@ use super::expr::Location;
 use super::plan::Mode;
 use super::scratch::Register;
 use super::strings::FROM_ONE;
-use crate::builtins::ops;
+use crate::builtins::{self, ops};
 use crate::ir::{Expr, ExprKind, Place, Relation};
 use crate::runtime::QUICK;
 
@@ -18,11 +18,17 @@ const TEXT: Register = 2;
 const LENGTH: Register = 3;
 const CELL: Register = 4;
 const SPARE: Register = 5;
-const LINK: Register = 11;
+pub const LINK: Register = 11;
 
 impl Emitter<'_, '_> {
-    /// Whether it is worth the bytes of the routines and the table that native code's strings may need.
-    pub fn has_quick_strings(&self) -> bool {
+    /// Whether it is worth the bytes of the routines that stand in for this one.
+    fn is_hot(&self, op: &builtins::Op) -> bool {
+        let program = self.storage.program;
+        self.has_characters() || self.mode(self.block) == Mode::Direct && program.quick_routines.contains(op.routine)
+    }
+
+    /// Whether it is worth the bytes of the table of single characters.
+    pub fn has_characters(&self) -> bool {
         self.mode(self.block) == Mode::Direct && self.storage.program.flags.contains(QUICK)
     }
 
@@ -33,14 +39,15 @@ impl Emitter<'_, '_> {
             self.emit(Op::Clr, [cell.operand(2)]);
             return Some(());
         }
-        self.has_quick_strings().then_some(())?;
+        (self.is_hot(ops::STRING_SET) || self.is_hot(ops::STRING_APPEND)).then_some(())?;
         match (&value.kind, value.as_call(ops::CONCATENATE)) {
             (_, Some([first, part])) if matches!(&first.kind, ExprKind::Load(read) if read == place) => {
                 first.is_repeatable().then(|| self.append(place, part))?
             }
             (ExprKind::Text(_), _) => self.slice(value).and_then(|pair| self.point(place, pair)),
             (ExprKind::Load(_), _) if self.storage.can_share(place, value) => self.share(place, value),
-            _ if self.storage.ranges.of(place.var).high <= 1.0
+            _ if self.has_characters()
+                && self.storage.ranges.of(place.var).high <= 1.0
                 && let Some(byte) = self.attempt(|this| this.character(value)) =>
             {
                 let pair = self.constant_character(byte)?;
@@ -106,7 +113,7 @@ impl Emitter<'_, '_> {
 
     /// POS of one character.
     pub fn position_of(&mut self, string: &Expr, sought: &Expr, start: &Expr) -> Option<Location> {
-        self.has_quick_strings().then_some(())?;
+        self.is_hot(ops::POSITION_OF).then_some(())?;
         let byte = self.character(sought)?;
         self.pass_byte(byte, CELL)?;
         let start = self.argument(start, FROM_ONE)?;
@@ -119,7 +126,7 @@ impl Emitter<'_, '_> {
         Some(Location::Register(TEXT))
     }
 
-    fn pass(&mut self, value: Location, to: Register) -> Option<()> {
+    pub fn pass(&mut self, value: Location, to: Register) -> Option<()> {
         self.release(&value);
         self.scratch.claim(to)?;
         self.store(&value, &Location::Register(to))
@@ -133,7 +140,7 @@ impl Emitter<'_, '_> {
         Some(())
     }
 
-    fn pass_slice(&mut self, string: &Expr) -> Option<()> {
+    pub fn pass_slice(&mut self, string: &Expr) -> Option<()> {
         [TEXT, LENGTH].into_iter().try_for_each(|it| self.scratch.claim(it))?;
         self.slice_in(string, TEXT)
     }

@@ -57,7 +57,7 @@ impl Emitter<'_, '_> {
             match code.as_call(ops::CODE_IN_TEXT) {
                 Some([address]) => _ = self.compute(address, Some(pair)).and_then(|it| self.own(it, Some(pair)))?,
                 _ => {
-                    let byte = self.has_quick_strings().then(|| self.character(string))??;
+                    let byte = self.has_characters().then(|| self.character(string))??;
                     self.point_at_character(byte, pair)?;
                 }
             }

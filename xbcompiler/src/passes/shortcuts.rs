@@ -1,13 +1,13 @@
-//! Picks quicker routines for two common forms: DISPLAY AT a constant place, and RND beside a constant.
+//! Picks quicker routines for two common forms: DISPLAY AT a place that needs no checks, and RND beside a constant.
 
 use super::copies::arguments;
 use crate::builtins::{Op, ops};
-use crate::ir::{Argument, Expr, ExprKind, Instr, InstrKind, Program};
+use crate::ir::{Argument, Binary, Expr, ExprKind, Instr, InstrKind, Program};
 use crate::ranges::Range;
 
 const COLUMNS: i16 = 28;
-/// The video address, for writing, of the first row's first column.
-const FIRST_CELL: i16 = 0x4002;
+/// The video address, for writing, of row 0's column 0.
+const ORIGIN: i16 = 0x4002 - 33;
 /// Beyond these, 16 random bits would miss a chance by over 0.4% of it.
 const CHANCES: std::ops::RangeInclusive<f64> = 0.002..=0.998;
 
@@ -27,13 +27,25 @@ pub fn run(program: &mut Program) {
     }
 }
 
-/// One operation for as much as it can be of a DISPLAY AT a constant place, and how many instructions it stands for.
+/// One operation for as much as it can be of a DISPLAY AT a place that is proved to be on the screen, and how many
+/// instructions it stands for.
 fn display(program: &Program, code: &[Instr]) -> Option<(InstrKind, usize)> {
-    let &[row @ 1..=24, column @ 1..=COLUMNS] = &constants(&code[0].kind, ops::DISPLAY_AT)?[..] else { return None };
-    let (origin, column) = (FIRST_CELL + 32 * (row - 1), column - 1);
+    let &[row, column] = &arguments(&code[0].kind, ops::DISPLAY_AT)?[..] else { return None };
+    let is_proved = |value: &Expr, last: i16| {
+        value.range.is_small() && value.range.within(1.0, last.into()) && program.is_harmless(value)
+    };
+    (is_proved(row, 24) && is_proved(column, COLUMNS) && column.is_leaf()).then_some(())?;
     let size = code.get(1).and_then(|next| constants(&next.kind, ops::DISPLAY_SIZE));
     let size = size.map(|size| size[0]).filter(|size| (1..=255).contains(size));
-    let (width, aims) = (size.unwrap_or(COLUMNS).min(COLUMNS - column), 1 + usize::from(size.is_some()));
+    let rest = whole(Binary::Subtract, Expr::int(COLUMNS + 1), column.clone());
+    let width = match size {
+        Some(size) if f64::from(size) <= rest.range.low => Expr::int(size),
+        Some(size) => whole(Binary::Min, rest, Expr::int(size)),
+        None => rest,
+    };
+    let rows = whole(Binary::Multiply, row.clone(), Expr::int(32));
+    let address = whole(Binary::Add, rows.clone(), whole(Binary::Add, column.clone(), Expr::int(ORIGIN)));
+    let aims = 1 + usize::from(size.is_some());
 
     // An item is worked out before any of the statement is written, so it must not be able to fail.
     let mut count = aims;
@@ -48,15 +60,25 @@ fn display(program: &Program, code: &[Instr]) -> Option<(InstrKind, usize)> {
         Some(number) => (ops::DISPLAY_INT, Some(number)),
         None => take(ops::PRINT_NUMBER).map_or((ops::DISPLAY_STRING, None), |it| (ops::DISPLAY_NUMBER, Some(it))),
     };
-    if code.get(count).is_some_and(|last| arguments(&last.kind, ops::END_DISPLAY).is_some()) {
-        let rest = [Expr::int(size.is_some().into()), string, Expr::int(origin + column), Expr::int(width)];
-        return Some((call(op, number.into_iter().chain(rest)), count + 1));
+    let ends_with = |op| code.get(count).is_some_and(|last| last.kind.is_call_of(op));
+    if ends_with(ops::END_DISPLAY) || ends_with(ops::PRINT_TO_SCREEN) {
+        let form = if ends_with(ops::PRINT_TO_SCREEN) { -1 } else { size.is_some().into() };
+        return Some((call(op, number.into_iter().chain([Expr::int(form), string, address, width])), count + 1));
     }
     let aim = match size {
-        Some(_) => call(ops::DISPLAY_FIELD, [origin + column, width].map(Expr::int)),
-        None => call(ops::DISPLAY_FROM, [origin, column].map(Expr::int)),
+        Some(_) => call(ops::DISPLAY_FIELD, [address, width]),
+        None => {
+            let first = whole(Binary::Add, rows, Expr::int(ORIGIN + 1));
+            call(ops::DISPLAY_FROM, [first, whole(Binary::Subtract, column.clone(), Expr::int(1))])
+        }
     };
-    Some((aim, aims))
+    (row.is_constant() && column.is_constant()).then_some((aim, aims))
+}
+
+/// Arithmetic on integers that stay within 16 bits.
+fn whole(op: Binary, left: Expr, right: Expr) -> Expr {
+    let range = left.range.binary(op, right.range);
+    range.only_value().map_or_else(|| Expr { range, ..Expr::binary(op, left, right) }, Expr::int)
 }
 
 fn constants(kind: &InstrKind, wanted: &Op) -> Option<Vec<i16>> {
