@@ -153,6 +153,34 @@ fn overlays_come_from_the_disk_while_three_files_are_open() {
 }
 
 #[test]
+fn stored_overlays_are_shorter_where_their_window_would_take_the_room_of_the_strings() {
+    let source = |elements: usize| {
+        format!(
+            "1 DIM W({elements}),S$(60):: {MUCH_RUNTIME}\n2 W(U)=1 :: FOR I=0 TO 60 :: S$(I)=RPT$(CHR$(65+I+U),180+U):: NEXT I\n\
+             3 IF U THEN INPUT S$(U)\n{}1900 FOR I=0 TO 60 :: N=N+LEN(S$(I))+W(I):: NEXT I :: PRINT \"DONE\";S;N",
+            idle_lines(150, "IDLE")
+        )
+    };
+    let memory = built(&source(60)).memory;
+    let source = source((30_400 - memory.runtime - memory.variables) / 2);
+    let compiled = built(&source);
+    assert!(compiled.memory.overlays > 0 && !compiled.symbols.contains_key("FIND_SAMS"), "{:?}", compiled.memory);
+    assert!(compiled.losses.diagnostics().is_empty());
+    let scratch = Scratch::with(&[("p.bas", source.as_bytes())]);
+    scratch.run("build p.bas -o p.dsk").unwrap();
+    for machine in ["p.dsk", "p.dsk --sams", "p.bas --cartridge"] {
+        assert_eq!(last_row(&scratch, machine), "DONE 11175  10981", "{machine}");
+    }
+}
+
+#[test]
+fn native_code_fills_what_a_large_array_leaves_of_high_memory() {
+    let memory = built(&format!("1 DIM B(7500):: CALL PEEK(0,Z):: B(Z)=1 :: PRINT B(Z+1)\n{}", hot_loops(100))).memory;
+    let left = 0x6000 - 15_002 - memory.threaded - memory.native;
+    assert!(memory.native > 2000 && left < 1000, "{memory:?}");
+}
+
+#[test]
 fn another_builds_overlays_are_passed_over() {
     let [old, new] =
         [(420, "OLD"), (400, "NEW")].map(|(count, word)| idle_lines(count, word) + "1900 PRINT \"DONE\";S");

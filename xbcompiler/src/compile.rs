@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use crate::chain::Chain;
 use crate::diagnostic::Report;
 use crate::forms::{self, SaveAs, SaveError, Source};
-use crate::image::{self, Compiled, Shortage, Speed};
+use crate::image::{self, Compiled, Demand, Shortage, Speed};
 use crate::ir::Program;
 use crate::linked::LinkedCode;
 use crate::pacing::{self, Extent, Pace};
@@ -82,23 +82,30 @@ pub fn compile(source: &Source, options: &Options, report: &mut Report) -> Optio
     program.shares_phrases = options.optimisation == Optimisation::Size && !options.is_for_debugging;
     let is_too_large = || matches!(forms::save(&source.tokens, &[], SaveAs::Long), Err(SaveError::TooLarge(_)));
     let has_own_machine = options.pace.is_some() || options.integer || !is_too_large();
-    let build = |extent: Extent| {
+    let paced = |extent: Extent| {
         let mut program = program.clone();
         program.pacing = pacing::run(&mut program, options.pace.unwrap_or(Pace::Times(1.0)), extent);
-        let is_paced = program.pacing.is_some();
-        (optimise_and_build(program, source, options), is_paced)
+        program
     };
-    let is_resident = |built: &Result<Compiled, Shortage>| built.as_ref().is_ok_and(|it| it.is_whole);
-    let built = match build(if has_own_machine { Extent::All } else { Extent::Delays }) {
-        (built, true) if has_own_machine && !is_resident(&built) => build(Extent::Lean).0,
-        (built, _) => built,
+    // A cartridge's store is no slower than video memory.
+    let whole = if options.is_for_cartridge { Demand::Room } else { Demand::Whole };
+    let built = match paced(if has_own_machine { Extent::All } else { Extent::Delays }) {
+        first if has_own_machine && first.pacing.is_some() => optimise_and_build(first, source, options, whole)
+            .or_else(|_| optimise_and_build(paced(Extent::Lean), source, options, Demand::Nothing)),
+        first => optimise_and_build(first, source, options, Demand::Nothing),
     };
     let compiled = built.map_err(|shortage| shortage.tell(report)).ok()?;
     report.append(compiled.losses.clone());
     Some(compiled)
 }
 
-fn optimise_and_build(mut program: Program, source: &Source, options: &Options) -> Result<Compiled, Shortage> {
+/// Builds the quickest form of the program that has the room.
+fn optimise_and_build(
+    mut program: Program,
+    source: &Source,
+    options: &Options,
+    demand: Demand,
+) -> Result<Compiled, Shortage> {
     subs::resolve(&mut program);
     loops::resolve(&mut program);
     settle::run(&mut program);
@@ -131,13 +138,21 @@ fn optimise_and_build(mut program: Program, source: &Source, options: &Options) 
         floors::run(&mut batched, &long);
         products::run(&mut batched, &long);
         tidy::run(&mut batched);
-        // Their copies of the screen take memory, which the program may need itself.
-        if let Ok(compiled) =
-            quick::where_there_is_room(batched, &ranges, |it| image::build(it, ranges.clone(), source, speed))
-            && !compiled.is_nearly_whole()
+        let build = |form: Option<Program>, demand| image::build(form?, &ranges, source, speed, demand).ok();
+        if let Some(compiled) = build(quick::with_all(&batched, &ranges), Demand::Roomy)
+            .or_else(|| build(quick::with_hottest(&batched, &ranges), Demand::Compact))
         {
             return Ok(compiled);
         }
+        // Their copies of the screen take memory, which the program may need itself.
+        let demand = match demand {
+            Demand::Nothing if options.is_for_cartridge => Demand::Room,
+            Demand::Nothing => Demand::WholeIfNear,
+            demand => demand,
+        };
+        if let Some(compiled) = build(Some(batched), demand) {
+            return Ok(compiled);
+        }
     }
-    image::build(program, ranges, source, speed)
+    image::build(program, &ranges, source, speed, demand)
 }

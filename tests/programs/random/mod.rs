@@ -62,31 +62,42 @@ fn fast_builds_agree_with_the_recording() {
 }
 
 /// An array that takes all the room sends the strings to video memory, and idle lines send the code to overlays.
+fn crowded(mut script: Script) -> Script {
+    script.source += "50 DIM BIG(1150),BIG$(60):: IF LEN(STR$(U))=9 THEN INPUT BIG(U),BIG$(U),U :: GOSUB 1000\n";
+    for line in 1000..1200 {
+        script.source += &format!("{line} IF U+U=1 THEN PRINT \"{}\"\n", "IDLE ".repeat(20));
+    }
+    script
+}
+
+/// An array of integers, which has to stay in CPU memory, sends most of the program's own lines to short overlays.
+fn cramped(mut script: Script) -> Script {
+    let with_array = |top: usize| {
+        format!("{}50 DIM BIG({top}):: IF LEN(STR$(U))=9 THEN BIG(U)=1 :: PRINT BIG(U+1)\n", script.source)
+    };
+    let memory = compile(with_array(9).as_bytes(), &at_level(Optimisation::Size)).memory;
+    let taken = memory.threaded / 2 + memory.runtime + memory.variables + memory.stack;
+    script.source = with_array((32_700 - taken).min(22_000) / 2);
+    script
+}
+
 #[test]
 fn crowded_builds_agree_with_the_recording() {
-    check_recorded(0..20, |mut script| {
-        script.source += "50 DIM BIG(1150),BIG$(60):: IF LEN(STR$(U))=9 THEN INPUT BIG(U),BIG$(U),U :: GOSUB 1000\n";
-        for line in 1000..1200 {
-            script.source += &format!("{line} IF U+U=1 THEN PRINT \"{}\"\n", "IDLE ".repeat(20));
-        }
-        let crowded = compile(script.source.as_bytes(), &Options::default());
-        assert!(crowded.overlay_count > 0 && (crowded.symbols.contains_key("FAR_SET") || !crowded.is_whole));
+    check_recorded(0..20, |script| {
+        let script = crowded(script);
+        let built = compile(script.source.as_bytes(), &Options::default());
+        assert!(built.overlay_count > 0 && built.symbols.contains_key("FAR_SET"), "{:?}", built.memory);
+        assert!(built.losses.diagnostics().iter().all(|loss| !loss.message.contains("MEMORY FULL")));
         compiled(&script, Optimisation::Speed)
     });
 }
 
-/// An array of integers, which has to stay in CPU memory, sends most of the program's own lines to short overlays.
 #[test]
 fn cramped_builds_agree_with_the_recording() {
-    check_recorded(24..30, |mut script| {
-        let with_array = |top: usize| {
-            format!("{}50 DIM BIG({top}):: IF LEN(STR$(U))=9 THEN BIG(U)=1 :: PRINT BIG(U+1)\n", script.source)
-        };
-        let memory = compile(with_array(9).as_bytes(), &at_level(Optimisation::Size)).memory;
-        let taken = memory.threaded / 2 + memory.runtime + memory.variables + memory.stack;
-        script.source = with_array((32_700 - taken).min(22_000) / 2);
-        let cramped = compile(script.source.as_bytes(), &Options::default());
-        assert!(cramped.overlay_count > 3, "{:?}", cramped.memory);
+    check_recorded(24..30, |script| {
+        let script = cramped(script);
+        let built = compile(script.source.as_bytes(), &Options::default());
+        assert!(built.overlay_count > 3, "{:?}", built.memory);
         compiled(&script, Optimisation::Speed)
     });
 }
@@ -102,7 +113,7 @@ fn record() {
     assert_eq!(recording().read(), results.iter().map(|result| abridged(result)).collect::<Vec<_>>());
 }
 
-/// `SEEDS=17..18` chooses others.
+/// `SEEDS=17..18` chooses others. `PAD=crowded` or `PAD=cramped` fills the memory of the compiled ones.
 #[test]
 #[ignore = "needs TI's ROMs"]
 fn fresh_programs_agree_with_the_interpreter() {
@@ -112,5 +123,11 @@ fn fresh_programs_agree_with_the_interpreter() {
     });
     let mut interpreter = Interpreter::boot(false);
     let wanted = |seed| interpreter.run(&script(seed)).concat();
-    check(seeds, wanted, |script| compiled(&script, Options::default().optimisation));
+    let run: fn(Script) -> Vec<String> = match std::env::var("PAD").as_deref() {
+        Ok("crowded") => |script| compiled(&crowded(script), Optimisation::Speed),
+        Ok("cramped") => |script| compiled(&cramped(script), Optimisation::Speed),
+        Ok(other) => panic!("PAD is crowded or cramped, not {other}"),
+        Err(_) => |script| compiled(&script, Optimisation::Speed),
+    };
+    check(seeds, wanted, run);
 }

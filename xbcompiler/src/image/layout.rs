@@ -19,6 +19,8 @@ const IMAGE_END: usize = 0xFDAE;
 const LONGEST_POKE: f64 = 256.0;
 /// Beyond what the strings need, so that the heap is not collected at every assignment.
 const HEAP_SLACK: usize = 260;
+/// How closely the largest code that fits is looked for.
+const NEAR_ENOUGH: usize = 16;
 
 pub struct Blocks {
     /// The first holds the thread, and starts the image.
@@ -49,8 +51,9 @@ pub struct Layout {
     pub heap: Range<usize>,
     pub missing: usize,
     pub uncarried: usize,
-    /// What is left once all have the least that they need; and once the heap has taken its part of that.
+    /// By how much the code could grow, with the least that all else needs.
     pub spare: usize,
+    /// What is left once the heap has taken its part.
     pub free: usize,
 }
 
@@ -71,7 +74,7 @@ pub struct MemoryUse {
     pub overlays: usize,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Shortage {
     pub missing: usize,
     largest: Vec<(String, usize)>,
@@ -79,7 +82,7 @@ pub struct Shortage {
 }
 
 impl Shortage {
-    /// Of a thread that is too long to lay out at all.
+    /// Of code that is past a limit of its own.
     pub fn of_code(size: usize, limit: usize) -> Shortage {
         Shortage {
             missing: size.saturating_sub(limit).max(2),
@@ -135,15 +138,38 @@ impl Blocks {
         self.image.iter().map(|block| block.size).chain(self.carried.iter().copied()).sum()
     }
 
+    /// With the variables.
+    pub fn total(&self) -> usize {
+        self.image_size() + self.zeroed.iter().map(|block| block.size).sum::<usize>()
+    }
+
+    /// What is missing or spare is counted in bytes of the first block, since only that can shrink or grow.
+    pub fn place(&self) -> Layout {
+        let size = self.image[0].size;
+        let layout = self.place_with(size);
+        let (mut fitting, mut too_large) = if layout.missing == 0 { (size, HIGH.len()) } else { (0, size) };
+        let least_missing = if layout.missing == 0 { 0 } else { self.place_with(0).missing };
+        if least_missing > 0 {
+            return Layout { missing: size.saturating_add(least_missing), ..layout };
+        }
+        while too_large - fitting > NEAR_ENOUGH {
+            let middle = fitting.midpoint(too_large) & !1;
+            *if self.place_with(middle).missing == 0 { &mut fitting } else { &mut too_large } = middle;
+        }
+        Layout { missing: size.saturating_sub(fitting), spare: fitting.saturating_sub(size), ..layout }
+    }
+
     /// Gives each block one of the two areas: the largest first, and the runtime's small units into what is left.
     /// In each area the code comes first, then the variables, the stack and the heap.
-    pub fn place(&self) -> Layout {
+    fn place_with(&self, code_size: usize) -> Layout {
         let areas = [HIGH.start + self.window..HIGH.end - self.top, self.low.clone()];
         let mut left = areas.clone().map(|area| area.len());
         let mut code_left = [IMAGE_END - areas[0].start, left[1]];
         let (mut unplaced, mut shortfall) = (0usize, 0usize);
         let mut take = |size: usize, order: [usize; 2], is_code: bool| {
             let room = |area: usize| if is_code { left[area].min(code_left[area]) } else { left[area] };
+            // The end of high memory is of no use to code.
+            let order = if !is_code && size.saturating_add(code_left[0]) <= left[0] { [0, 1] } else { order };
             let Some(area) = order.into_iter().find(|&area| size <= room(area)) else {
                 shortfall = shortfall.max(size - room(order[0]).max(room(order[1])));
                 unplaced = unplaced.saturating_add(size);
@@ -153,7 +179,7 @@ impl Blocks {
             code_left[area] -= if is_code { size } else { 0 };
             area
         };
-        let mut image = vec![take(self.image[0].size, [0, 0], true)];
+        let mut image = vec![take(code_size, [0, 0], true)];
         let heap_size = self.heap.map_or(0, |least| least + HEAP_SLACK);
         let sizes: Vec<usize> = self.zeroed.iter().map(|block| block.size).chain([self.stack, heap_size]).collect();
         let mut by_size: Vec<usize> = (0..sizes.len()).collect();
@@ -163,9 +189,8 @@ impl Blocks {
             homes[index] = take(sizes[index], [1, 0], false);
         }
         image.extend(self.image[1..].iter().map(|block| take(block.size, [0, 1], true)));
-        let spare = left[0] + left[1];
         if unplaced > 0 {
-            return Layout { missing: unplaced.saturating_sub(spare).max(shortfall), ..Layout::default() };
+            return Layout { missing: unplaced.saturating_sub(left[0] + left[1]).max(shortfall), ..Layout::default() };
         }
 
         let mut next = areas.clone().map(|area| area.start);
@@ -173,7 +198,8 @@ impl Blocks {
             next[area] += size;
             next[area] - size
         };
-        let image = self.image.iter().zip(image).map(|(block, area)| advance(&mut next, area, block.size)).collect();
+        let image_sizes = [code_size].into_iter().chain(self.image[1..].iter().map(|block| block.size));
+        let image = image_sizes.zip(image).map(|(size, area)| advance(&mut next, area, size)).collect();
         let code_ends = next;
         let zeroed =
             self.zeroed.iter().zip(&homes).map(|(block, &area)| advance(&mut next, area, block.size)).collect();
@@ -197,7 +223,19 @@ impl Blocks {
             }
         }
         let (stack, carried_areas) = (stack..stack + self.stack, used(next));
-        Layout { image, zeroed, zeroed_areas, carried, carried_areas, stack, heap, missing: 0, uncarried, spare, free }
+        Layout {
+            image,
+            zeroed,
+            zeroed_areas,
+            carried,
+            carried_areas,
+            stack,
+            heap,
+            missing: 0,
+            uncarried,
+            spare: 0,
+            free,
+        }
     }
 
     pub fn shortage(&self, missing: usize) -> Shortage {

@@ -8,6 +8,7 @@ use tms9900::symbolic::Word;
 
 use super::blocks::{self, Block, Linker};
 use super::layout::{Blocks, Layout, MemoryUse, free_low_memory};
+use super::overlays::Length;
 use super::room::Room;
 use super::store::{Arrangement, Place, Places, RECORD, Reach};
 use super::text::{DataHome, Text};
@@ -59,7 +60,7 @@ fn share_video(
         ("CARRIES", places.video > 0 && reach == Reach::Carried),
         ("PRELOADS", places.video_records > 0),
         ("STORED_OVERLAYS", matches!(reach, Reach::Stored | Reach::Banked) && !text.overlays.is_empty()),
-        ("USES_SAMS", reach == Reach::Stored && !text.overlays.is_empty()),
+        ("USES_SAMS", arrangement.shedding.length == Length::Long && !text.overlays.is_empty()),
     ];
     text.flags.extend(flags.into_iter().filter(|(_, holds)| *holds).map(|(flag, _)| flag));
 
@@ -144,7 +145,7 @@ impl Draft {
             stack: room.stack,
             window: match arrangement.reach {
                 _ if text.flags.contains("USES_SAMS") => LONG_WINDOW,
-                Reach::Banked => longest.next_multiple_of(RECORD),
+                Reach::Stored | Reach::Banked => longest.next_multiple_of(RECORD),
                 _ => longest,
             },
             top: program.linked.embedded_size().next_multiple_of(2),

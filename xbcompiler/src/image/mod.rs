@@ -2,6 +2,7 @@
 
 mod assembly;
 mod blocks;
+mod code;
 mod crossings;
 mod data_pages;
 mod fitting;
@@ -11,6 +12,7 @@ mod link;
 mod overlays;
 mod pool;
 mod room;
+mod speed;
 mod store;
 mod text;
 mod tiers;
@@ -25,6 +27,7 @@ use link::Draft;
 use room::Room;
 pub use store::RECORD;
 use store::Reach;
+pub use tiers::Demand;
 use tiers::{Fitted, Survey};
 use tms9900::asm::Segment;
 use tms9900::listing::Statement;
@@ -35,9 +38,6 @@ use crate::forms::Source;
 use crate::ir::Program;
 use crate::ranges::Ranges;
 use crate::storage::add_stand_ins;
-
-/// The window and the native code beside the store account for half of this.
-const FAR_FROM_WHOLE: usize = 14_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Speed {
@@ -70,17 +70,18 @@ impl Compiled {
     pub fn listing(&self) -> String {
         self.statements.iter().map(Statement::to_string).chain(["       END\n".into()]).collect()
     }
-
-    /// Whether it is not whole, but might be if it were a few K smaller.
-    pub(crate) fn is_nearly_whole(&self) -> bool {
-        !self.is_whole && self.memory.overlays < FAR_FROM_WHOLE
-    }
 }
 
-pub fn build(mut program: Program, ranges: Ranges, source: &Source, speed: Speed) -> Result<Compiled, Shortage> {
+pub fn build(
+    mut program: Program,
+    ranges: &Ranges,
+    source: &Source,
+    speed: Speed,
+    demand: Demand,
+) -> Result<Compiled, Shortage> {
     let first_register = add_stand_ins(&mut program);
-    let survey = Survey::of(&program, &ranges, first_register);
-    let Fitted { mut fitting, draft, arrangement, pool } = survey.fit()?;
+    let survey = Survey::of(&program, ranges, first_register);
+    let Fitted { mut fitting, draft, arrangement, pool } = survey.fit(demand)?;
     let draft = match speed {
         Speed::Threaded => draft,
         Speed::Native => fitting.speed_up(draft, arrangement),
@@ -98,6 +99,7 @@ pub fn build(mut program: Program, ranges: Ranges, source: &Source, speed: Speed
     let debug = DebugInfo::new(&fitting.storage, &pool.offsets, sites, routines, &assembled.symbols);
     let (mut segments, symbols) = (assembled.segments, assembled.symbols);
     segments.sort_by_key(|segment| usize::from(segment.address) < WINDOW);
+    let ranges = ranges.clone();
     Ok(Compiled {
         segments,
         store,

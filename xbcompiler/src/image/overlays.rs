@@ -15,25 +15,37 @@ use crate::debug_info::Site;
 use crate::native::LOCAL;
 use crate::thread::{Item, Operation, Value};
 
-/// So short an overlay comes from video memory in the time that the interpreter takes for a statement.
-const SHORT: usize = 240;
-/// A longer line would only widen the window.
+/// A longer line would only widen the window of short overlays.
 const LONGEST_SHORT: usize = 700;
-/// With the two words before it and the one after, this is sixteen records, which fit a page of SAMS.
-const LONG: usize = 3990;
 const FAR_JUMP: usize = 6;
 /// What an atom may need for a jump at its end, and for a whole number in the line table.
 const ATOM_EXTRA: usize = FAR_JUMP + 2;
 /// What an atom leaves behind, roughly: a jump, a far jump, and its share of an overlay's entry.
 const LEFT_BEHIND: usize = 16;
 
+/// The most bytes in an overlay.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Length {
+    /// It comes from video memory in the time that the interpreter takes for a statement.
+    #[default]
+    Short = 240,
+    /// Four records, for a program that can't spare the window of long ones.
+    Medium = 990,
+    /// With the two words before it and the one after, sixteen records, which fit a page of SAMS.
+    Long = 3990,
+}
+
 /// How much of the thread is to go to overlays.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Shedding {
     pub bytes: usize,
     pub is_cold_only: bool,
-    /// Long ones, as suit a disk.
-    pub is_long: bool,
+    pub length: Length,
+}
+
+impl Shedding {
+    /// The runtime's part in the first overlay, with its window.
+    pub const COST: usize = 500;
 }
 
 #[derive(Default)]
@@ -62,18 +74,16 @@ struct Group {
 
 /// `statements` has where each goes on after an error, which is changed to a near label where that will do.
 pub fn cut(thread: Vec<Item>, statements: &mut HashMap<String, String>, shedding: Shedding, heat: &Heat) -> Cut {
-    if shedding.bytes == 0 {
-        return Cut { sheddable: thread.iter().map(Item::size).sum(), resident: thread, ..Cut::default() };
-    }
-    let mut groups = groups(thread, statements, heat);
+    let (room, is_for_store) = (shedding.length as usize, shedding.length != Length::Short);
+    let longest_group = if is_for_store { room } else { Length::Long as usize } / 3;
+    let mut groups = groups(thread, statements, longest_group, heat);
     for group in &mut groups {
-        if shedding.is_long {
+        if is_for_store {
             group.size += FAR_JUMP * (group.jumps.len() + group.calls.len());
         } else {
             group.must_stay |= group.size > LONGEST_SHORT || shedding.is_cold_only && !heat.is_cold(group.heat);
         }
     }
-    let room = if shedding.is_long { LONG } else { SHORT };
     let atoms = atoms(&groups, room);
     let saving = |atom: &Range<usize>| {
         let items = groups[atom.clone()].iter().flat_map(|group| &group.items);
@@ -81,7 +91,7 @@ pub fn cut(thread: Vec<Item>, statements: &mut HashMap<String, String>, shedding
     };
     let hottest = |atom: usize| groups[atoms[atom].clone()].iter().map(|group| group.heat).fold(0.0, f64::max);
     let mut movable: Vec<(usize, f64)> = (0..atoms.len())
-        .filter(|&atom| !groups[atoms[atom].start].must_stay && (shedding.is_long || saving(&atoms[atom]) > 0))
+        .filter(|&atom| !groups[atoms[atom].start].must_stay && (is_for_store || saving(&atoms[atom]) > 0))
         .map(|atom| (atom, hottest(atom)))
         .collect();
     movable.sort_by(|a, b| a.1.total_cmp(&b.1));
@@ -107,12 +117,12 @@ fn falls_through(group: &Group) -> bool {
     }
 }
 
-fn groups(thread: Vec<Item>, statements: &HashMap<String, String>, heat: &Heat) -> Vec<Group> {
+fn groups(thread: Vec<Item>, statements: &HashMap<String, String>, longest: usize, heat: &Heat) -> Vec<Group> {
     let mut groups = vec![Group::default()];
     let (mut line, mut is_def) = (None, false);
     for item in thread {
         let last = groups.len() - 1;
-        let is_long = groups[last].size > LONG / 3
+        let is_long = groups[last].size > longest
             && matches!(&item, Item::Operation(operation) if operation.op != ops::ELEMENT_FURTHER);
         if line.is_some() && matches!(item, Item::Line(_)) || is_long {
             let group = &mut groups[last];

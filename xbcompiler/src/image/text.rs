@@ -1,26 +1,22 @@
 //! The statements of the program itself: its thread, its native code and their tables.
 
-use std::collections::HashSet;
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
 
 use tms9900::Op;
 use tms9900::listing::Statement;
 use tms9900::symbolic::{Instruction, Operand, Word};
 
+use super::code::Code;
 use super::data_pages;
 use super::heat::Heat;
 use super::overlays::{self, Shedding};
 use crate::builtins::ops;
 use crate::debug_info::Site;
-use crate::ir::{Binary, Expr, ExprKind, Program};
-use crate::native::{self, Plan};
 use crate::passes::strings::{self, SHARED_STRINGS};
-use crate::runtime::{datum_value, encode_data};
 use crate::storage::Storage;
 use crate::syntax::ast::LineNumber;
-use crate::thread::{Generator, Item, Stubs, Temporaries, bake, extract_phrases};
-
-/// A program with fewer instructions than this has room for a stub for each form of operation.
-const SMALL_PROGRAM: usize = 600;
+use crate::thread::{Item, Stubs, Temporaries};
 
 /// Where DATA lies.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -43,6 +39,8 @@ pub struct FarPiece {
 #[derive(Default)]
 pub struct Text {
     pub resident: Vec<Statement>,
+    /// Of all the items, before any is moved.
+    pub code_size: usize,
     /// Of the resident thread and DATA.
     pub thread_size: usize,
     /// The part of that which is native.
@@ -64,6 +62,8 @@ pub struct Text {
 
 pub struct Builder<'a> {
     storage: &'a Storage<'a>,
+    code: &'a Code,
+    resumptions: Cow<'a, HashMap<String, String>>,
     stubs: Stubs,
     text: Vec<Statement>,
     flags: HashSet<&'static str>,
@@ -71,60 +71,46 @@ pub struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(storage: &'a Storage<'a>) -> Builder<'a> {
-        let flags = storage.program.flags.iter().copied().collect();
-        Builder { storage, stubs: Stubs::default(), text: Vec::new(), flags, sites: Vec::new() }
+    pub fn new(storage: &'a Storage<'a>, code: &'a Code) -> Builder<'a> {
+        let flags = storage.program.flags.iter().chain(&code.flags).copied().collect();
+        let (resumptions, stubs) = (Cow::Borrowed(&code.resumptions), code.stubs.clone());
+        Builder { storage, code, resumptions, stubs, text: Vec::new(), flags, sites: Vec::new() }
     }
 
-    pub fn build(mut self, plan: &Plan, shedding: Shedding, data_home: DataHome, heat: &Heat) -> Text {
-        let program = self.storage.program;
-        let keeps_text = uses(program, ops::READ_STRING);
-        let (data, offsets) = encode_data(&program.data, program.integer_dialect, keeps_text);
-        let is_plain = |(datum, &at): (_, &usize)| {
-            data[at] < 253
-                || datum_value(datum, program.integer_dialect).flatten().and_then(|value| value.to_i16()).is_none()
+    pub fn build(mut self, shedding: Shedding, data_home: DataHome, heat: &Heat) -> Text {
+        let (code, code_size) = (self.code, self.code.size());
+        let cut = match shedding.bytes {
+            0 => overlays::Cut { sheddable: code_size, ..overlays::Cut::default() },
+            _ => overlays::cut(code.items.clone(), self.resumptions.to_mut(), shedding, heat),
         };
-        let pages = (data_home == DataHome::Store).then(|| data_pages::cut(&data, &offsets)).flatten();
-        let places = pages.as_ref().map_or(&offsets, |pages| &pages.offsets);
-        let mut generator = Generator::new(self.storage, places, program.data.iter().zip(&offsets).all(is_plain));
-        let mut thread = native::generate(self.storage, plan, &mut generator);
-        let mut phrases =
-            if program.shares_phrases && shedding.bytes == 0 { extract_phrases(&mut thread) } else { Vec::new() };
-        bake(thread.iter_mut().chain(phrases.iter_mut().flat_map(|(_, phrase)| phrase)));
-        if plan.is_empty() || program.code.len() >= SMALL_PROGRAM {
-            self.stubs = Stubs::sharing(thread.iter().chain(phrases.iter().flat_map(|(_, phrase)| phrase)));
-        }
-        let overlays::Cut { resident: thread, overlays, shed, sheddable } =
-            overlays::cut(thread, &mut generator.statements, shedding, heat);
+        let thread = if shedding.bytes == 0 { &code.items } else { &cut.resident };
         let overlays: Vec<_> =
-            overlays.iter().zip(1..).map(|(thread, number)| self.overlay(number, thread, &generator, heat)).collect();
+            cut.overlays.iter().zip(1..).map(|(thread, number)| self.overlay(number, thread, heat)).collect();
 
         self.instruction(Op::B, "START");
         self.label("THREAD");
         thread.iter().for_each(|item| self.item(item));
         self.label("THREAD_END");
         self.label("PHRASES");
-        self.flags.extend((!plan.is_empty()).then_some("NATIVE_CODE"));
         self.flags.extend(self.sites.iter().any(|(_, site)| site.listed != site.line).then_some("INLINED"));
-        for (name, phrase) in &phrases {
+        for (name, phrase) in &code.phrases {
             self.label(name);
             self.instruction(Op::Bl, "BEGIN_PHRASE");
             phrase.iter().for_each(|item| self.item(item));
             self.words([Word::named("END_PHRASE")]);
         }
-        self.line_tables("", &thread, &generator);
-        self.tables(&generator);
+        self.line_tables("", thread);
+        self.tables();
         self.overlay_table(overlays.len());
         self.flags.extend(self.stubs.routines());
-        self.flags.extend((!has_squares(program)).then_some("NO_SQUARES"));
-        let data = if uses(program, ops::READ_NUMBER) || keeps_text { &data[..] } else { &[] };
+        let data = &code.data[..];
         let mut thread_size = thread.iter().map(Item::size).sum::<usize>();
-        for (&array, words) in &program.tables {
+        for (&array, words) in &self.storage.program.tables {
             self.label(self.storage.symbol(array));
             self.words(words.iter().map(|&word| Word::number(word.into())));
             thread_size += 2 * words.len();
         }
-        let far_data = match &pages {
+        let far_data = match &code.pages {
             Some(pages) => {
                 self.flags.extend(["FAR_DATA", "PAGED_DATA"]);
                 &pages.bytes
@@ -150,18 +136,19 @@ impl<'a> Builder<'a> {
         };
         Text {
             resident: self.text,
+            code_size,
             thread_size,
-            native_size: native_size(&thread),
+            native_size: native_size(thread),
             stubs: self.stubs,
             overlays,
             data: far_data.chunks(data_pages::RECORD).map(piece).collect(),
             data_size: data.len(),
-            longest_item: offsets.windows(2).map(|pair| pair[1] - pair[0]).fold(2, usize::max),
+            longest_item: code.longest_item,
             flags: self.flags,
             sites: self.sites,
-            temporaries: generator.most_used,
-            shed,
-            sheddable,
+            temporaries: code.temporaries,
+            shed: cut.shed,
+            sheddable: cut.sheddable,
         }
     }
 
@@ -191,12 +178,12 @@ impl<'a> Builder<'a> {
     }
 
     /// The addresses of its two tables, its thread, and those tables.
-    fn overlay(&mut self, number: usize, thread: &[Item], generator: &Generator, heat: &Heat) -> FarPiece {
+    fn overlay(&mut self, number: usize, thread: &[Item], heat: &Heat) -> FarPiece {
         self.words(["LINE_TABLE", "STATEMENT_TABLE"].map(|table| Word::named(format!("{table}_{number}"))));
         let first = self.sites.len();
         thread.iter().for_each(|item| self.item(item));
         self.sites[first..].iter_mut().for_each(|(_, site)| site.overlay = number);
-        let tables = self.line_tables(&format!("_{number}"), thread, generator);
+        let tables = self.line_tables(&format!("_{number}"), thread);
         FarPiece {
             statements: std::mem::take(&mut self.text),
             size: 4 + thread.iter().map(Item::size).sum::<usize>() + tables,
@@ -218,7 +205,7 @@ impl<'a> Builder<'a> {
 
     /// What the runtime needs in order to name the lines of a thread, and to go on after an error in it.
     /// Gives their size.
-    fn line_tables(&mut self, suffix: &str, thread: &[Item], generator: &Generator) -> usize {
+    fn line_tables(&mut self, suffix: &str, thread: &[Item]) -> usize {
         let lines = line_table(thread);
         let mut size = lines.len().next_multiple_of(2);
         self.bytes(format!("LINE_TABLE{suffix}"), &lines);
@@ -226,9 +213,9 @@ impl<'a> Builder<'a> {
         if self.storage.program.traps_errors {
             for item in thread {
                 if let Item::Label(label) = item
-                    && let Some(resume) = generator.statements.get(label)
+                    && let Some(resume) = self.resumptions.get(label)
                 {
-                    self.words([label, resume].map(Word::named));
+                    self.text.push(Statement::Words([label, resume].map(Word::named).into()));
                     size += 4;
                 }
             }
@@ -239,7 +226,7 @@ impl<'a> Builder<'a> {
     }
 
     /// What the runtime needs in order to name SUBs and find arrays.
-    fn tables(&mut self, generator: &Generator) {
+    fn tables(&mut self) {
         let program = self.storage.program;
         if !program.subs.is_empty() {
             self.flags.insert("SUB_NAMES");
@@ -262,7 +249,7 @@ impl<'a> Builder<'a> {
             self.words([Word::number(0)]);
         }
         self.flags.extend(program.defs.map(|_| "DEF_THREAD"));
-        for &array in &generator.descriptors {
+        for &array in &self.code.descriptors {
             let dimensions = self.storage.dimensions(array).into_iter().flatten().map(Word::number);
             self.label(self.storage.descriptor(array));
             self.words([Word::named(self.storage.symbol(array))].into_iter().chain(dimensions));
@@ -279,18 +266,6 @@ fn native_size(thread: &[Item]) -> usize {
         if is_native { item.size() } else { 0 }
     };
     thread.iter().map(size).sum()
-}
-
-fn uses(program: &Program, wanted: &crate::builtins::Op) -> bool {
-    let mut expressions = program.code.iter().flat_map(|instr| instr.kind.expressions());
-    expressions.any(|expr| expr.any(&mut |node| matches!(node.kind, ExprKind::Call(op, _) if op == wanted)))
-}
-
-/// Whether the quicker multiplication of a number by itself is worth linking.
-fn has_squares(program: &Program) -> bool {
-    let mut is_square = |node: &Expr| node.as_binary(Binary::Multiply).is_some_and(|(left, right)| left == right);
-    let mut expressions = program.code.iter().flat_map(|instr| instr.kind.expressions());
-    expressions.any(|expr| expr.any(&mut is_square)) || uses(program, ops::POWER)
 }
 
 /// Two bytes a line: the rise in its number (0: the number follows), and its words of thread.

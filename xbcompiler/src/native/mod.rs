@@ -26,7 +26,7 @@ mod wide;
 
 pub use code::LOCAL;
 use emitter::Emitter;
-pub use plan::{Plan, plan};
+pub use plan::{MOST_BYTES, Plan, plan};
 
 use crate::ir::Graph;
 use crate::storage::Storage;

@@ -17,7 +17,7 @@ use crate::storage::{Form, Storage};
 use crate::thread::{Generator, Item};
 
 /// Past this much native code, a program takes longer to load than it gains.
-const MOST_BYTES: usize = 12_000;
+pub const MOST_BYTES: usize = 12_000;
 /// The cycles that a byte must be expected to save. It is low, since a guess at how often a block runs may be far out.
 const LEAST_WORTH: f64 = 0.2;
 /// The cycles and bytes of going from threaded to native code or back.

@@ -1,4 +1,4 @@
-//! Links the runtime's quick variants: all of them in a program that has memory to spare, and in any other those that
+//! Asks for the runtime's quick variants: all of them for a program that has memory to spare, and for any other those that
 //! its hot code calls most.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -6,50 +6,30 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use tms9900::link::Linker;
 
 use super::{strings, text_loops};
-use crate::image::{Compiled, MemoryUse};
 use crate::ir::{Frequencies, Graph, Program, Var};
 use crate::ranges::Ranges;
 use crate::runtime::{QUICK, RUNTIME};
 use crate::storage::Storage;
 use crate::thread::{Generator, Item, direct_call};
 
-/// The bytes of thread, runtime and variables that leave native code and the strings all that they can use.
-const ROOMY: usize = 19_500;
-/// A program of more instructions is not tried, to save building it twice.
+/// A program of more instructions has no room for them all.
 const LONGEST: usize = 2000;
 /// Each takes about 150 bytes from native code.
 const MOST_VARIANTS: usize = 6;
 /// Of all the operations that the program runs.
 const LEAST_SHARE: f64 = 0.01;
 
-pub fn where_there_is_room<E>(
-    program: Program,
-    ranges: &Ranges,
-    build: impl Fn(Program) -> Result<Compiled, E>,
-) -> Result<Compiled, E> {
-    if program.code.len() <= LONGEST {
-        let mut quick = program.clone();
-        quick.flags.insert(QUICK);
-        text_loops::run(&mut quick, ranges);
-        strings::run(&mut quick, ranges);
-        if let Ok(compiled) = build(quick) {
-            let MemoryUse { threaded, runtime, variables, video, overlays, .. } = compiled.memory;
-            if compiled.is_whole
-                && !compiled.symbols.contains_key("FAR_HEAP")
-                && threaded + video + overlays + runtime + variables <= ROOMY
-            {
-                return Ok(compiled);
-            }
-        }
-    }
-    let quick_routines = hottest(&program, ranges);
-    if !quick_routines.is_empty()
-        && let Ok(compiled) = build(Program { quick_routines, ..program.clone() })
-        && !compiled.is_nearly_whole()
-    {
-        return Ok(compiled);
-    }
-    build(program)
+pub fn with_all(program: &Program, ranges: &Ranges) -> Option<Program> {
+    let mut quick = (program.code.len() <= LONGEST).then(|| program.clone())?;
+    quick.flags.insert(QUICK);
+    text_loops::run(&mut quick, ranges);
+    strings::run(&mut quick, ranges);
+    Some(quick)
+}
+
+pub fn with_hottest(program: &Program, ranges: &Ranges) -> Option<Program> {
+    let quick_routines = hottest(program, ranges);
+    (!quick_routines.is_empty()).then(|| Program { quick_routines, ..program.clone() })
 }
 
 fn hottest(program: &Program, ranges: &Ranges) -> BTreeSet<&'static str> {
