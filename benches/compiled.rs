@@ -12,7 +12,7 @@ use anyhow::{Context, Result, ensure};
 use disks::{Disk, Folder};
 use xb99::run::{Machine, Program, Session, Step};
 use xbcompiler::diagnostic::Report;
-use xbcompiler::{Compiled, Optimisation, Options, forms, output};
+use xbcompiler::{Compiled, Optimisation, Options, Pace, forms, output};
 
 /// The statement runs 50 times on line 120, on values that the compiler can't know.
 const STATEMENT_LOOP: &str = r#"10 CALL INIT :: DIM V(9),W(9,9):: DEF D(N)=N
@@ -29,9 +29,10 @@ fn roms() -> Option<PathBuf> {
     std::env::var_os("TI_ROMS").map(PathBuf::from)
 }
 
+/// With no pacing, since a game or a timing loop would keep the interpreter's time.
 fn compile(text: &[u8], optimisation: Optimisation) -> Result<Compiled> {
     let report = &mut Report::default();
-    xbcompiler::compile(&forms::read(text, report), &Options { optimisation, ..Options::default() }, report)
+    xbcompiler::compile(&forms::read(text, report), &Options { optimisation, pace: Some(Pace::Off), ..Options::default() }, report)
         .context("it doesn't compile")
 }
 
