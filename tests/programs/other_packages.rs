@@ -68,7 +68,7 @@ fn code_and_sound_lists_that_are_saved_in_a_program_run() {
     let code = " AORG >FF70\nTUNE BYTE 3,>8E,>0F,>92,2,>FE\n DATA TUNE\n BYTE 2,2,0,0,1,>9F,0,0
 SEVEN MOV @VALUE,@>3000\n RT\nVALUE DATA 7\n BSS >FF98-$
  TEXT 'TUNE  '\n DATA TUNE\n TEXT 'PLAYHM'\n DATA SEVEN\n TEXT 'SEVEN '\n DATA SEVEN,0\n BSS >FFE6-$\n DATA 0\n";
-    let (_, hidden) = asm::assemble(&code).unwrap().image();
+    let (_, hidden) = asm::assemble(code).unwrap().image();
     let text = br#"3 CALL INIT :: CALL LOAD(8192,255,178)
 10 CALL LINK("PLAYHM","TUNE"):: CALL LINK("SEVEN"):: CALL PEEK(12289,A):: CALL WAIT(9):: PRINT A"#;
     let saved = forms::save(&forms::read(text, &mut Report::default()).tokens, &hidden, SaveAs::Program).unwrap();
