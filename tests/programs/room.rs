@@ -52,6 +52,22 @@ fn the_listing_assembles_to_the_image_and_the_store() {
 }
 
 #[test]
+fn the_runtime_leaves_out_what_a_program_cannot_need() {
+    for (label, without, with) in [
+        ("FDIV", "INPUT D :: CALL SOUND(D,44733,30,40000,30,-4,0)", "INPUT D :: CALL SOUND(D,44734,30)"),
+        ("FPARSE", "READ A,B$ :: PRINT A :: DATA 1,WORD", "READ A,B$ :: PRINT A :: DATA 1.5,WORD"),
+        ("LINK_CASSETTE", "OPEN #1:\"DSK1.A\" :: PRINT #1:\"CS1\"", "OPEN #1:\"CS1\",OUTPUT,FIXED"),
+        ("LINK_CASSETTE", "DELETE \"DSK1.A\"", "INPUT A$ :: OPEN #1:A$"),
+    ] {
+        let links = |body: &str| built(&format!("1 {}", body.replace(":: DATA", "\n2 DATA"))).symbols.contains_key(label);
+        assert_eq!((links(without), links(with)), (false, true), "{with}");
+    }
+    let read = "1 READ A :: B=A*9999 :: READ A :: PRINT A,B\n2 DATA 9,";
+    assert_eq!(run_basic(&format!("{read}WORD")), "* DATA ERROR IN 1");
+    assert_eq!(run_basic(&format!("{read}\"1\"")), "* STRING-NUMBER MISMATCH\nIN 1");
+}
+
+#[test]
 fn a_stack_of_known_depth_takes_no_more() {
     let source = "1 GOSUB 3 :: PRINT N :: END\n3 GOSUB 4 :: GOSUB 4 :: RETURN\n4 CALL A(N):: RETURN\n5 SUB A(N):: N=N+1 :: SUBEND";
     assert!(built(source).memory.stack < 80);

@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::data_pages::{self, Pages};
-use crate::builtins::{Op, ops};
-use crate::ir::{Binary, Expr, ExprKind, Program, Var};
+use crate::builtins::{Effects, Op, ops};
+use crate::ir::{Binary, Expr, ExprKind, InstrKind, Program, Var};
 use crate::native::{self, Plan};
 use crate::runtime::{datum_value, encode_data};
 use crate::storage::Storage;
@@ -56,10 +56,12 @@ impl Code {
             true => Stubs::sharing(items.iter().chain(phrases.iter().flat_map(|(_, phrase)| phrase))),
             false => Stubs::default(),
         };
+        let is_laid_out = |(datum, &at): (_, &usize)| data[at] < 253 || datum_value(datum, false).is_none();
+        let has_whole_data = !program.integer_dialect && program.data.iter().zip(&offsets).all(is_laid_out);
         if !keeps_text && !uses(program, ops::READ_NUMBER) {
             data.clear();
         }
-        let flags = [("NATIVE_CODE", !plan.is_empty()), ("NO_SQUARES", !has_squares(program))];
+        let flags = [("NATIVE_CODE", !plan.is_empty()), ("NO_SQUARES", !has_squares(program)), ("WHOLE_DATA", has_whole_data), ("NO_CASSETTE", !may_use_cassette(program))];
         let Generator { statements: resumptions, descriptors, most_used: temporaries, .. } = generator;
         Code {
             style,
@@ -92,4 +94,18 @@ fn has_squares(program: &Program) -> bool {
     let mut is_square = |node: &Expr| node.as_binary(Binary::Multiply).is_some_and(|(left, right)| left == right);
     let mut expressions = program.code.iter().flat_map(|instr| instr.kind.expressions());
     expressions.any(|expr| expr.any(&mut is_square)) || uses(program, ops::POWER)
+}
+
+/// Whether any text that may name a device is not known to name another.
+fn may_use_cassette(program: &Program) -> bool {
+    let may_name_it = |value: &Expr| match &value.kind {
+        ExprKind::Text(name) => name.starts_with(b"CS"),
+        _ => program.is_string(value),
+    };
+    program.code.iter().any(|instr| match instr.kind {
+        InstrKind::Call(op, _) if op.may(Effects::OUTSIDE) && op != ops::FILE_PRINT_STRING => {
+            instr.kind.expressions().into_iter().any(may_name_it)
+        }
+        _ => false,
+    })
 }

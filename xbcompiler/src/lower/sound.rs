@@ -1,17 +1,26 @@
 //! CALL SOUND, with constant ones worked out into the chip's bytes.
 
+use std::ops::RangeInclusive;
+
 use super::{Lowered, Lowering};
 use crate::builtins::ops;
-use crate::ir::Expr;
+use crate::ir::{Expr, ExprKind};
 use crate::syntax::ast;
 
 /// Twice the frequency that XB takes a divider of 1 to give. The chip's is 111,861 Hz.
 const DOUBLE_CLOCK: i32 = 2 * 111_834;
+const HIGHEST_TONES: RangeInclusive<f64> = 32_768.0..=44_733.0;
 
 impl<'a> Lowering<'a> {
     pub(super) fn sound(&mut self, duration: &'a ast::Expr, voices: &[&'a ast::Expr]) -> Lowered<()> {
         let mut values =
             self.operands([duration].into_iter().chain(voices.iter().copied()).map(|e| (e, Some(false))))?;
+        // Rests are written as the highest tones. They all have one divider, and an integer needs no long division.
+        for frequency in values.iter_mut().skip(1).step_by(2) {
+            if matches!(frequency.kind, ExprKind::Number(number) if HIGHEST_TONES.contains(&number.to_f64())) {
+                *frequency = Expr::int(i16::MAX);
+            }
+        }
         let constants: Option<Vec<i16>> = values.iter().map(Expr::as_int).collect();
         if let Some((frames, bytes)) =
             constants.and_then(|values| Some((frames(values[0])?, chip_bytes(&values[1..])?)))
