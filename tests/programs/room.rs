@@ -59,7 +59,8 @@ fn the_runtime_leaves_out_what_a_program_cannot_need() {
         ("LINK_CASSETTE", "OPEN #1:\"DSK1.A\" :: PRINT #1:\"CS1\"", "OPEN #1:\"CS1\",OUTPUT,FIXED"),
         ("LINK_CASSETTE", "DELETE \"DSK1.A\"", "INPUT A$ :: OPEN #1:A$"),
     ] {
-        let links = |body: &str| built(&format!("1 {}", body.replace(":: DATA", "\n2 DATA"))).symbols.contains_key(label);
+        let links =
+            |body: &str| built(&format!("1 {}", body.replace(":: DATA", "\n2 DATA"))).symbols.contains_key(label);
         assert_eq!((links(without), links(with)), (false, true), "{with}");
     }
     let read = "1 READ A :: B=A*9999 :: READ A :: PRINT A,B\n2 DATA 9,";

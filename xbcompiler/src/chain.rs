@@ -7,9 +7,9 @@ use disks::Name;
 
 use crate::diagnostic::Report;
 use crate::forms::{Source, file_in};
-use crate::lower::{calls_of, each_statement, link_name};
 use crate::syntax::Token;
 use crate::syntax::ast::{self, StatementKind};
+use crate::syntax::search::{calls_of, each_statement, link_name};
 
 #[derive(Clone, Debug, Default)]
 pub struct Chain {

@@ -1,61 +1,19 @@
 //! The passes in their order, from the syntax tree to the image.
 
-use std::collections::BTreeMap;
-
 use std::borrow::Cow;
 
-use crate::chain::Chain;
 use crate::diagnostic::Report;
 use crate::forms::{self, SaveAs, SaveError, Source};
 use crate::image::{self, Compiled, Demand, Shortage, Speed};
 use crate::ir::Program;
-use crate::linked::LinkedCode;
+use crate::optimisation::Optimisation;
+use crate::options::Options;
 use crate::pacing::{self, Extent, Pace};
 use crate::passes::{
     batches, copies, decimals, floors, inline, kept_cells, long, loops, places, products, quick, settle, shortcuts,
     simplify, steps, subs, tables, tidy,
 };
 use crate::ranges;
-use crate::syntax::ast::{Dialect, LineNumber};
-
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    /// The dialect that the user names, for [`crate::forms::read_as`]. Otherwise the program's contents tell.
-    pub dialect: Option<Dialect>,
-    /// The integer dialect of Harry Wilhelm's compiler.
-    pub integer: bool,
-    pub pace: Option<Pace>,
-    pub optimisation: Optimisation,
-    /// The Missing Link's mode, where the program doesn't choose it.
-    pub tml: Option<Colours>,
-    /// The user's own machine code.
-    pub linked: LinkedCode,
-    /// The programs that RUNL1 goes to.
-    pub chain: Chain,
-    /// How often each line was seen to run. If there are any, they choose the native loops in place of estimates.
-    pub line_runs: BTreeMap<LineNumber, u64>,
-    /// Gives every line that runs code of its own, so that a debugger can stop there.
-    pub is_for_debugging: bool,
-    /// Lets cold code stay in a cartridge's banks, where hot code needs its room.
-    pub is_for_cartridge: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Colours {
-    Sixteen,
-    Two,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Optimisation {
-    /// Threaded code with nothing inferred, which tests compare the others with.
-    None,
-    /// Threaded code alone.
-    Size,
-    /// Native code too, as far as memory allows.
-    #[default]
-    Speed,
-}
 
 /// The program in the intermediate form, before any pass. `None` if the report has an error.
 pub fn lower(source: &Source, options: &Options, report: &mut Report) -> Option<Program> {

@@ -1,6 +1,7 @@
 //! What the compiler has to tell the user, and where. Passes collect it in a [`Report`]; only the command prints.
 
 use std::ops::Range;
+use std::path::PathBuf;
 
 /// Bytes of the source text: the user's own, or the listing of a saved program.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -64,7 +65,18 @@ pub struct Report {
     /// One for each program of [`crate::chain::Chain`], with spans in that program's text.
     pub chained: Vec<Report>,
     /// The other files that spans may point into.
-    pub included: Vec<crate::forms::Included>,
+    pub included: Vec<Included>,
+}
+
+/// A file that a source includes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Included {
+    pub path: PathBuf,
+    /// Its text, which lies after that of the first file.
+    pub span: Span,
+    /// The row that includes it.
+    pub row: Span,
+    pub is_asset: bool,
 }
 
 impl Report {

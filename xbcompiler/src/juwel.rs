@@ -4,9 +4,10 @@ use crate::Options;
 use crate::builtins::Package;
 use crate::diagnostic::{Report, Span};
 use crate::forms::Source;
-use crate::lower::{calls_of, has_gem_form, link_name};
+use crate::lower::has_gem_form;
 use crate::syntax::ast::{Argument, Dialect, Expr, ExprKind};
 use crate::syntax::dialect::extra_character;
+use crate::syntax::search::{calls_of, link_name};
 use crate::syntax::{Keyword, Token};
 
 /// The errors that JUWEL7's programs run past, or that come of a fraction which they would not have.

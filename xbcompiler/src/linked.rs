@@ -64,7 +64,7 @@ pub(crate) fn needs_no_file(name: &[u8]) -> bool {
 /// The constant file names in a program's CALL LOADs.
 pub fn object_files(source: &ast::Program) -> Vec<String> {
     let mut names: Vec<String> = Vec::new();
-    for argument in crate::lower::calls_of(source, "LOAD").into_iter().flatten() {
+    for argument in crate::syntax::search::calls_of(source, "LOAD").into_iter().flatten() {
         if let ast::Argument::Value(ast::Expr { kind: ast::ExprKind::String(name), .. }) = argument {
             let name = String::from_utf8_lossy(name).into_owned();
             if !needs_no_file(name.as_bytes()) && !names.contains(&name) {

@@ -7,10 +7,11 @@ use crate::builtins::ops;
 use crate::diagnostic::{Report, Span};
 use crate::forms::Source;
 use crate::ir::{Argument, Expr, ExprKind, InstrKind, Program};
-use crate::lower::{calls_of, chip_bytes, literal, pattern_bytes};
+use crate::lower::{chip_bytes, literal, pattern_bytes};
 use crate::passes::{loops, settle, subs, tidy};
 use crate::ranges::{self, Range};
 use crate::syntax::ast::{self, LineNumber};
+use crate::syntax::search::calls_of;
 use crate::syntax::{Keyword, Lexeme};
 
 /// For a source that has no error.

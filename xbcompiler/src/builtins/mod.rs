@@ -21,8 +21,6 @@ pub use package::Package;
 pub use reference::reference_page;
 pub use times::{Machine, Term};
 
-use crate::ir::Expr;
-
 /// A runtime routine. Its parameters arrive in R1, R2 and so on; a string takes two registers.
 #[derive(Clone, Copy, Debug)]
 pub struct Op {
@@ -116,13 +114,6 @@ impl Op {
 
     pub fn has_effects(&self) -> bool {
         self.may(!Effects::FAILS)
-    }
-
-    /// Whether these arguments are proved to be within their bounds.
-    pub fn accepts(&self, arguments: &[Expr]) -> bool {
-        self.supplied().zip(arguments).all(|(param, argument)| {
-            param.kind.bounds().is_none_or(|(low, high)| argument.range.within(low.into(), high.into()))
-        })
     }
 }
 

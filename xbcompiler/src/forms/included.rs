@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::diagnostic::Span;
+use crate::diagnostic::{Included, Span};
 
 /// A row `INCLUDE "file"`, or `INCLUDE KIND "file" AS NAME` for an asset.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,16 +22,6 @@ pub trait Includer {
         from: Option<&Path>,
         earlier: &[Included],
     ) -> Result<(PathBuf, Vec<u8>), String>;
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Included {
-    pub path: PathBuf,
-    /// Its text, which lies after that of the first file.
-    pub span: Span,
-    /// The row that includes it.
-    pub row: Span,
-    pub is_asset: bool,
 }
 
 /// A place as the user knows it.

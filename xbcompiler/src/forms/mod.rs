@@ -10,11 +10,12 @@ mod text;
 mod wrapped;
 mod writer;
 
+pub use crate::diagnostic::Included;
 pub(crate) use bytecode::encode as line_bytes;
 pub(crate) use disk::file_in;
 use disks::option5::Part;
 use disks::{FileKind, Headed, Image, RecordFormat, TiFile};
-pub use included::{Include, Included, Includer, Place, Places};
+pub use included::{Include, Includer, Place, Places};
 pub use listing::listing;
 pub use machine_code::Embedded;
 pub use wrapped::{Wrapped, wrapped};

@@ -61,7 +61,12 @@ impl Code {
         if !keeps_text && !uses(program, ops::READ_NUMBER) {
             data.clear();
         }
-        let flags = [("NATIVE_CODE", !plan.is_empty()), ("NO_SQUARES", !has_squares(program)), ("WHOLE_DATA", has_whole_data), ("NO_CASSETTE", !may_use_cassette(program))];
+        let flags = [
+            ("NATIVE_CODE", !plan.is_empty()),
+            ("NO_SQUARES", !has_squares(program)),
+            ("WHOLE_DATA", has_whole_data),
+            ("NO_CASSETTE", !may_use_cassette(program)),
+        ];
         let Generator { statements: resumptions, descriptors, most_used: temporaries, .. } = generator;
         Code {
             style,

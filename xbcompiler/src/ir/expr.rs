@@ -122,6 +122,15 @@ impl From<Var> for Place {
     }
 }
 
+impl Op {
+    /// Whether these arguments are proved to be within their bounds.
+    pub fn accepts(&self, arguments: &[Expr]) -> bool {
+        self.supplied().zip(arguments).all(|(param, argument)| {
+            param.kind.bounds().is_none_or(|(low, high)| argument.range.within(low.into(), high.into()))
+        })
+    }
+}
+
 impl Expr {
     pub fn int(value: i16) -> Expr {
         ExprKind::Number(Real::from(value)).into()

@@ -2,13 +2,13 @@
 
 use std::mem::swap;
 
-use super::links::{calls_of, link_name};
-use super::{Lowered, Lowering, each_statement};
+use super::{Lowered, Lowering};
 use crate::builtins::{Package, ops};
 use crate::chain::{Chained, is_barred};
 use crate::forms::file_in;
 use crate::ir::{Exit, Expr, InstrKind, Label, XbError};
 use crate::syntax::ast::{self, StatementKind};
+use crate::syntax::search::{calls_of, each_statement, link_name};
 
 const NOT_FOUND: InstrKind = InstrKind::Leave(Exit::Error(XbError::NotInChain));
 

@@ -1,10 +1,10 @@
 //! The calls of the XB 2.9 G.E.M. cartridge that are made of XB's own operations, and the calls of other cartridges.
 
-use super::links::calls_of;
 use super::{Lowered, Lowering};
 use crate::builtins::{CALLS, GEM_CALLS, gem, ops};
 use crate::ir::{Binary, Expr, InstrKind, Relation};
 use crate::syntax::ast;
+use crate::syntax::search::calls_of;
 
 /// These take several groups of arguments.
 pub const REPEATING: [&str; 3] = ["HCHAR", "VCHAR", "GCHAR"];

@@ -3,14 +3,15 @@
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
-use super::links::{calls_of, values};
+use super::Lowering;
+use super::links::values;
 use super::memory::literal;
-use super::{Lowering, each_statement};
 use crate::builtins::ops;
 use crate::diagnostic::Span;
 use crate::forms::line_bytes;
 use crate::ir::{Exit, Expr, InstrKind, Var};
 use crate::syntax::ast::{self, BinaryOp, ExprKind, LineNumber, StatementKind};
+use crate::syntax::search::{calls_of, each_statement};
 use crate::syntax::{Keyword, Token};
 
 type Area = RangeInclusive<u16>;

@@ -3,39 +3,17 @@
 use std::sync::LazyLock;
 
 use super::calls::{pattern_bytes, split};
-use super::{Lowered, Lowering, each_statement, raise};
+use super::{Lowered, Lowering, raise};
 use crate::builtins::{Builtin, Op, Package, gem, multicolour, t40xb, tml, xb256};
 use crate::diagnostic::{Report, Span};
 use crate::forms;
 use crate::ir::{Argument, Expr, ExprKind, XbError};
-use crate::syntax::ast::{self, StatementKind};
+use crate::syntax::ast;
+use crate::syntax::search::{each_statement, link_name};
 
 /// XB256's CAT, which needs nothing that BASIC lacks.
 static CATALOG: LazyLock<ast::Program> =
     LazyLock::new(|| forms::read(include_bytes!("catalog.bas"), &mut Report::default()).program);
-
-/// The name in a CALL LINK, if it is a constant. Wilhelm's compiler has some written in lower case.
-pub(crate) fn link_name(arguments: &[ast::Argument]) -> Option<(String, Span)> {
-    match arguments.first()? {
-        ast::Argument::Value(ast::Expr { kind: ast::ExprKind::String(name), span }) => {
-            Some((String::from_utf8_lossy(name).trim_end().to_ascii_uppercase(), *span))
-        }
-        _ => None,
-    }
-}
-
-/// The arguments of each call of a built-in subprogram: none, if a SUB has taken its name.
-pub(crate) fn calls_of<'a>(source: &'a ast::Program, name: &str) -> Vec<&'a [ast::Argument]> {
-    let (mut found, mut is_users) = (Vec::new(), false);
-    for line in &source.lines {
-        each_statement(&line.statements, &mut |statement| match &statement.kind {
-            StatementKind::Sub { name: defined, .. } => is_users |= defined.text == name,
-            StatementKind::Call { name: called, arguments } if called.text == name => found.push(&arguments[..]),
-            _ => {}
-        });
-    }
-    if is_users { Vec::new() } else { found }
-}
 
 pub(super) fn values(arguments: &[ast::Argument]) -> Option<Vec<&ast::Expr>> {
     arguments

@@ -26,7 +26,6 @@ use std::ops::Range;
 pub(crate) use calls::pattern_bytes;
 pub(crate) use gem::has_gem_form;
 use interpreter::Interpreter;
-pub(crate) use links::{calls_of, link_name};
 pub(crate) use memory::literal;
 use names::Scope;
 pub(crate) use sound::chip_bytes;
@@ -38,6 +37,7 @@ use crate::chain::Chain;
 use crate::diagnostic::{Report, Span};
 use crate::ir::{Argument, Datum, Exit, Expr, Instr, InstrKind, Label, Place, Program, Var, XbError};
 use crate::syntax::ast::{self, Dialect, LineNumber, StatementKind};
+use crate::syntax::search::each_statement;
 
 /// An error that a statement raises when it runs.
 struct Raise {
@@ -128,17 +128,6 @@ pub fn lower<'a>(source: &'a ast::Program, options: &'a Options, report: &'a mut
         lowering.chained(part, chained);
     }
     lowering.finish()
-}
-
-/// Visits the statements of a line, those inside IFs too.
-pub(crate) fn each_statement<'a>(statements: &'a [ast::Statement], visit: &mut impl FnMut(&'a ast::Statement)) {
-    for statement in statements {
-        visit(statement);
-        if let StatementKind::If { then, otherwise, .. } = &statement.kind {
-            each_statement(then, visit);
-            each_statement(otherwise, visit);
-        }
-    }
 }
 
 impl<'a> Lowering<'a> {

@@ -1,11 +1,12 @@
 //! Tells from a program's calls which package it uses.
 
 use super::Lowering;
-use super::links::{calls_of, link_name, values};
+use super::links::values;
 use super::memory::literal;
 use crate::builtins::{Package, high_memory};
 use crate::diagnostic::Span;
 use crate::syntax::ast::{self, StatementKind};
+use crate::syntax::search::{calls_of, each_statement, link_name};
 use crate::{Colours, Options};
 
 /// A name that only some packages have.
@@ -62,7 +63,7 @@ impl<'a> Lowering<'a> {
 fn loaders(source: &ast::Program) -> Vec<Clue> {
     let mut clues = Vec::new();
     for line in &source.lines {
-        super::each_statement(&line.statements, &mut |statement| {
+        each_statement(&line.statements, &mut |statement| {
             if let StatementKind::Call { name, .. } = &statement.kind
                 && let Some(package) = Package::EXCLUSIVE.into_iter().find(|package| package.loader() == name.text)
                 && !calls_of(source, &name.text).is_empty()

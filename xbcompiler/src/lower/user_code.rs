@@ -2,14 +2,15 @@
 
 use std::collections::HashSet;
 
-use super::links::{calls_of, link_name, values};
+use super::links::values;
 use super::memory::{LOW_MEMORY, literal};
-use super::{Lowered, Lowering, each_statement, raise};
+use super::{Lowered, Lowering, raise};
 use crate::Options;
 use crate::builtins::{Package, ops};
 use crate::diagnostic::Span;
 use crate::ir::{Binary, Expr, ExprKind, InstrKind, Place, Relation, Shape, Var, XbError};
 use crate::syntax::ast::{self, StatementKind};
+use crate::syntax::search::{calls_of, each_statement, link_name};
 
 const MOST_ARGUMENTS: usize = 16;
 /// The words that say where CALL LINK goes, and where its table of names starts.

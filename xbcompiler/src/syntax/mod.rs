@@ -5,6 +5,7 @@ pub(crate) mod dialect;
 mod keyword;
 pub(crate) mod lexer;
 pub(crate) mod parser;
+pub(crate) mod search;
 mod token;
 
 pub use keyword::Keyword;

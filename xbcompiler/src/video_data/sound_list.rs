@@ -5,9 +5,10 @@ use std::collections::{BTreeSet, HashMap};
 use super::Area;
 use crate::diagnostic::{Report, Span};
 use crate::forms::Source;
-use crate::lower::{chip_bytes, link_name, literal};
+use crate::lower::{chip_bytes, literal};
 use crate::syntax::Token;
 use crate::syntax::ast::{Argument, Name, Statement, StatementKind, Target};
+use crate::syntax::search::link_name;
 
 const JUMP: u8 = 0x00;
 const PLAYER_2: u8 = 0xFD;
