@@ -1,9 +1,10 @@
 //! Expressions, by precedence climbing, with the interpreter's true order rather than the manual's.
 
 use nom::Parser;
+use nom::combinator::cut;
 
 use super::MAX_NESTING;
-use super::input::{Parsed, Problem, Tokens, name, optional_list, parenthesised};
+use super::input::{Parsed, Problem, Stuck, Tokens, key, name, optional_list};
 use crate::syntax::ast::{BinaryOp, Expr, ExprKind, Function, UnaryOp, Variable};
 use crate::syntax::{Keyword, Token, lexer};
 
@@ -79,45 +80,82 @@ fn binary_operator(input: Tokens) -> Option<(BinaryOp, Level, usize)> {
     })
 }
 
+// The functions that nest leave all else to others, so that 255 of them fit a thread's stack even unoptimised.
 fn operand(input: Tokens) -> Parsed<(ExprKind, usize)> {
-    let Some(token) = input.peek() else { return input.expected("a value") };
-    let rest = input.skip(1);
-    // A prefix keeps its own level wherever it stands, so 8/-2*2 is 8/-(2*2).
-    let unary = |op, level| {
-        tighter_than(level, rest).map(|(rest, (expr, height))| (rest, (ExprKind::Unary(op, expr.into()), height + 1)))
-    };
-    match token {
-        Token::Quoted(bytes) if bytes.len() > LONGEST_STRING => input.fail(Problem::LongString),
-        Token::Quoted(bytes) => Ok((rest, (ExprKind::String(bytes.clone()), 0))),
-        Token::Unquoted(bytes) => match lexer::number(&String::from_utf8_lossy(bytes)) {
-            Ok(("", number)) => Ok((rest, (ExprKind::Number(number.to_ascii_uppercase()), 0))),
-            _ => input.expected("a value"),
-        },
-        Token::Name(_) => {
-            let (rest, (name, (subscripts, height))) = (name, arguments).parse(input)?;
-            Ok((rest, (ExprKind::Variable(Variable { name, subscripts, span: input.span_to(rest) }), height)))
-        }
-        Token::Keyword(Keyword::Plus) => unary(UnaryOp::Plus, Level::Sum),
-        Token::Keyword(Keyword::Minus) => unary(UnaryOp::Minus, Level::Sum),
-        Token::Keyword(Keyword::Not) => unary(UnaryOp::Not, Level::Not),
-        Token::Keyword(Keyword::LeftParen) => {
-            parenthesised(tree).map(|(expr, height)| (ExprKind::Parenthesised(expr.into()), height + 1)).parse(input)
-        }
-        _ => match token.keyword().and_then(Keyword::function) {
-            Some(function @ (Function::Pi | Function::Rnd)) => {
-                Ok((rest, (ExprKind::Function(function, Vec::new()), 0)))
-            }
-            Some(_) if rest.peek_keyword() != Some(Keyword::LeftParen) => {
-                rest.fail(Problem::Missing(Keyword::LeftParen))
-            }
-            Some(function) => arguments.map(|(all, height)| (ExprKind::Function(function, all), height)).parse(rest),
-            None => input.expected("a value"),
-        },
+    match input.peek_keyword() {
+        Some(Keyword::Plus) => unary(UnaryOp::Plus, Level::Sum, input),
+        Some(Keyword::Minus) => unary(UnaryOp::Minus, Level::Sum, input),
+        Some(Keyword::Not) => unary(UnaryOp::Not, Level::Not, input),
+        Some(Keyword::LeftParen) => group(input),
+        Some(keyword) => function(keyword, input),
+        None if input.peek().is_some_and(|token| token.name().is_some()) => element(input),
+        None => literal(input),
     }
 }
 
-fn arguments(input: Tokens) -> Parsed<(Vec<Expr>, usize)> {
-    let (rest, trees) = optional_list(tree).parse(input)?;
-    let height = trees.iter().map(|(_, height)| height + 1).max().unwrap_or(0);
-    Ok((rest, (trees.into_iter().map(|(expr, _)| expr).collect(), height)))
+/// A prefix keeps its own level wherever it stands, so 8/-2*2 is 8/-(2*2).
+fn unary(op: UnaryOp, level: Level, input: Tokens) -> Parsed<(ExprKind, usize)> {
+    tighter_than(level, input.skip(1))
+        .map(|(rest, (expr, height))| (rest, (ExprKind::Unary(op, expr.into()), height + 1)))
+}
+
+fn group(input: Tokens) -> Parsed<(ExprKind, usize)> {
+    let (rest, (expr, height)) = tree(input.skip(1)).map_err(committed)?;
+    Ok((closed(rest)?.0, (ExprKind::Parenthesised(expr.into()), height + 1)))
+}
+
+fn function(keyword: Keyword, input: Tokens) -> Parsed<(ExprKind, usize)> {
+    let rest = input.skip(1);
+    match keyword.function() {
+        Some(function @ (Function::Pi | Function::Rnd)) => Ok((rest, (ExprKind::Function(function, Vec::new()), 0))),
+        Some(_) if rest.peek_keyword() != Some(Keyword::LeftParen) => rest.fail(Problem::Missing(Keyword::LeftParen)),
+        Some(function) => {
+            arguments(rest).map(|(rest, (all, height))| (rest, (ExprKind::Function(function, all), height)))
+        }
+        None => input.expected("a value"),
+    }
+}
+
+fn element(input: Tokens) -> Parsed<(ExprKind, usize)> {
+    let (rest, name) = name(input)?;
+    arguments(rest).map(|(rest, (subscripts, height))| {
+        (rest, (ExprKind::Variable(Variable { name, subscripts, span: input.span_to(rest) }), height))
+    })
+}
+
+fn literal(input: Tokens) -> Parsed<(ExprKind, usize)> {
+    let kind = match input.peek() {
+        Some(Token::Quoted(bytes)) if bytes.len() > LONGEST_STRING => return input.fail(Problem::LongString),
+        Some(Token::Quoted(bytes)) => ExprKind::String(bytes.clone()),
+        Some(Token::Unquoted(bytes)) => match lexer::number(&String::from_utf8_lossy(bytes)) {
+            Ok(("", number)) => ExprKind::Number(number.to_ascii_uppercase()),
+            _ => return input.expected("a value"),
+        },
+        _ => return input.expected("a value"),
+    };
+    Ok((input.skip(1), (kind, 0)))
+}
+
+/// A list in parentheses, or no items.
+fn arguments(mut input: Tokens) -> Parsed<(Vec<Expr>, usize)> {
+    let (mut all, mut height) = (Vec::new(), 0);
+    while input.peek_keyword() == Some(if all.is_empty() { Keyword::LeftParen } else { Keyword::Comma }) {
+        let (rest, (expr, below)) = tree(input.skip(1)).map_err(committed)?;
+        all.push(expr);
+        height = height.max(below + 1);
+        input = rest;
+    }
+    Ok((if all.is_empty() { input } else { closed(input)?.0 }, (all, height)))
+}
+
+fn closed(input: Tokens) -> Parsed<()> {
+    cut(key(Keyword::RightParen)).map(drop).parse(input)
+}
+
+/// What `cut` does.
+fn committed(error: nom::Err<Stuck>) -> nom::Err<Stuck> {
+    match error {
+        nom::Err::Error(stuck) => nom::Err::Failure(stuck),
+        other => other,
+    }
 }
