@@ -8,9 +8,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
-use xbcompiler::diagnostic::Report;
+use workbench::Source;
 
-use crate::report;
+use crate::host::Host;
 
 /// An editor's save is several steps, which are over when nothing has happened for this long.
 const QUIET: Duration = Duration::from_millis(20);
@@ -18,7 +18,7 @@ const QUIET: Duration = Duration::from_millis(20);
 pub struct Watch {
     file: PathBuf,
     watcher: RefCell<RecommendedWatcher>,
-    /// The program's file, and those that it includes or has included.
+    /// The program's file, and those that it includes or has asked for.
     files: RefCell<BTreeSet<PathBuf>>,
     changes: Receiver<PathBuf>,
 }
@@ -37,13 +37,17 @@ impl Watch {
 
     /// It watches the folders, as many editors save by putting a new file in the old one's place.
     fn follow(&self) -> Result<()> {
-        let included =
-            report::read_program(&self.file, &mut Report::default()).map(|it| it.included).unwrap_or_default();
-        for file in [&self.file].into_iter().chain(included.iter().map(|file| &file.path)) {
-            let file = file.canonicalize()?;
-            self.watcher
-                .borrow_mut()
-                .watch(file.parent().context("it is in no folder")?, RecursiveMode::NonRecursive)?;
+        let wanted = Source::read(&Host, &self.file, None).map(|it| it.wanted_files(&Host)).unwrap_or_default();
+        for file in [&self.file].into_iter().chain(&wanted) {
+            // For a file that is not there yet, it waits for the first part of its path that is missing.
+            let file = std::path::absolute(file)?;
+            let first_missing = file.ancestors().take_while(|part| !part.exists()).last();
+            let file = match first_missing.and_then(|part| part.parent().zip(part.file_name())) {
+                Some((folder, name)) => folder.canonicalize()?.join(name),
+                None => file.canonicalize()?,
+            };
+            let folder = file.parent().context("it is in no folder")?;
+            self.watcher.borrow_mut().watch(folder, RecursiveMode::NonRecursive)?;
             self.files.borrow_mut().insert(file);
         }
         Ok(())

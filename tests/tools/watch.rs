@@ -21,3 +21,18 @@ fn each_save_starts_the_program_again_and_an_error_ends_nothing() {
     folder.write("game.bas", "100 PRINT \"THIRD\"");
     peer.wait_for_row("THIRD");
 }
+
+#[test]
+fn an_included_file_is_followed_before_it_is_there() {
+    let folder = Folder::with("INCLUDE \"lib/part\"");
+    let mut command = folder.command(&["run", "game.bas", "--watch", "--headless"]);
+    command.stderr(Stdio::piped());
+    let mut peer = Peer::start(command);
+    let mut complaints = BufReader::new(peer.child.stderr.take().unwrap()).lines();
+    assert!(complaints.any(|row| row.unwrap().contains("there is no file")));
+    std::fs::create_dir(folder.path("lib")).unwrap();
+    for word in ["FIRST", "SECOND"] {
+        folder.write("lib/part", &format!("PRINT \"{word}\""));
+        peer.wait_for_row(word);
+    }
+}

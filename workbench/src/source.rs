@@ -38,6 +38,14 @@ impl Source {
         forms::read_in(&self.bytes, None, surroundings, report)
     }
 
+    /// The files that it includes, and those that it would if they were there and sound.
+    pub fn wanted_files(&self, files: &dyn Files) -> Vec<PathBuf> {
+        let folder = Folder::of(files, &self.path);
+        let surroundings = Surroundings { includer: Some(&folder), is_debug_build: false };
+        forms::read_in(&self.bytes, None, surroundings, &mut Report::default());
+        folder.wanted.into_inner()
+    }
+
     pub(crate) fn text(&self, files: &dyn Files) -> String {
         self.parse(files, &mut Report::default()).text
     }

@@ -1,5 +1,6 @@
 //! Structured sources in several files, with their assets, as they run.
 
+use std::io::Read;
 use std::path::Path;
 
 use workbench::{Launch, MemoryFiles, Message, Part, Session, Settings, Setup, Source, explain};
@@ -139,6 +140,53 @@ fn a_map_is_drawn_with_its_own_characters() {
     let text = b"INCLUDE MAP \"m\" AS M\nCALL M :: CALL M_1 :: CALL GCHAR(1,2,C) :: CALL LINK(\"CHPAT2\",65,P$)
 CALL LINK(\"SCRN1\") :: PRINT C;P$;M_1_WIDTH";
     assert_eq!(words(&[("p", text), ("m", MAP)]), "66 FF00000000000001 2");
+}
+
+/// The colours of the top left dots, at the end.
+fn dots(all: &[(&str, &[u8])], y: usize) -> Vec<u8> {
+    run(all).unwrap().console.board.vdp().still().rows[y][..10].into()
+}
+
+#[test]
+fn a_map_may_have_colours_for_each_row_of_dots() {
+    let map = |rows: usize| {
+        let cells = "MP:1|0\n".repeat(rows);
+        format!(
+            "CH:{:016}\nCH:F0F0{:012}\nCO:{}\nCO:2345{:012}\nMC:1\nM+\nMS:2|{rows}\nMB:1\n{cells}M-\n",
+            0,
+            0,
+            "66".repeat(8),
+            0
+        )
+    };
+    for (rows, call) in [(24, "M_1"), (30, "M_1(3,1)")] {
+        let (text, map) = (format!("INCLUDE MAP \"m\" AS M\nCALL M :: CALL {call}"), map(rows));
+        let all = [("p", text.as_bytes()), ("m", map.as_bytes())];
+        assert_eq!([dots(&all, 0), dots(&all, 185)], [[2, 2, 2, 2, 3, 3, 3, 3, 6, 6], [4, 4, 4, 4, 5, 5, 5, 5, 6, 6]]);
+    }
+}
+
+#[test]
+fn a_screen_is_shown_dot_for_dot() {
+    let colour = |x: u32, y: u32| [1, 15, 4, 6][((x / 2 + y) % 2 + x / 8 % 2 * 2) as usize];
+    let screen = png(256, 192, |x, y| [&emu::PALETTE[colour(x, y)][..], &[255]].concat().try_into().unwrap());
+    let picture =
+        run(&[("p", b"INCLUDE SCREEN \"s\" AS S\nCALL S"), ("s", &screen)]).unwrap().console.board.vdp().still();
+    assert!((0..).zip(picture.rows.as_flattened()).all(|(at, &dot)| usize::from(dot) == colour(at % 256, at / 256)));
+}
+
+#[test]
+fn packed_music_that_repeats_a_passage_keeps_its_time() {
+    let bar = [0x50, 0x8E, 0x50, 0x0F, 0x50, 0x92, 0x62, 0x50, 0x81, 0x62, 0x50, 0x9F, 0x62];
+    let mut tune = [&vgm()[..0x40], &bar.repeat(900), &[0x66]].concat();
+    tune[0x1C] = 0;
+    let mut packed = Vec::new();
+    flate2::read::GzEncoder::new(&tune[..], flate2::Compression::default()).read_to_end(&mut packed).unwrap();
+    let text = b"INCLUDE MUSIC \"t\" AS T\nCALL T :: CALL PLAY(T) :: CALL WAIT(2800)";
+    let session = run(&[("p", text), ("t", &packed)]).unwrap();
+    let notes: Vec<f64> = session.sound().iter().filter(|&&(_, byte)| byte == 0x92).map(|&(at, _)| at).collect();
+    assert_eq!((notes.len(), ((notes[899] - notes[0]) * 59.92 / 3.0).round()), (900, 899.0));
+    assert_has(&[("p", text), ("t", &packed[..packed.len() - 9])], "cannot include t");
 }
 
 #[test]

@@ -4,7 +4,7 @@ mod magellan;
 mod sheet;
 mod vgm;
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 
@@ -25,11 +25,13 @@ pub struct Folder<'a> {
     files: &'a dyn Files,
     first: &'a Path,
     next_music: Cell<usize>,
+    /// Every file that has been asked for, whether or not it could be read.
+    pub wanted: RefCell<Vec<PathBuf>>,
 }
 
 impl<'a> Folder<'a> {
     pub fn of(files: &'a dyn Files, first: &'a Path) -> Folder<'a> {
-        Folder { files, first, next_music: Cell::new(MUSIC.start) }
+        Folder { files, first, next_music: Cell::new(MUSIC.start), wanted: RefCell::default() }
     }
 
     fn find(&self, file: &str, from: &Path) -> Result<PathBuf> {
@@ -45,6 +47,7 @@ impl<'a> Folder<'a> {
             }
         }
         let path = root.join(inner);
+        self.wanted.borrow_mut().push(path.clone());
         ensure!(self.files.is_file(&path), "there is no file {}", path.display());
         let real = self.files.real_path(&path)?;
         ensure!(real.starts_with(self.files.real_path(&root.join("."))?), outside());
@@ -86,9 +89,11 @@ const SECOND_SCREEN: &str = "CALL LINK(\"SCRN2\")\n";
 
 /// A SUB that runs `first`, and fills video memory.
 fn writer(name: &str, first: &str, areas: &[Area]) -> String {
-    let writes: String =
-        packed_strings(areas, 0).iter().map(|it| format!("CALL LINK(\"CWRITE\",{})\n", bin(it))).collect();
-    format!("SUB {name}\n{first}{writes}SUBEND\n")
+    format!("SUB {name}\n{first}{}SUBEND\n", writes(areas))
+}
+
+fn writes(areas: &[Area]) -> String {
+    packed_strings(areas, 0).iter().map(|it| format!("CALL LINK(\"CWRITE\",{})\n", bin(it))).collect()
 }
 
 fn hex(bytes: &[u8]) -> String {

@@ -12,7 +12,11 @@ const CLOCK: u64 = 3_579_545;
 /// VGM counts 44100 a second.
 const SAMPLES_A_FRAME: u64 = 735;
 /// Far more than fits in video memory.
-const LONGEST_LIST: usize = 0x8000;
+const MOST_ENTRIES: usize = 8000;
+const JUMP: u8 = 0;
+const LOOP: u8 = 0xFE;
+const LOOP_SIZE: usize = 8;
+const SILENT: u16 = 15;
 const NOISE: usize = 6;
 const SILENCE: [u8; 4] = [0x9F, 0xBF, 0xDF, 0xFF];
 
@@ -20,17 +24,20 @@ pub fn is_vgm(bytes: &[u8]) -> bool {
     bytes.starts_with(MARK) || bytes.starts_with(GZIP)
 }
 
-/// Gathers each frame's writes into one entry, with only the registers that have changed.
+/// The bytes for the chip, and the frames until the next entry.
+type Entry = (Vec<u8>, u8);
+
+/// Gathers each frame's writes into one entry, with only the changes that can be heard.
 #[derive(Default)]
 struct List {
-    bytes: Vec<u8>,
+    entries: Vec<Entry>,
     clock: u64,
     registers: [Option<u16>; 8],
     sent: [Option<u16>; 8],
     latched: usize,
     samples: u64,
-    /// Where the last entry has its count of frames, if that may grow.
-    duration: Option<usize>,
+    /// The entry that the end leads back to.
+    repeat: Option<usize>,
 }
 
 impl List {
@@ -53,27 +60,70 @@ impl List {
         let frame = |samples: u64| (samples + SAMPLES_A_FRAME / 2) / SAMPLES_A_FRAME;
         self.samples += samples;
         for _ in frame(self.samples - samples)..frame(self.samples) {
-            let mut writes = Vec::new();
-            for (at, value) in self.registers.into_iter().enumerate().filter(|&(at, value)| value != self.sent[at]) {
-                let value = u64::from(value.unwrap_or(0));
-                let value =
-                    if is_tone(at) { ((value * CLOCK + self.clock / 2) / self.clock).min(0x3FF) } else { value };
-                writes.push(0x80 | (at as u8) << 4 | value as u8 & 15);
-                writes.extend(is_tone(at).then_some((value >> 4) as u8));
-            }
-            self.sent = self.registers;
-            match self.duration.filter(|&at| writes.is_empty() && self.bytes[at] < u8::MAX) {
-                Some(at) => self.bytes[at] += 1,
+            let mut writes = self.changes();
+            let may_grow = writes.is_empty() && self.repeat != Some(self.entries.len());
+            match self.entries.last_mut().filter(|(_, frames)| may_grow && *frames < u8::MAX) {
+                Some((_, frames)) => *frames += 1,
                 None => {
                     // An entry of no bytes would be a jump.
-                    writes.extend(writes.is_empty().then_some(0x90 | self.registers[1].unwrap_or(15) as u8));
-                    self.bytes.push(writes.len() as u8);
-                    self.bytes.extend(writes.into_iter().chain([1]));
-                    self.duration = Some(self.bytes.len() - 1);
+                    if writes.is_empty() {
+                        writes.push(0x90 | self.registers[1].unwrap_or(SILENT) as u8);
+                    }
+                    self.entries.push((writes, 1));
                 }
             }
         }
     }
+
+    fn changes(&mut self) -> Vec<u8> {
+        let mut writes = Vec::new();
+        for at in 0..self.registers.len() {
+            let Some(value) = self.registers[at].map(u64::from) else { continue };
+            let retuned = ((value * CLOCK + self.clock / 2) / self.clock).min(0x3FF);
+            let value = if is_tone(at) { retuned } else { value } as u16;
+            // The noise may take its rate from the third tone.
+            let drives_noise = at == NOISE - 2 && self.registers[NOISE].is_some_and(|noise| noise & 3 == 3);
+            if is_tone(at) && self.registers[at + 1] == Some(SILENT) && !drives_noise {
+                continue;
+            }
+            let old = self.sent[at].replace(value);
+            if old != Some(value) {
+                writes.push(0x80 | (at as u8) << 4 | value as u8 & 15);
+                if is_tone(at) && old.is_none_or(|old| old >> 4 != value >> 4) {
+                    writes.push((value >> 4) as u8);
+                }
+            }
+        }
+        writes
+    }
+}
+
+/// Adds the entries to the list. A passage that is played several times in a row becomes a loop.
+fn encode(mut entries: &[Entry], list: &mut Area) {
+    while let [(writes, frames), rest @ ..] = entries {
+        let turns = |length| entries.chunks(length).take(255).take_while(|it| *it == &entries[..length]).count();
+        let size = |length| entries[..length].iter().map(|(writes, _): &Entry| writes.len() + 2).sum::<usize>();
+        let loops = (1..=entries.len() / 2).map(|length| (length, turns(length))).filter(|&(_, turns)| turns > 1);
+        let best = loops.map(|(length, turns)| (size(length) * (turns - 1), length, turns)).max();
+        if let Some((_, length, turns)) = best.filter(|&(saving, ..)| saving > LOOP_SIZE) {
+            let start = list.bytes.len();
+            encode(&entries[..length], list);
+            go_back(LOOP, start, list);
+            list.bytes.extend([turns as u8, turns as u8, 0, 0]);
+            entries = &entries[length * turns..];
+        } else {
+            list.bytes.push(writes.len() as u8);
+            list.bytes.extend(writes.iter().chain([frames]));
+            entries = rest;
+        }
+    }
+}
+
+/// A jump's or a loop's address lies at an even place.
+fn go_back(kind: u8, offset: usize, list: &mut Area) {
+    list.bytes.push(kind);
+    list.bytes.resize(list.bytes.len() + (usize::from(list.address) + list.bytes.len()) % 2, 0);
+    list.bytes.extend(list.address.wrapping_add(offset as u16).to_be_bytes());
 }
 
 fn is_tone(register: usize) -> bool {
@@ -94,14 +144,15 @@ pub fn sound_list(bytes: &[u8], address: u16) -> Result<Area> {
         |at, count| take(at, count).map(|it| it.iter().rev().fold(0, |sum, &byte| sum << 8 | usize::from(byte)));
     let mut list = List { clock: number(0x0C, 4)? as u64, ..List::default() };
     ensure!((1..1 << 30).contains(&list.clock), "it is not for one SN76489, which is the TI's sound chip");
-    let (loop_at, mut repeat) = (number(0x1C, 4)?, None);
+    let loop_at = number(0x1C, 4)?;
     let mut at = match number(0x34, 4)? {
         offset @ 1.. if number(8, 4)? >= 0x150 => offset.saturating_add(0x34),
         _ => 0x40,
     };
     loop {
         if loop_at != 0 && at == loop_at.saturating_add(0x1C) {
-            (repeat, list.sent, list.duration) = (Some(list.bytes.len()), [None; 8], None);
+            list.repeat = Some(list.entries.len());
+            list.sent = [None; 8];
         }
         let command = take(at, 1)?[0];
         match command {
@@ -120,16 +171,17 @@ pub fn sound_list(bytes: &[u8], address: u16) -> Result<Area> {
             0x61 => 3,
             _ => 1,
         };
-        ensure!(list.bytes.len() < LONGEST_LIST, "it is far too long for video memory");
+        ensure!(list.entries.len() < MOST_ENTRIES, "it is far too long for video memory");
     }
-    let mut bytes = list.bytes;
-    match repeat.filter(|&start| start < bytes.len()) {
-        Some(start) => {
-            // A jump's address lies at an even place.
-            bytes.resize(bytes.len() + 2 - (usize::from(address) + bytes.len()) % 2, 0);
-            bytes.extend((address + start as u16).to_be_bytes());
-        }
-        None => bytes.extend([SILENCE.len() as u8].into_iter().chain(SILENCE).chain([0])),
+    let mut area = Area { address, bytes: Vec::new() };
+    let (opening, repeated) = list.entries.split_at(list.repeat.unwrap_or(list.entries.len()));
+    encode(opening, &mut area);
+    if repeated.is_empty() {
+        encode(&[(SILENCE.into(), 0)], &mut area);
+    } else {
+        let start = area.bytes.len();
+        encode(repeated, &mut area);
+        go_back(JUMP, start, &mut area);
     }
-    Ok(Area { address, bytes })
+    Ok(area)
 }
