@@ -3,10 +3,10 @@
 use anyhow::{Context, Result};
 use lsp_types::{
     CompletionItem, CompletionItemKind, Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Documentation,
-    Hover, HoverContents, Location, MarkupContent, MarkupKind, Position, Range, SymbolInformation, SymbolKind,
-    TextEdit, Uri, WorkspaceEdit,
+    Hover, HoverContents, Location, MarkupContent, MarkupKind, ParameterInformation, ParameterLabel, Position, Range,
+    SignatureHelp, SignatureInformation, SymbolInformation, SymbolKind, TextEdit, Uri, WorkspaceEdit,
 };
-use workbench::editor::{self, Completion, CompletionKind, Document, Mention, Symbol};
+use workbench::editor::{self, Completion, CompletionKind, Document, Mention, Signature, Symbol};
 use xbcompiler::diagnostic::{self, Severity, Span};
 
 pub struct Open<'a> {
@@ -28,14 +28,31 @@ impl Open<'_> {
     }
 
     fn location(&self, span: Span) -> Location {
-        let span = self.document.file_at(span.start).filter(|file| file.is_asset).map_or(span, |asset| asset.row);
-        let uri = self.document.file_at(span.start).and_then(|file| super::uri_of(&file.path));
-        Location::new(uri.unwrap_or_else(|| self.uri.clone()), self.range(span))
+        let span = self.document.places().written(span);
+        let other = super::uri_of(self.document.path_at(span.start)).filter(|_| !self.is_in_open_file(span));
+        Location::new(other.unwrap_or_else(|| self.uri.clone()), self.range(span))
     }
 
-    /// The place itself, or else the INCLUDE of the open file that leads to it.
-    fn in_open_file(&self, span: Span) -> Span {
-        self.document.file_at(span.start).map_or(span, |file| self.in_open_file(file.row))
+    fn is_in_open_file(&self, span: Span) -> bool {
+        self.document.in_open_file(span) == Some(span)
+    }
+
+    pub fn signatures(&self, at: Position) -> Option<SignatureHelp> {
+        let all = self.document.signatures(self.before(at));
+        let fitting = all.iter().position(|it| it.active < it.parameters.len()).unwrap_or(all.len().checked_sub(1)?);
+        let convert = |Signature { form, help, parameters, active }| {
+            let units = |end: usize| form[..end].encode_utf16().count() as u32;
+            let parameter = |place: std::ops::Range<usize>| ParameterInformation {
+                label: ParameterLabel::LabelOffsets([units(place.start), units(place.end)]),
+                documentation: None,
+            };
+            let parameters = Some(parameters.into_iter().map(parameter).collect());
+            let documentation = Some(Documentation::String(help));
+            SignatureInformation { label: form, documentation, parameters, active_parameter: Some(active as u32) }
+        };
+        let active_parameter = Some(all[fitting].active as u32);
+        let signatures = all.into_iter().map(convert).collect();
+        Some(SignatureHelp { signatures, active_signature: Some(fitting as u32), active_parameter })
     }
 
     pub fn rename(&self, at: Position, name: &str) -> Result<WorkspaceEdit> {
@@ -62,7 +79,7 @@ impl Open<'_> {
             message: message.clone(),
         };
         let convert = |found: &diagnostic::Diagnostic| Diagnostic {
-            range: self.range(found.span.map_or(Span::default(), |span| self.in_open_file(span))),
+            range: self.range(found.span.and_then(|span| self.document.in_open_file(span)).unwrap_or_default()),
             severity: Some(match found.severity {
                 Severity::Error => DiagnosticSeverity::ERROR,
                 Severity::Warning => DiagnosticSeverity::WARNING,
@@ -71,8 +88,7 @@ impl Open<'_> {
             source: Some("xb99".into()),
             message: found.help.iter().fold(found.message.clone(), |message, help| format!("{message}\n{help}")),
             related_information: Some({
-                let elsewhere =
-                    found.span.filter(|&span| self.in_open_file(span) != span).map(|it| (it, "here".into()));
+                let elsewhere = found.span.filter(|&span| !self.is_in_open_file(span)).map(|it| (it, "here".into()));
                 elsewhere.iter().chain(&found.related).map(related).collect()
             }),
             ..Diagnostic::default()
@@ -126,7 +142,7 @@ impl Open<'_> {
         self.document
             .mentions
             .iter()
-            .filter(|it| it.declares && self.document.file_at(it.span.start).is_none())
+            .filter(|it| it.declares && self.is_in_open_file(it.span))
             .filter_map(symbol)
             .collect()
     }

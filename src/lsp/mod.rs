@@ -2,7 +2,7 @@
 
 mod answers;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -12,14 +12,14 @@ use lsp_types::request::{self, Request as _};
 use lsp_types::{
     ApplyWorkspaceEditParams, CodeAction, CodeActionKind, CodeActionOptions, Command, CompletionOptions,
     DocumentSymbolParams, ExecuteCommandOptions, ExecuteCommandParams, OneOf, PublishDiagnosticsParams,
-    ReferenceContext, ServerCapabilities, TextDocumentContentChangeEvent, TextDocumentPositionParams,
-    TextDocumentSyncKind, TextEdit, Uri, WorkspaceEdit,
+    ReferenceContext, ServerCapabilities, SignatureHelpOptions, TextDocumentContentChangeEvent,
+    TextDocumentPositionParams, TextDocumentSyncKind, TextEdit, Uri, WorkspaceEdit,
 };
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde::Deserialize;
 use serde_json::{Value, from_value, to_value};
 use workbench::Settings;
-use workbench::editor::Document;
+use workbench::editor::{Document, Edited};
 
 use crate::compiler::CompilerArgs;
 use crate::host::Host;
@@ -44,6 +44,7 @@ struct Server {
     settings: Settings,
     /// By their URIs.
     documents: HashMap<String, Document>,
+    texts: BTreeMap<PathBuf, String>,
     requests_sent: i32,
 }
 
@@ -66,7 +67,14 @@ struct Versioned {
 pub fn run(args: &Args) -> Result<()> {
     let (connection, threads) = Connection::stdio();
     connection.initialize(to_value(capabilities())?)?;
-    Server { connection, settings: args.compiler.settings(), documents: HashMap::new(), requests_sent: 0 }.serve()?;
+    Server {
+        connection,
+        settings: args.compiler.settings(),
+        documents: HashMap::new(),
+        texts: BTreeMap::new(),
+        requests_sent: 0,
+    }
+    .serve()?;
     Ok(threads.join()?)
 }
 
@@ -77,6 +85,10 @@ fn capabilities() -> ServerCapabilities {
         hover_provider: Some(true.into()),
         completion_provider: Some(CompletionOptions {
             trigger_characters: Some(vec!["\"".into()]),
+            ..Default::default()
+        }),
+        signature_help_provider: Some(SignatureHelpOptions {
+            trigger_characters: Some(vec!["(".into(), ",".into()]),
             ..Default::default()
         }),
         definition_provider: Some(OneOf::Left(true)),
@@ -136,18 +148,34 @@ impl Server {
         else {
             return Ok(());
         };
-        let diagnostics = match (method, content_changes.pop().map(|change| change.text).or(text)) {
+        let path = path_of(uri.as_str());
+        match (method, content_changes.pop().map(|change| change.text).or(text)) {
             (notification::DidOpenTextDocument::METHOD | notification::DidChangeTextDocument::METHOD, Some(text)) => {
-                let document = Document::read(&Host, &path_of(uri.as_str()), &text, &self.settings);
-                self.documents.insert(uri.as_str().into(), document);
-                self.open(&uri)?.diagnostics()
+                self.texts.insert(path.clone(), text);
+                self.read(uri.clone(), version)?;
             }
             (notification::DidCloseTextDocument::METHOD, _) if self.documents.remove(uri.as_str()).is_some() => {
-                Vec::new()
+                self.texts.remove(&path);
+                self.publish(PublishDiagnosticsParams { uri: uri.clone(), diagnostics: Vec::new(), version })?;
             }
             _ => return Ok(()),
-        };
-        let params = PublishDiagnosticsParams { uri, diagnostics, version };
+        }
+        // The program's other open files must agree with it, or a rename would miss its places.
+        let others =
+            self.documents.iter().filter(|&(other, document)| other != uri.as_str() && document.has_file(&path));
+        let others: Vec<Uri> = others.filter_map(|(other, _)| other.parse().ok()).collect();
+        others.into_iter().try_for_each(|other| self.read(other, None))
+    }
+
+    fn read(&mut self, uri: Uri, version: Option<i32>) -> Result<()> {
+        let (path, files) = (path_of(uri.as_str()), Edited { files: &Host, texts: &self.texts });
+        let text = self.texts.get(&path).map_or("", String::as_str);
+        self.documents.insert(uri.as_str().into(), Document::read(&files, &path, text, &self.settings));
+        let diagnostics = self.open(&uri)?.diagnostics();
+        self.publish(PublishDiagnosticsParams { uri, diagnostics, version })
+    }
+
+    fn publish(&self, params: PublishDiagnosticsParams) -> Result<()> {
         self.send(Notification::new(notification::PublishDiagnostics::METHOD.into(), params))
     }
 
@@ -158,12 +186,16 @@ impl Server {
     /// `None` for a method that is not offered.
     fn answer(&mut self, method: &str, params: Value) -> Result<Option<Value>> {
         Ok(Some(match method {
-            request::HoverRequest::METHOD | request::Completion::METHOD | request::GotoDefinition::METHOD => {
+            request::HoverRequest::METHOD
+            | request::Completion::METHOD
+            | request::SignatureHelpRequest::METHOD
+            | request::GotoDefinition::METHOD => {
                 let TextDocumentPositionParams { text_document, position } = from_value(params)?;
                 let open = self.open(&text_document.uri)?;
                 match method {
                     request::HoverRequest::METHOD => to_value(open.hover(position))?,
                     request::Completion::METHOD => to_value(open.completions(position))?,
+                    request::SignatureHelpRequest::METHOD => to_value(open.signatures(position))?,
                     _ => to_value(open.definition(position))?,
                 }
             }

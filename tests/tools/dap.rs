@@ -125,3 +125,19 @@ fn a_breakpoint_in_a_program_that_is_run_stops_there() {
     assert_eq!(editor.ask("stackTrace", json!({"threadId": 1}))["stackFrames"][0]["source"]["name"], "next.bas");
     assert_eq!(editor.evaluate("A"), "3");
 }
+
+#[test]
+fn breakpoints_and_frames_are_in_the_files_that_have_them() {
+    let mut editor = Editor::open("N=1\nGOSUB Show\nN=3\nEND\nINCLUDE \"show.bas\"");
+    editor.folder.write("show.bas", "Show:\n\n\n\nN=2\nRETURN");
+    editor.launch();
+    editor.peer.wait_for("event", "initialized");
+    for (file, line) in [("show.bas", 2), ("game.bas", 3)] {
+        let wanted = json!({"source": {"path": editor.folder.path(file)}, "breakpoints": [{"line": line}]});
+        assert_eq!(editor.ask("setBreakpoints", wanted)["breakpoints"][0]["verified"], true);
+    }
+    assert_eq!(editor.go("configurationDone"), json!(["breakpoint", [5, 2]]));
+    let frames = editor.ask("stackTrace", json!({"threadId": 1}))["stackFrames"].clone();
+    assert_eq!([&frames[0]["source"]["name"], &frames[1]["source"]["name"]], ["show.bas", "game.bas"]);
+    assert_eq!((editor.go("continue"), editor.evaluate("N")), (json!(["breakpoint", [3]]), json!("2")));
+}

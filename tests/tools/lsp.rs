@@ -10,14 +10,13 @@ struct Editor {
     peer: Peer,
     text: String,
     sent: u64,
-    _folder: Folder,
+    folder: Folder,
 }
 
 impl Editor {
     fn open(text: &str) -> Editor {
         let folder = Folder::with("");
-        let mut editor =
-            Editor { peer: Peer::start(folder.command(&["lsp"])), text: text.into(), sent: 0, _folder: folder };
+        let mut editor = Editor { peer: Peer::start(folder.command(&["lsp"])), text: text.into(), sent: 0, folder };
         assert_eq!(
             editor.request("initialize", json!({"capabilities": {}}))["result"]["capabilities"]["hoverProvider"],
             true
@@ -159,9 +158,60 @@ fn every_question_is_answered_at_every_stage_of_typing() {
     let text = "10 IF A$=\"é😀\" THEN CALL LINK(\"X\",#1):: GO SUB 10\nL: SUB é(";
     for (end, _) in text.char_indices() {
         editor.change(&text[..end]);
-        for (question, line) in ["hover", "completion", "definition", "references"].into_iter().zip([0, 0, 1, 9]) {
+        for (question, line) in
+            ["hover", "completion", "signatureHelp", "definition", "references"].into_iter().zip([0, 0, 0, 1, 9])
+        {
             let params = json!({"textDocument": {"uri": URI}, "position": {"line": line, "character": end * 7 % 40}});
             assert!(editor.request(&format!("textDocument/{question}"), params).get("error").is_none());
         }
+    }
+}
+
+#[test]
+fn signatures_mark_the_argument_at_the_cursor() {
+    let text = "CALL HCHAR(1,ASC(\"(,\"),(2),3)\nCALL LINK(\"HILITE\",4,5)\nCALL DELAY(6)\nCALL P(A(),7)\nCALL MOTION(#1,0,0,#8)\nSUB P(B(),N)\nSUBEND";
+    let mut editor = Editor::open(text);
+    for (before, wanted) in [
+        ("ASC(", "text$"),
+        ("(2", "code"),
+        ("),3", "count"),
+        (",5", "column"),
+        ("(6", "milliseconds"),
+        (",7", "N"),
+        ("#8", "#sprite"),
+    ] {
+        let help = editor.ask("signatureHelp", before);
+        let number = |value: &Value| value.as_u64().unwrap() as usize;
+        let signature = &help["signatures"][number(&help["activeSignature"])];
+        let place = &signature["parameters"][number(&help["activeParameter"])]["label"];
+        assert_eq!(&signature["label"].as_str().unwrap()[number(&place[0])..number(&place[1])], wanted);
+    }
+    assert_eq!(editor.ask("signatureHelp", "3)"), Value::Null);
+}
+
+#[test]
+fn an_included_file_is_read_and_renamed_with_its_program() {
+    let mut editor = Editor::open("");
+    std::fs::create_dir(editor.folder.path("lib")).unwrap();
+    editor.folder.write("game.bas", "N=1 :: GOSUB Show\nBack: END\nINCLUDE \"lib/show.bas\"");
+    editor.folder.write("lib/show.bas", "");
+    let uri = |name| {
+        format!("file:///{}", editor.folder.path(name).to_str().unwrap().replace('\\', "/").trim_start_matches('/'))
+    };
+    let (main, part) = (uri("game.bas"), uri("lib/show.bas"));
+    editor
+        .notify("textDocument/didOpen", json!({"textDocument": {"uri": part, "text": "Show:\nPRINT N :: GOTO Back"}}));
+    assert_eq!(editor.peer.receive()["params"]["diagnostics"], json!([]));
+    let unsaved = "REM\nN=1 :: GOSUB Show\nBack: END\nINCLUDE \"lib/show.bas\"";
+    editor.notify("textDocument/didOpen", json!({"textDocument": {"uri": main, "text": unsaved}}));
+    let told = [(); 2].map(|()| editor.peer.receive()["params"]["uri"].clone());
+    assert_eq!(told, [json!(main), json!(part)]);
+    for (character, rows) in [(6, [1, 1]), (17, [2, 1])] {
+        let params =
+            json!({"textDocument": {"uri": part}, "position": {"line": 1, "character": character}, "newName": "Z"});
+        let changes = editor.request("textDocument/rename", params)["result"]["changes"].clone();
+        let mut found: Vec<_> = changes.as_object().unwrap().iter().collect();
+        found.sort_by_key(|(uri, _)| uri.contains("show"));
+        assert_eq!(found.iter().map(|(_, edits)| edits[0]["range"]["start"]["line"].clone()).collect::<Vec<_>>(), rows);
     }
 }

@@ -7,6 +7,7 @@ use xbcompiler::forms::{Included, Places, Source};
 use xbcompiler::syntax::ast::LineNumber;
 use xbcompiler::syntax::{Keyword, Token, TokenLine};
 
+use super::edited::program_of;
 use crate::compile::Settings;
 use crate::files::Files;
 
@@ -43,15 +44,18 @@ pub struct Document {
     pub source: Source,
     pub report: Report,
     pub mentions: Vec<Mention>,
+    /// The program's first file, and the one that is open.
+    first: PathBuf,
     path: PathBuf,
     row_starts: Vec<usize>,
 }
 
 impl Document {
-    /// `files` has what the program links and chains to.
+    /// `files` has what the program includes, links and chains to. A file that is itself included is read as a part of
+    /// its program, so `files` must have its text too.
     pub fn read(files: &dyn Files, path: &Path, text: &str, settings: &Settings) -> Document {
         let mut report = Report::default();
-        let file = crate::source::Source::new(path, text.into(), None);
+        let file = program_of(files, path).unwrap_or_else(|| crate::source::Source::new(path, text.into(), None));
         let (source, chosen) = Settings { is_debug_build: true, ..settings.clone() }.read(files, &file, &mut report);
         match settings.options_for(files, &file, &source, chosen) {
             Ok((options, _)) => {
@@ -64,7 +68,8 @@ impl Document {
         }
         let report = if text.trim().is_empty() { Report::default() } else { report };
         let row_starts = [0].into_iter().chain(source.text.match_indices('\n').map(|(end, _)| end + 1)).collect();
-        let mut document = Document { path: path.into(), source, report, mentions: Vec::new(), row_starts };
+        let mut document =
+            Document { first: file.path, path: path.into(), source, report, mentions: Vec::new(), row_starts };
         document.mentions = document.find_mentions();
         document
     }
@@ -154,17 +159,37 @@ impl Document {
     }
 
     pub fn places(&self) -> Places<'_> {
-        Places::new(&self.path, &self.source.text, &self.source.included)
+        Places::new(&self.first, &self.source.text, &self.source.included)
     }
 
-    /// The included file that has a place, unless the open file has it.
-    pub fn file_at(&self, offset: usize) -> Option<&Included> {
+    /// Whether it is one of the program's.
+    pub fn has_file(&self, path: &Path) -> bool {
+        self.first == path || self.source.included.iter().any(|file| file.path == path)
+    }
+
+    pub fn path_at(&self, offset: usize) -> &Path {
+        self.file_at(offset).map_or(&self.first, |file| &file.path)
+    }
+
+    /// The place itself if the open file has it, or else the open file's INCLUDE that leads to it.
+    pub fn in_open_file(&self, span: Span) -> Option<Span> {
+        if self.path_at(span.start) == self.path {
+            Some(span)
+        } else {
+            self.in_open_file(self.file_at(span.start)?.row)
+        }
+    }
+
+    /// The included file that has a place, unless the first file has it.
+    fn file_at(&self, offset: usize) -> Option<&Included> {
         self.source.included.iter().find(|file| file.span.range().contains(&offset))
     }
 
     /// The part of its row that is before a position.
     pub fn before(&self, position: Position) -> Span {
-        let start = self.row_starts.get(position.row).copied().unwrap_or(self.source.text.len());
+        let open = self.source.included.iter().find(|file| file.path == self.path).map_or(0, |file| file.span.start);
+        let row = self.row_starts.partition_point(|&start| start < open) + position.row;
+        let start = self.row_starts.get(row).copied().unwrap_or(self.source.text.len());
         let (row, mut units) = (self.source.text[start..].lines().next().unwrap_or_default(), 0);
         let is_past = |&(_, character): &(usize, char)| {
             units += character.len_utf16();
@@ -176,6 +201,7 @@ impl Document {
     /// The gravest first.
     pub fn diagnostics(&self) -> Vec<&Diagnostic> {
         let mut all = self.report.diagnostics();
+        all.retain(|found| found.span.is_none_or(|span| self.in_open_file(span).is_some()));
         all.sort_by_key(|diagnostic| std::cmp::Reverse(diagnostic.severity));
         all.truncate(MOST_DIAGNOSTICS);
         all

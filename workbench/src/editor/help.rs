@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use xbcompiler::builtins::{Builtin, CALLS, GEM_CALLS, Package, Param};
 use xbcompiler::diagnostic::Span;
-use xbcompiler::syntax::Keyword;
+use xbcompiler::syntax::{Keyword, TokenLine};
 
 use super::document::{Document, Symbol};
 
@@ -28,11 +28,11 @@ pub struct Completion {
     pub replaces: Span,
 }
 
-fn links() -> impl Iterator<Item = (Package, &'static Builtin)> {
+pub(super) fn links() -> impl Iterator<Item = (Package, &'static Builtin)> {
     Package::ALL.into_iter().flat_map(|package| package.links().iter().map(move |link| (package, link)))
 }
 
-fn calls() -> impl Iterator<Item = &'static Builtin> {
+pub(super) fn calls() -> impl Iterator<Item = &'static Builtin> {
     CALLS.iter().chain(GEM_CALLS)
 }
 
@@ -42,9 +42,13 @@ fn fenced(code: &str) -> String {
     format!("{fence}xbasic\n{code}\n{fence}")
 }
 
+/// A reserved word's forms and meaning.
+pub(super) fn word_row(word: &str) -> Option<(&'static str, &'static str)> {
+    WORDS.lines().find_map(|row| row.strip_prefix(word)?.strip_prefix(" | "))?.rsplit_once(" | ")
+}
+
 fn of_word(word: &str) -> Option<String> {
-    let row = WORDS.lines().find_map(|row| row.strip_prefix(word)?.strip_prefix(" | "))?;
-    let (forms, meaning) = row.rsplit_once(" | ")?;
+    let (forms, meaning) = word_row(word)?;
     Some(format!("{}\n{meaning}", fenced(&forms.replace(" | ", "\n"))))
 }
 
@@ -110,11 +114,7 @@ impl Document {
             Vec::new()
         } else if follows(&["CALL"]) {
             let subs = subs.into_iter().map(|name| item(name, CompletionKind::Subprogram, None));
-            CALLS
-                .iter()
-                .map(|call| item(call.name, CompletionKind::Subprogram, Some(of_call(call))))
-                .chain(subs)
-                .collect()
+            calls().map(|call| item(call.name, CompletionKind::Subprogram, Some(of_call(call)))).chain(subs).collect()
         } else if follows(&["GOTO", "GOSUB", "RESTORE"]) {
             labels.collect()
         } else {
@@ -130,8 +130,10 @@ impl Document {
     }
 
     fn scope_at(&self, offset: usize) -> usize {
-        let subs = self.mentions.iter().filter(|it| it.declares && matches!(it.symbol, Symbol::Subprogram(_)));
-        subs.filter(|sub| sub.span.start < offset).count()
+        // An included file's text comes after the first one's, wherever its lines are.
+        let is_sub = |line: &&TokenLine| line.tokens().any(|token| token.is(Keyword::Sub));
+        let number = self.line_at(offset).map_or(0, |line| line.number);
+        self.source.tokens.iter().filter(|line| line.number <= number).filter(is_sub).count()
     }
 }
 
