@@ -32,7 +32,7 @@ fn main() {
     save("grom", &filled(&grom, 0x6000, UNKNOWN_OPCODE));
 
     for name in ["host_card", "launcher", "utilities"] {
-        let options = Options { copy: Some(&|name| Ok(read(&format!("asm/{name}")))), ..Options::default() };
+        let options = Options { copy: Some(&|name| Ok(read(&format!("asm/{name}")).into())), ..Options::default() };
         let program = assemble_with(&format!(" COPY \"{name}.a99\""), &options);
         save(name, &program.unwrap_or_else(|errors| panic!("\n{errors}")).image().1);
     }

@@ -1,13 +1,15 @@
 //! `xb99 asm`: Editor/Assembler source becomes a disk, a cartridge or bare bytes.
 
 use std::cell::RefCell;
+use std::num::ParseIntError;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use tms9900::asm::{self, Options, Program, Segment};
+use tms9900::asm::{self, Options, Problem, Program, Segment};
 use workbench::default_name;
-use workbench::link::{copied_path, read_assembly};
+use workbench::link::{read_assembly, read_copied};
+use workbench::object_code::{self, PREDEFINED};
 use xbcompiler::diagnostic::{Report, Span};
 use xbcompiler::output::Member;
 
@@ -18,23 +20,9 @@ use crate::report;
 
 const LOW_MEMORY: Range<usize> = 0x2000..0x4000;
 const HIGH_MEMORY: Range<usize> = 0xA000..0x1_0000;
-/// The addresses that Editor/Assembler's loader gives to a REF.
-const PORTS: [(&str, u16); 14] = [
-    ("SCAN", 0x000E),
-    ("PAD", 0x8300),
-    ("GPLWS", 0x83E0),
-    ("SOUND", 0x8400),
-    ("VDPRD", 0x8800),
-    ("VDPSTA", 0x8802),
-    ("VDPWD", 0x8C00),
-    ("VDPWA", 0x8C02),
-    ("SPCHRD", 0x9000),
-    ("SPCHWT", 0x9400),
-    ("GRMRD", 0x9800),
-    ("GRMRA", 0x9802),
-    ("GRMWD", 0x9C00),
-    ("GRMWA", 0x9C02),
-];
+const CARTRIDGE: Range<usize> = 0x6000..0x8000;
+/// Their workspaces come before their code.
+const UTILITIES_START: usize = 0x2094;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -48,12 +36,27 @@ pub struct Args {
     /// Write only the bytes, from the lowest address to the highest: for a ROM that has its own header
     #[arg(long)]
     raw: bool,
+    /// Another folder in which COPY looks. May be repeated
+    #[arg(short = 'I', long, value_name = "DIR")]
+    include: Vec<PathBuf>,
+    /// Give a symbol a value, or else 1. May be repeated
+    #[arg(short = 'D', long, value_name = "NAME[=VALUE]", value_parser = definition)]
+    define: Vec<(String, u16)>,
+}
+
+fn definition(text: &str) -> Result<(String, u16), ParseIntError> {
+    let (name, value) = text.split_once('=').unwrap_or((text, "1"));
+    Ok((name.into(), value.strip_prefix('>').map_or_else(|| value.parse(), |hex| u16::from_str_radix(hex, 16))?))
 }
 
 pub fn run(args: &Args) -> Result<()> {
     let inputs = RefCell::new(vec![args.file.clone()]);
-    let program = assemble(&args.file, &inputs)?;
+    let program = assemble(args, &inputs)?;
     let inputs = &inputs.into_inner();
+    if !program.banks.is_empty() {
+        ensure!(args.raw, "{} has banks, so it is a ROM: give --raw", args.file.display());
+        return args.output.write_bytes(inputs, Kind::Rom, &banked_rom(&program)?);
+    }
     ensure!(program.segments.iter().any(|segment| !segment.bytes.is_empty()), "{} has no code", args.file.display());
     let has_overlays = program.symbol("STORE_RECORDS").is_some() && program.symbol("STORE_SOURCE").is_some();
     ensure!(!has_overlays, "this listing has overlays, which share their addresses; use `xb99 build` on its source");
@@ -65,16 +68,28 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 /// Adds what it COPYs to `inputs`.
-fn assemble(path: &Path, inputs: &RefCell<Vec<PathBuf>>) -> Result<Program> {
-    let text = read_assembly(&Host, path)?;
+fn assemble(args: &Args, inputs: &RefCell<Vec<PathBuf>>) -> Result<Program> {
+    let (path, text) = (&*args.file, read_assembly(&Host, &args.file)?);
+    let folders: Vec<&Path> = path.parent().into_iter().chain(args.include.iter().map(PathBuf::as_path)).collect();
     let copy = |name: &str| {
-        read_assembly(&Host, inputs.borrow_mut().push_mut(copied_path(path, name))).map_err(|error| error.to_string())
+        let (path, bytes) = read_copied(&Host, &folders, name).map_err(|error| error.to_string())?;
+        inputs.borrow_mut().push(path);
+        Ok(bytes)
     };
-    let options = Options { relocation_base: HIGH_MEMORY.start as u16, externals: &PORTS, copy: Some(&copy) };
-    let outcome = asm::assemble_with(&text, &options).or_else(|errors| match with_utilities(&text, &errors) {
-        Some(longer) => asm::assemble_with(&longer, &options),
-        None => Err(errors),
-    });
+    let (utilities, mut externals): (Vec<_>, Vec<_>) =
+        PREDEFINED.into_iter().partition(|&(_, address)| LOW_MEMORY.contains(&address.into()));
+    externals.push((if args.raw { "_xas99_bin" } else { "_xas99_image" }, 1));
+    externals.extend(args.define.iter().map(|(name, value)| (name.as_str(), *value)));
+    let attempt = |externals: &[(&str, u16)]| {
+        asm::assemble_with(&text, &Options { relocation_base: HIGH_MEMORY.start as u16, externals, copy: Some(&copy) })
+    };
+    let mut outcome = attempt(&externals);
+    let is_utility =
+        |error: &asm::Error| utilities.iter().any(|(name, _)| error.problem == Problem::Undefined((*name).into()));
+    if !args.raw && outcome.as_ref().is_err_and(|errors| errors.0.iter().any(is_utility)) {
+        outcome = attempt(&[utilities, externals].concat());
+        outcome.iter_mut().try_for_each(add_utilities)?;
+    }
     let errors = match outcome {
         Ok(program) => {
             if let Some((row, _)) = (1..).zip(text.lines()).filter(|(_, row)| is_end(row)).nth(1) {
@@ -109,18 +124,42 @@ fn is_end(row: &str) -> bool {
     fields.and_then(|(_, rest)| rest.split_whitespace().next()).is_some_and(|word| word.eq_ignore_ascii_case("END"))
 }
 
-/// The source with the utilities that it lacks, before its END.
-fn with_utilities(text: &str, errors: &asm::Errors) -> Option<String> {
-    let utilities = include_str!("asm_utilities.a99").replace("\r\n", "\n");
-    let mut paragraphs = utilities.split("\n\n").skip(1);
-    let shared = paragraphs.next()?;
-    let is_lacking = |code: &&str| {
-        let problem = asm::Problem::Undefined(code.split(' ').next().unwrap_or_default().into());
-        errors.0.iter().any(|error| error.problem == problem)
-    };
-    let wanted = Some(paragraphs.filter(is_lacking).collect::<Vec<_>>()).filter(|it| !it.is_empty())?.join("\n");
-    let (code, end) = text.split_at(text.split_inclusive('\n').take_while(|row| !is_end(row)).map(str::len).sum());
-    Some(format!("{code}\n EVEN\n{shared}\n{wanted}\n{end}"))
+/// Each bank's 8K, one after the other. A cartridge has a power of two of them.
+fn banked_rom(program: &Program) -> Result<Vec<u8>> {
+    let count = program.banks.keys().next_back().map_or(1, |last| (last + 1).next_power_of_two());
+    let mut rom = vec![0; usize::from(count) * CARTRIDGE.len()];
+    for (number, bank) in (0..).zip(rom.chunks_mut(CARTRIDGE.len())) {
+        for segment in program.banks.get(&number).unwrap_or(&program.segments) {
+            ensure!(
+                lies_in(segment, &CARTRIDGE),
+                "bank {number}'s code at >{:04X} is not all in >6000 to >7FFF",
+                segment.address
+            );
+            bank[usize::from(segment.address) - CARTRIDGE.start..][..segment.bytes.len()]
+                .copy_from_slice(&segment.bytes);
+        }
+    }
+    Ok(rom)
+}
+
+fn add_utilities(program: &mut Program) -> Result<()> {
+    let utilities = object_code::utilities();
+    let place = UTILITIES_START..addresses(&utilities).end;
+    let is_in_way = |segment: &&Segment| addresses(segment).start < place.end && place.start < addresses(segment).end;
+    if let Some(segment) = program.segments.iter().find(is_in_way) {
+        bail!(
+            "Editor/Assembler's utilities need >{:04X} to >{:04X}, but there is code from >{:04X}",
+            place.start,
+            place.end,
+            segment.address
+        );
+    }
+    program.segments.push(utilities);
+    Ok(())
+}
+
+fn lies_in(segment: &Segment, memory: &Range<usize>) -> bool {
+    memory.start <= addresses(segment).start && addresses(segment).end <= memory.end
 }
 
 fn addresses(segment: &Segment) -> Range<usize> {
@@ -130,9 +169,6 @@ fn addresses(segment: &Segment) -> Range<usize> {
 /// One piece for each half of the 32K. The piece with the entry is cut there, as a loader starts its first piece.
 fn load_order(program: &Program) -> Result<Vec<Segment>> {
     let used = || program.segments.iter().filter(|segment| !segment.bytes.is_empty());
-    let lies_in = |segment: &Segment, memory: &Range<usize>| {
-        memory.start <= addresses(segment).start && addresses(segment).end <= memory.end
-    };
     if let Some(stray) = used().find(|segment| !lies_in(segment, &LOW_MEMORY) && !lies_in(segment, &HIGH_MEMORY)) {
         bail!("the code at >{:04X} is not all in the 32K; for a ROM, give --raw", stray.address);
     }

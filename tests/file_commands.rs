@@ -146,3 +146,33 @@ fn a_rom_is_written_raw_and_mistakes_have_their_rows() {
     scratch.assert_refuses("asm empty.a99 -o empty.dsk", "has no code");
     scratch.assert_refuses("asm astray.a99 -o astray.dsk", "END names >2000");
 }
+
+/// It sounds the console's tone, and loads the file A.
+const USES_UTILITIES: &str = " DEF GO\n REF GPLLNK,DSRLNK,VMBW,VSBR
+GO LWPI >3F00\n CLR R0\n MOVB R0,@>837C\n BLWP @GPLLNK\n DATA >34\n LI R0,>1000\n LI R1,PAB\n LI R2,s#PAB\n BLWP @VMBW
+ LI R0,>1009\n MOV R0,@>8356\n BLWP @DSRLNK\n DATA 8\n .ifdef ALONE\n JMP $\n .endif\n CLR @>837C\n LWPI >83E0\n B @>6A
+PAB DATA >0500,34,0,100\n BYTE 0\n STRI 'DSK1.A'\nLAST END GO\n";
+
+#[test]
+fn editor_assemblers_utilities_serve_a_program_and_a_link() {
+    let file = disks::TiFile::program(&b"LOADED".map(|letter| letter + 96)).unwrap().to_tifiles(&"A".parse().unwrap());
+    let program = b"10 CALL CLEAR :: CALL LINK(\"GO\"):: CALL LINK(\"GO\"):: DISPLAY AT(3,1):\"BACK\"";
+    let scratch = Scratch::with(&[("go.a99", USES_UTILITIES.as_bytes()), ("A", &file), ("p.bas", program)]);
+    scratch.run("asm go.a99 -D ALONE -o go8.bin").unwrap();
+    scratch.run("run go8.bin --disk . --headless --limit 20 --do wait:LOADED").unwrap();
+    assert!(scratch.run("run p.bas --link go.a99 --disk . --headless").unwrap().contains("LOADED\n  BACK"));
+}
+
+#[test]
+fn copies_are_found_beside_their_file_and_in_other_folders() {
+    let scratch = Scratch::with(&[("rom.a99", b" BANK 0,>6000\n COPY \"sub\\a.asm\"\n BANK 2\n COPY \"DSK1.B\"\n")]);
+    for (path, bytes) in [("sub/a.asm", &b" BCOPY \"raw\""[..]), ("sub/raw", b"\xFF\0\x01"), ("lib/b.asm", b" BYTE 7")]
+    {
+        std::fs::create_dir_all(scratch.0.path().join(path).parent().unwrap()).unwrap();
+        std::fs::write(scratch.0.path().join(path), bytes).unwrap();
+    }
+    scratch.assert_refuses("asm rom.a99 --raw -o rom8.bin", "cannot copy `DSK1.B`");
+    scratch.run("asm rom.a99 -I lib --raw -o rom8.bin").unwrap();
+    let rom = scratch.read("rom8.bin");
+    assert_eq!((rom.len(), &rom[..3], rom[0x4000]), (0x8000, &[0xFF, 0, 1][..], 7));
+}

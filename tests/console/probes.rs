@@ -19,8 +19,8 @@ fn dots(png: &Path) -> Vec<u8> {
 }
 
 fn check(name: &str) {
-    let read = |name: &str| fs::read_to_string(recorded(name)).map_err(|error| error.to_string());
-    let result = |kind: &str| read(&format!("{name}.{kind}")).ok();
+    let read = |name: &str| fs::read(recorded(name)).map_err(|error| error.to_string());
+    let result = |kind: &str| fs::read_to_string(recorded(&format!("{name}.{kind}"))).ok();
     let program = assemble_with(&result("a99").unwrap(), &Options { copy: Some(&read), ..Options::default() }).unwrap();
     let folder = tempfile::tempdir().unwrap();
     let cart = folder.path().join("probe8.bin");

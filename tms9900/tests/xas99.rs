@@ -37,9 +37,33 @@ fn what_never_ends_is_refused() {
 }
 
 #[test]
-fn a_division_may_have_blanks_and_a_comment_may_look_like_a_product() {
+fn single_blanks_may_stand_within_an_operand_field() {
+    let spaced =
+        "X EQU 2 + 3 * 4  a comment\n MOVB @X + 2(R1) , *R2+ ; more\n DATA ( X -1 ) // 2, ' ' + 1, X >> 1\n LI R1,X *X";
+    assert_same(spaced, " MOVB @22(R1),*R2+\n DATA 9,33,10\n LI R1,400");
+}
+
+#[test]
+fn editor_assemblers_comments_stay_comments() {
+    let commented = "X EQU 11 * X LOW BYTE\n A R1,R1 * 2\n MOV *1+,*2+ COPY\n LI R0,X - five more\n DATA 1, 2 two's (B)\n RT + 1 level";
+    assert_same(commented, " A R1,R1\n MOV *1+,*2+\n LI R0,11\n DATA 1,2\n RT");
+    for doubtful in [" DATA 8 // 2 bytes", "X RT\n DATA X + X twice", " LI R1,8 * 9 is too big"] {
+        assert_eq!(assemble(doubtful).unwrap_err().0[0].problem, Problem::DoubtfulBlank, "{doubtful}");
+    }
+}
+
+#[test]
+fn modifiers_give_sizes_and_constants() {
     assert_same(
-        " BYTE >1234 // 256,>1234 %% 256 ; both\n A R1,R1 * 2\n DATA 8 // 2 bytes",
-        " DATA >1234\n A R1,R1\n DATA 8",
+        " MOV w#2 ** 8,R1\n CB R1,b#'A'\n CB R1,b#65\n DATA s#T,s#U,x#T\nT STRI 'AB'\nU:\n DATA 0\nV AUTO",
+        " MOV @W,R1\n CB R1,@V\n CB R1,@V\n DATA 3,2,T\nT BYTE 2,65,66\n DATA 0\nV BYTE 65\nW DATA 256",
     );
+    assert_eq!(assemble(" CB R1,b#1").unwrap_err().0[0].problem, Problem::Expected("an AUTO after the last b# or w#"));
+}
+
+#[test]
+fn banks_share_code_and_save_keeps_its_addresses() {
+    let source = " SAVE >6000,>600A\n BANK ALL,>6000\n BYTE 1\n BANK 0\n BYTE 2,3\n BANK 1\n BYTE 4\n BANK ALL\n DATA $\n BANK 1\n BYTE 5,6,7,8,9";
+    let banks: Vec<_> = assemble(source).unwrap().banks.into_values().map(|mut it| it.remove(0).bytes).collect();
+    assert_eq!(banks, [[1, 2, 3, 0, 0x60, 4, 0, 0, 0, 0], [1, 4, 0, 0, 0x60, 4, 5, 6, 7, 8]]);
 }

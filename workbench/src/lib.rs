@@ -22,7 +22,7 @@ pub mod link;
 mod memory_files;
 mod message;
 mod new_disk;
-mod object_code;
+pub mod object_code;
 mod picture;
 pub mod play;
 pub mod profile;

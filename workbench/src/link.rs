@@ -9,18 +9,34 @@ use xbcompiler::forms::{self, MAX_SOURCE_BYTES};
 use xbcompiler::linked::{LinkedCode, object_files};
 
 use crate::files::Files;
+use crate::object_code::{self, PREDEFINED};
 use crate::source::Source;
 
 const LONGEST_ASSEMBLY: u64 = 8 << 20;
+/// The utilities that Editor/Assembler has and Extended BASIC lacks.
+const BEYOND_XB: [&str; 2] = ["DSRLNK", "GPLLNK"];
 
 pub fn read_assembly(files: &dyn Files, path: &Path) -> Result<String> {
     Ok(String::from_utf8_lossy(&files.read(path, LONGEST_ASSEMBLY)?).trim_start_matches('\u{FEFF}').into())
 }
 
-/// What a COPY names is beside the main source, and `DSK1.NAME` is `NAME`.
-pub fn copied_path(source: &Path, name: &str) -> PathBuf {
-    let on_disk = name.split_once('.').filter(|(device, _)| device.len() == 4 && device.starts_with("DSK"));
-    source.with_file_name(on_disk.map_or(name, |(_, file)| file))
+/// What a COPY names, from the first of these folders that has it. `DSK1.NAME` is NAME, with or without an extension.
+pub fn read_copied(files: &dyn Files, folders: &[&Path], name: &str) -> Result<(PathBuf, Vec<u8>)> {
+    let name = name.replace('\\', "/");
+    let (within, last) = name.split_at(name.rfind('/').map_or(0, |at| at + 1));
+    let names = match last.split_once('.') {
+        Some(("DSK", file)) => on_disk(within, file.split_once('.').map_or(file, |(_, file)| file)),
+        Some((device, file)) if device.len() == 4 && device.starts_with("DSK") => on_disk(within, file),
+        _ => vec![name.clone()],
+    };
+    let mut paths = folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name)));
+    let path = paths.find(|path| files.is_file(path)).context("there is no such file beside the source")?;
+    files.read(&path, LONGEST_ASSEMBLY).map(|bytes| (path, bytes))
+}
+
+fn on_disk(folder: &str, file: &str) -> Vec<String> {
+    let names = ["", ".A99", ".ASM", ".S", ".a99"].into_iter().map(|end| format!("{file}{end}"));
+    names.flat_map(|name| [format!("{folder}{name}"), format!("{folder}{}", name.to_lowercase())]).collect()
 }
 
 /// The code, and the files that it came from. `program` may be a disk image that has the object files too.
@@ -35,8 +51,20 @@ pub(crate) fn load(
     let mut add = |path: &Path, records: Vec<Vec<u8>>| {
         inputs.borrow_mut().push(path.to_owned());
         let copy = |name: &str| {
-            read_assembly(files, inputs.borrow_mut().push_mut(copied_path(path, name))).map_err(|it| it.to_string())
+            let (path, bytes) =
+                read_copied(files, Vec::from_iter(path.parent()).as_slice(), name).map_err(|it| it.to_string())?;
+            inputs.borrow_mut().push(path);
+            Ok(bytes)
         };
+        let names = |name: &str| {
+            records.iter().any(|row| row.windows(name.len()).any(|it| it.eq_ignore_ascii_case(name.as_bytes())))
+        };
+        if BEYOND_XB.into_iter().any(names) {
+            code.offer(
+                object_code::utilities(),
+                PREDEFINED.into_iter().filter(|(name, _)| BEYOND_XB.contains(name)).collect(),
+            );
+        }
         code.add(&records, &copy).with_context(|| format!("can't link {}", path.display()))
     };
     for file in named {

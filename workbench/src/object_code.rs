@@ -15,7 +15,7 @@ const USUAL_STARTS: [&str; 3] = ["START", "MAIN", "SFIRST"];
 
 /// What Editor/Assembler defines for a program.
 #[rustfmt::skip]
-const PREDEFINED: [(&str, u16); 24] = [
+pub const PREDEFINED: [(&str, u16); 24] = [
     ("GPLLNK", 0x2100), ("XMLLNK", 0x2104), ("KSCAN", 0x2108), ("VSBW", 0x210C), ("VMBW", 0x2110), ("VSBR", 0x2114),
     ("VMBR", 0x2118), ("VWTR", 0x211C), ("DSRLNK", 0x2120), ("UTLTAB", 0x2022), ("SCAN", 0x000E), ("PAD", 0x8300),
     ("GPLWS", 0x83E0), ("SOUND", 0x8400), ("VDPRD", 0x8800), ("VDPSTA", 0x8802), ("VDPWD", 0x8C00), ("VDPWA", 0x8C02),
@@ -39,6 +39,11 @@ pub fn records(bytes: &[u8]) -> Option<Vec<Vec<u8>>> {
 /// The last record's colon tells it from a BASIC listing whose first line number starts with 0.
 fn complete(records: Vec<Vec<u8>>) -> Option<Vec<Vec<u8>>> {
     (object::is_object(records.first()?) && records.iter().any(|record| record.starts_with(b":"))).then_some(records)
+}
+
+/// The code of the utilities in [`PREDEFINED`].
+pub fn utilities() -> Segment {
+    Segment { address: roms_open::UTILITIES_PLACE, bytes: roms_open::UTILITIES.into() }
 }
 
 pub fn program(records: &[Vec<u8>]) -> Result<Program> {

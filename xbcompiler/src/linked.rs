@@ -35,6 +35,8 @@ pub enum LinkError {
     Outside(u16),
     #[error("the code and its names need more than the 6,924 free bytes of low memory")]
     TooLarge,
+    #[error("code for CALL LINK has no banks")]
+    Banked,
 }
 
 #[derive(Clone, Debug)]
@@ -46,11 +48,13 @@ pub struct LinkedCode {
     end: u16,
     /// Where the code that was saved with the program waits to go to high memory.
     embedded: Range<u16>,
+    /// More utilities, which lie where XB's own would.
+    offered: Option<(Segment, Vec<(&'static str, u16)>)>,
 }
 
 impl Default for LinkedCode {
     fn default() -> LinkedCode {
-        LinkedCode { segments: Vec::new(), names: Vec::new(), end: FREE.start, embedded: 0..0 }
+        LinkedCode { segments: Vec::new(), names: Vec::new(), end: FREE.start, embedded: 0..0, offered: None }
     }
 }
 
@@ -93,6 +97,11 @@ impl LinkedCode {
         self.check_fit()
     }
 
+    /// Adds utilities below >24F4, by names that later files may use.
+    pub fn offer(&mut self, code: Segment, names: Vec<(&'static str, u16)>) {
+        self.offered = Some((code, names));
+    }
+
     pub(crate) fn embed(&mut self, embedded: &Embedded) -> Result<(), LinkError> {
         let start = self.end;
         self.reserve(embedded.bytes.len() as u32)?;
@@ -127,7 +136,7 @@ impl LinkedCode {
 
     fn externals(&self) -> Vec<(&str, u16)> {
         let named = self.names.iter().map(|(name, address)| (name.as_str(), *address));
-        UTILITIES.into_iter().chain(named).collect()
+        UTILITIES.into_iter().chain(self.offered.iter().flat_map(|(_, names)| names.clone())).chain(named).collect()
     }
 
     fn reserve(&mut self, bytes: u32) -> Result<(), LinkError> {
@@ -139,6 +148,9 @@ impl LinkedCode {
     fn add_source(&mut self, text: &str, copy: CopyReader) -> Result<(), LinkError> {
         let options = asm::Options { relocation_base: self.end, externals: &self.externals(), copy: Some(copy) };
         let program = asm::assemble_with(text, &options)?;
+        if !program.banks.is_empty() {
+            return Err(LinkError::Banked);
+        }
         let defined = |name: &String| Some((name.chars().take(6).collect(), program.symbol(name)?));
         self.names.extend(program.definitions.iter().filter_map(defined));
         self.segments.extend(program.segments.into_iter().filter(|segment| !segment.bytes.is_empty()));
@@ -170,7 +182,8 @@ impl LinkedCode {
         if self.is_empty() {
             return Vec::new();
         }
-        let (start, code) = asm::Program { segments: self.segments.clone(), ..Default::default() }.image();
+        let segments = self.offered.iter().map(|(code, _)| code).chain(&self.segments).cloned().collect();
+        let (start, code) = asm::Program { segments, ..Default::default() }.image();
         let heading = Statement::Comment("The linked machine code".into());
         let mut all =
             vec![heading, Statement::origin(start), Statement::Bytes(code), Statement::origin(self.lowest_name())];

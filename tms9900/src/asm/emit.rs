@@ -2,26 +2,33 @@
 
 use std::ops::RangeInclusive;
 
+use super::banks::{self, Saved};
 use super::layout::{Item, Layout};
 use super::symbols::Symbols;
 use super::syntax::{Argument, Expr, Statement};
 use super::{Errors, Problem, Program, Segment};
 use crate::{Format, Instruction, Op, Operand, Operands};
 
+const MOST_SAVES: usize = 16;
+
 pub fn emit(mut layout: Layout) -> Result<Program, Errors> {
-    let mut bytes = Vec::new();
-    for Item { position, statement, here, destination } in std::mem::take(&mut layout.items) {
+    let (mut bytes, mut saved) = (Vec::new(), Vec::new());
+    for Item { position, statement, here, destination, bank } in std::mem::take(&mut layout.items) {
         bytes.clear();
         let scope = Scope { symbols: &layout.symbols, here };
-        match (scope.emit(&statement, &mut bytes, &mut layout.program), destination) {
+        match (scope.emit(&statement, &mut bytes, &mut saved, &mut layout.program), destination) {
             (Err(problem), _) => layout.report(position, problem),
-            (Ok(()), Some(address)) if !bytes.is_empty() => append(&mut layout.program.segments, address, &bytes),
+            (Ok(()), Some(address)) if !bytes.is_empty() => match bank {
+                Some(bank) => append(layout.program.banks.entry(bank).or_default(), address, &bytes),
+                None => append(&mut layout.program.segments, address, &bytes),
+            },
             (Ok(()), _) => {}
         }
     }
     if !layout.errors.is_empty() {
         return Err(Errors(layout.errors));
     }
+    banks::finish(&mut layout.program, &saved);
     Ok(Program { symbols: layout.symbols.into_map(), ..layout.program })
 }
 
@@ -45,7 +52,13 @@ struct Scope<'a> {
 }
 
 impl Scope<'_> {
-    fn emit(&self, statement: &Statement, bytes: &mut Vec<u8>, program: &mut Program) -> Result<(), Problem> {
+    fn emit(
+        &self,
+        statement: &Statement,
+        bytes: &mut Vec<u8>,
+        saved: &mut Vec<Saved>,
+        program: &mut Program,
+    ) -> Result<(), Problem> {
         match statement {
             Statement::Instruction(op, arguments) => {
                 let instruction = Instruction { op: *op, operands: self.operands(*op, arguments)? };
@@ -68,6 +81,13 @@ impl Scope<'_> {
                     self.value(&Expr::Symbol(name))?;
                     program.definitions.push(self.symbols.name(name));
                 }
+            }
+            Statement::Save(from, to) => {
+                if saved.len() == MOST_SAVES {
+                    return Err(Problem::Expected("at most 16 SAVEs"));
+                }
+                let [from, to] = [from, to].map(|address| address.as_ref().map(|it| self.value(it)).transpose());
+                saved.push([from?, to?]);
             }
             Statement::End(Some(entry)) => program.entry = Some(self.value(entry)?),
             _ => {}

@@ -18,6 +18,8 @@ pub enum Problem {
     Circular(String),
     #[error("{what} must be from {least} to {most}, not {value}")]
     OutOfRange { what: &'static str, least: i32, most: i32, value: i32 },
+    #[error("this may be more of the operand or a comment; put two blanks or `;` before the comment")]
+    DoubtfulBlank,
     #[error("the jump's target is odd")]
     OddTarget,
     #[error("division by zero")]

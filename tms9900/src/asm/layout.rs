@@ -1,5 +1,6 @@
 //! The first pass: reads every line, follows COPY, and gives each label and statement its address.
 
+use super::banks::Banks;
 use super::preprocessor::{Outcome, Preprocessor, Values};
 use super::symbols::{SymbolId, Symbols};
 use super::syntax::{Expr, Line, Statement};
@@ -8,6 +9,8 @@ use crate::listing;
 
 const DEEPEST_COPY: usize = 16;
 const MOST_COPIES: usize = 4096;
+const MOST_COPIED: usize = 16 << 20;
+const MOST_BANKS: i32 = 256;
 
 /// A line of the main source, or of the copied file with this number.
 #[derive(Clone, Copy)]
@@ -24,6 +27,7 @@ pub struct Item {
     pub here: u16,
     /// Where its bytes go: elsewhere under XORG, and nowhere under DORG.
     pub destination: Option<u16>,
+    pub bank: Option<u16>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -39,12 +43,17 @@ pub struct Layout {
     pub program: Program,
     pub errors: Vec<Error>,
     files: Vec<String>,
+    copied_bytes: usize,
     section: Section,
     /// The next free address.
     counter: u32,
     /// What XORG adds to the counter to give `$`.
     displacement: u16,
     waiting_labels: Vec<SymbolId>,
+    /// For `s#`: the latest label, and the address after the latest byte of padding.
+    last_label: Option<SymbolId>,
+    padded_to: Option<u16>,
+    banks: Banks,
     preprocessor: Preprocessor,
     ended: bool,
 }
@@ -57,10 +66,14 @@ impl Layout {
             program: Program::default(),
             errors: Vec::new(),
             files: Vec::new(),
+            copied_bytes: 0,
             section: Section::Relocatable,
             counter: options.relocation_base.into(),
             displacement: 0,
             waiting_labels: Vec::new(),
+            last_label: None,
+            padded_to: None,
+            banks: Banks::default(),
             preprocessor: Preprocessor::default(),
             ended: false,
         }
@@ -69,10 +82,14 @@ impl Layout {
     pub fn of(source: &str, options: &Options) -> Result<Layout, Errors> {
         let mut layout = Layout::new(options);
         layout.read(source, None, options, 0);
+        let end = Position { file: None, line: source.lines().count() };
         if let Err(problem) = layout.preprocessor.finish()
             && !layout.ended
         {
-            layout.report(Position { file: None, line: source.lines().count() }, problem);
+            layout.report(end, problem);
+        }
+        if layout.symbols.has_waiting_constants() {
+            layout.report(end, Problem::Expected("an AUTO after the last b# or w#"));
         }
         if layout.errors.is_empty() { Ok(layout) } else { Err(Errors(layout.errors)) }
     }
@@ -146,6 +163,11 @@ impl Layout {
     fn place(&mut self, line: Line, position: Position, options: &Options, depth: usize) -> Result<Placed, Problem> {
         let Line { label, statement } = line;
         let label = label.or_else(|| self.waiting_labels.pop_if(|_| matches!(statement, Statement::Equ(_))));
+        let statement = match statement {
+            Statement::BinaryCopy(name) => Statement::Text(self.fetch(&name, position, options)?.1),
+            Statement::Auto => Statement::Text(self.symbols.place_constants(self.here())?),
+            other => other,
+        };
         self.move_origin(&statement, options.relocation_base)?;
         let size = self.size_of(&statement)?;
         let (here, start) = (self.here(), self.counter);
@@ -160,7 +182,7 @@ impl Layout {
         }
         if !matches!(statement, Statement::Nothing | Statement::LabelNext(_)) {
             while let Some(label) = self.waiting_labels.pop() {
-                self.symbols.define(label, &Expr::Here, here)?;
+                self.define_label(label, here)?;
             }
         }
         match (label, &statement) {
@@ -168,14 +190,14 @@ impl Layout {
             (Some(label), Statement::Equ(value)) => self.symbols.define(label, value, here)?,
             (None, Statement::Equ(_)) => return Err(Problem::Expected("a label before EQU")),
             (Some(label), Statement::Bes(_)) => self.symbols.define(label, &Expr::Here, self.here())?,
-            (Some(label), _) => self.symbols.define(label, &Expr::Here, here)?,
+            (Some(label), _) => self.define_label(label, here)?,
             (None, _) => {}
         }
         self.ended = matches!(statement, Statement::End(_));
         match statement {
             Statement::Nothing => {}
             Statement::LabelNext(label) => self.waiting_labels.push(label),
-            Statement::Copy(name) => self.copy(name, options, depth + 1)?,
+            Statement::Copy(name) => self.copy(&name, position, options, depth + 1)?,
             statement => {
                 // Working an EQU out again in the second pass, through its label, settles a deferred value.
                 let statement = match (label, statement) {
@@ -183,10 +205,17 @@ impl Layout {
                     (_, other) => other,
                 };
                 let destination = (self.section != Section::Dummy).then_some(start as u16);
-                self.items.push(Item { position, statement, here, destination });
+                self.items.push(Item { position, statement, here, destination, bank: self.banks.current });
             }
         }
         Ok(Placed { address: here, size: size as u16 })
+    }
+
+    fn define_label(&mut self, label: SymbolId, here: u16) -> Result<(), Problem> {
+        if let Some(last) = self.last_label.replace(label) {
+            self.symbols.end_label(last, here.wrapping_sub((self.padded_to.take() == Some(here)).into()));
+        }
+        self.symbols.define(label, &Expr::Here, here)
     }
 
     /// Obeys the origin directives, and aligns what has to be even.
@@ -197,12 +226,23 @@ impl Layout {
             Statement::Dorg(address) => (Section::Dummy, self.known(address)?.into()),
             Statement::Rorg(None) => (Section::Relocatable, u32::from(base) + self.program.relocatable_size),
             Statement::Rorg(Some(offset)) => (Section::Relocatable, base.wrapping_add(self.known(offset)?).into()),
+            Statement::Bank(bank, address) => {
+                let [bank, address] = [bank, address].map(|value| value.as_ref().map(|it| self.known(it)).transpose());
+                let (bank, address) = (bank?, address?);
+                if let Some(value @ MOST_BANKS..) = bank.map(i32::from) {
+                    return Err(Problem::OutOfRange { what: "a bank", least: 0, most: MOST_BANKS - 1, value });
+                }
+                (Section::Absolute, self.banks.switch(self.counter, bank, address))
+            }
             Statement::Xorg(address) => {
                 self.displacement = self.known(address)?.wrapping_sub(self.counter as u16);
                 return Ok(());
             }
             _ if statement.is_aligned() => {
-                self.counter += self.counter & 1;
+                if self.counter & 1 == 1 {
+                    self.counter += 1;
+                    self.padded_to = Some(self.here());
+                }
                 return Ok(());
             }
             _ => return Ok(()),
@@ -227,19 +267,35 @@ impl Layout {
         })
     }
 
-    fn copy(&mut self, name: String, options: &Options, depth: usize) -> Result<(), Problem> {
-        let text = match options.copy {
-            _ if depth > DEEPEST_COPY || self.files.len() >= MOST_COPIES => {
-                self.ended = true;
-                Err(format!("COPY may nest {DEEPEST_COPY} deep and be used {MOST_COPIES} times"))
-            }
-            Some(reader) => reader(&name),
-            None => Err("there are no files here".into()),
-        };
-        let text = text.map_err(|why| Problem::Copy(name.clone(), why))?;
+    fn copy(&mut self, name: &str, position: Position, options: &Options, depth: usize) -> Result<(), Problem> {
+        if depth > DEEPEST_COPY || self.files.len() >= MOST_COPIES {
+            self.ended = true;
+            return Err(Problem::Copy(
+                name.into(),
+                format!("COPY may nest {DEEPEST_COPY} deep and be used {MOST_COPIES} times"),
+            ));
+        }
+        let (name, bytes) = self.fetch(name, position, options)?;
         self.files.push(name);
-        self.read(&text, Some(self.files.len() - 1), options, depth);
+        let text = String::from_utf8_lossy(&bytes);
+        self.read(text.trim_start_matches('\u{FEFF}'), Some(self.files.len() - 1), options, depth);
         Ok(())
+    }
+
+    /// The name that a file is found by, and its bytes. It is looked for beside the file that names it first.
+    fn fetch(&mut self, name: &str, position: Position, options: &Options) -> Result<(String, Vec<u8>), Problem> {
+        let refusal = |why: String| Problem::Copy(name.into(), why);
+        let reader = options.copy.ok_or_else(|| refusal("there are no files here".into()))?;
+        let read = |name: String| reader(&name).map(|bytes| (name, bytes));
+        let folder = position.file.and_then(|file| self.files[file].rsplit_once(['/', '\\']));
+        let beside = folder.and_then(|(folder, _)| read(format!("{folder}/{name}")).ok());
+        let (name, bytes) = beside.map_or_else(|| read(name.into()), Ok).map_err(refusal)?;
+        self.copied_bytes += bytes.len();
+        if self.copied_bytes > MOST_COPIED {
+            self.ended = true;
+            return Err(refusal(format!("the copied files may have {} MB in all", MOST_COPIED >> 20)));
+        }
+        Ok((name, bytes))
     }
 }
 

@@ -6,6 +6,8 @@
 //! assert_eq!(program.entry, program.symbol("START"));
 //! ```
 
+mod banks;
+mod blanks;
 mod emit;
 mod error;
 mod extent;
@@ -16,15 +18,15 @@ mod symbols;
 mod syntax;
 mod typed;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 pub use error::{Error, Errors, Problem};
 pub(crate) use extent::{Extent, evaluate, extents};
 
 use crate::listing::Statement;
 
-/// Gives the text of the file that a COPY names, or why not.
-pub type CopyReader<'a> = &'a dyn Fn(&str) -> Result<String, String>;
+/// Gives the file that a COPY or a BCOPY names, or why not.
+pub type CopyReader<'a> = &'a dyn Fn(&str) -> Result<Vec<u8>, String>;
 
 #[derive(Default)]
 pub struct Options<'a> {
@@ -55,6 +57,8 @@ pub struct Placed {
 pub struct Program {
     /// In source order.
     pub segments: Vec<Segment>,
+    /// For a source with BANK: each bank's segments, which start with those that all share.
+    pub banks: BTreeMap<u16, Vec<Segment>>,
     /// Every label and EQU, in upper case.
     pub symbols: HashMap<String, u16>,
     /// The names given to DEF, in source order.

@@ -9,6 +9,7 @@ use nom::sequence::{delimited, preceded};
 use nom::{IResult, Parser};
 
 use super::Problem;
+use super::blanks::{self, Blanks};
 use super::symbols::{SymbolId, Symbols, upper_case};
 use super::syntax::{Argument, Expr, Line, Operator, Statement};
 use crate::{Format, Op};
@@ -59,7 +60,28 @@ pub fn line(text: &str, symbols: &mut Symbols) -> Result<Line, Problem> {
 }
 
 pub fn statement(mnemonic: &str, operands: &str, symbols: &mut Symbols) -> Result<Statement, Problem> {
-    Operands { text: operands.trim_ascii_start(), symbols }.statement(&upper_case(mnemonic))
+    let (mnemonic, text) = (&*upper_case(mnemonic), operands.trim_ascii_start());
+    match blanks::read(text) {
+        Blanks::Within(field) => {
+            if let Ok(statement) = (Operands { text: &field, symbols }).statement(mnemonic) {
+                return Ok(statement);
+            }
+        }
+        // `*` often starts a comment, whose first word may well be a symbol.
+        Blanks::Doubtful { operator, term } => {
+            let is_number =
+                term.trim_start_matches('>').starts_with(|c: char| c.is_ascii_digit()) || term.starts_with('>');
+            if (is_number || operator != '*' && symbols.is_known(term)) && takes_operands(mnemonic) {
+                return Err(Problem::DoubtfulBlank);
+            }
+        }
+        Blanks::EndField => {}
+    }
+    Operands { text, symbols }.statement(mnemonic)
+}
+
+fn takes_operands(mnemonic: &str) -> bool {
+    Operands { text: "", symbols: &mut Symbols::default() }.statement(mnemonic).is_err()
 }
 
 pub fn expression(text: &str, symbols: &mut Symbols) -> Result<Expr, Problem> {
@@ -88,6 +110,11 @@ impl<'a> Operands<'a> {
             "DATA" => Statement::Data(self.list("values", expr)?),
             "BYTE" => Statement::Byte(self.list("values", expr)?),
             "TEXT" => Statement::Text(self.list("'text' or >hex", |input, _| text_bytes(input))?.concat()),
+            "STRI" => {
+                let bytes = self.list("'text' or >hex", |input, _| text_bytes(input))?.concat();
+                let length = u8::try_from(bytes.len()).or(Err(Problem::Expected("at most 255 bytes")))?;
+                Statement::Text([&[length], &bytes[..]].concat())
+            }
             "RT" => Statement::Instruction(Op::B, [Argument::Indirect(Expr::Number(11)), ABSENT]),
             "NOP" => {
                 let next = Expr::Chain(Box::new((Expr::Here, vec![(Operator::Add, Expr::Number(2))])));
@@ -96,7 +123,7 @@ impl<'a> Operands<'a> {
             "EVEN" => Statement::Even,
             "BSS" => Statement::Bss(self.whole("a size", expr)?),
             "BES" => Statement::Bes(self.whole("a size", expr)?),
-            "EQU" => Statement::Equ(self.whole("a value", expr)?),
+            "EQU" | "REQU" => Statement::Equ(self.whole("a value", expr)?),
             "AORG" => Statement::Aorg(self.optional_address()?),
             "RORG" => Statement::Rorg(self.optional_address()?),
             "DORG" => Statement::Dorg(self.whole("an address", expr)?),
@@ -105,6 +132,21 @@ impl<'a> Operands<'a> {
             "DEF" => Statement::Def(self.list("names", symbol)?),
             "REF" | "SREF" | "LOAD" => self.list("names", symbol).map(|_| Statement::Nothing)?,
             "COPY" => Statement::Copy(self.whole("a file name in quotes", |input, _| file_name(input))?.into()),
+            "BCOPY" => Statement::BinaryCopy(self.whole("a file name in quotes", |input, _| file_name(input))?.into()),
+            "AUTO" => Statement::Auto,
+            "BANK" => self.whole("a number or ALL, and perhaps an address", |input, symbols| {
+                let (rest, bank) = match name(input) {
+                    Ok((rest, word)) if word.eq_ignore_ascii_case("ALL") => (rest, None),
+                    _ => expr(input, symbols).map(|(rest, bank)| (rest, Some(bank)))?,
+                };
+                let (rest, address) = opt(preceded(comma, |input| expr(input, symbols))).parse(rest)?;
+                Ok((rest, Statement::Bank(bank, address)))
+            })?,
+            "SAVE" => self.whole("a first address and an end", |input, symbols| {
+                let (rest, from) = opt(|input| expr(input, symbols)).parse(input)?;
+                let (rest, to) = preceded(comma, opt(|input| expr(input, symbols))).parse(rest)?;
+                Ok((rest, Statement::Save(from, to)))
+            })?,
             "IDT" | "TITL" | "PAGE" | "LIST" | "UNL" | "PSEG" | "PEND" => Statement::Nothing,
             _ => return Err(Problem::UnknownMnemonic(mnemonic.into())),
         })
@@ -195,9 +237,21 @@ fn general<'a>(input: &'a str, symbols: &mut Symbols) -> Parsed<'a, Argument> {
             (rest, Some(index)) => (rest, Argument::Indexed(address, index)),
             (rest, None) => (rest, Argument::Symbolic(address)),
         })
+    } else if let Some((size, rest)) =
+        [(1, "B#"), (2, "W#")].into_iter().find_map(|(size, it)| Some((size, modified(it, input, symbols)?)))
+    {
+        let (rest, value) = expr(rest, symbols)?;
+        let Ok(value) = symbols.evaluate(&value, 0) else { return mismatch() };
+        Ok((rest, Argument::Symbolic(Expr::Symbol(symbols.constant(size, value)))))
     } else {
         plain(input, symbols)
     }
+}
+
+/// What follows one of xas99's modifiers. Editor/Assembler lets a label start in the same way.
+fn modified<'a>(modifier: &str, input: &'a str, symbols: &Symbols) -> Option<&'a str> {
+    let (first, rest) = input.split_at_checked(modifier.len())?;
+    (first.eq_ignore_ascii_case(modifier) && !symbols.is_known(name(input).ok()?.1)).then_some(rest)
 }
 
 fn expr<'a>(input: &'a str, symbols: &mut Symbols) -> Parsed<'a, Expr> {
@@ -207,9 +261,9 @@ fn expr<'a>(input: &'a str, symbols: &mut Symbols) -> Parsed<'a, Expr> {
 fn chain<'a>(input: &'a str, symbols: &mut Symbols, depth: usize) -> Parsed<'a, Expr> {
     let (mut rest, first) = term(input, symbols, depth)?;
     let mut tail = Vec::new();
-    while (!field_ends(rest) || has_spaced_operator(rest))
+    while !field_ends(rest)
         && !rest.starts_with(',')
-        && let Ok((after, pair)) = (spaced_or_not, |input| term(input, symbols, depth)).parse(rest)
+        && let Ok((after, pair)) = (operator, |input| term(input, symbols, depth)).parse(rest)
     {
         tail.push(pair);
         rest = after;
@@ -217,21 +271,11 @@ fn chain<'a>(input: &'a str, symbols: &mut Symbols, depth: usize) -> Parsed<'a, 
     Ok((rest, if tail.is_empty() { first } else { Expr::Chain(Box::new((first, tail))) }))
 }
 
-/// A blank starts Editor/Assembler's comment, as in `A R1,R1 * 2`, unless xas99's own division follows it.
-fn has_spaced_operator(input: &str) -> bool {
-    let operand = input.strip_prefix(" // ").or_else(|| input.strip_prefix(" %% "));
-    let rest = operand.and_then(|it| preceded(opt(char::<_, ()>('>')), digit1).parse(it).ok());
-    rest.is_some_and(|(rest, _)| rest.starts_with(',') || at_end(rest.trim_ascii_start()))
-}
-
-fn spaced_or_not(input: &str) -> Parsed<'_, Operator> {
-    alt((delimited(char(' '), operator, char(' ')), operator)).parse(input)
-}
-
 fn operator(input: &str) -> Parsed<'_, Operator> {
     alt((
         value(Operator::Add, char('+')),
         value(Operator::Subtract, char('-')),
+        value(Operator::Power, tag("**")),
         value(Operator::Multiply, char('*')),
         value(Operator::UnsignedDivide, tag("//")),
         value(Operator::UnsignedRemainder, tag("%%")),
@@ -252,6 +296,11 @@ fn term<'a>(input: &'a str, symbols: &mut Symbols, depth: usize) -> Parsed<'a, E
         let steps = if first == b'-' { 1 - count as isize } else { count as isize };
         return Ok((rest, Expr::Symbol(symbols.local(name, steps))));
     }
+    if let Some(rest) = modified("S#", input, symbols) {
+        return symbol(rest, symbols).map(|(rest, label)| (rest, Expr::Size(label)));
+    }
+    // Any bank may name another's labels, so this one changes nothing.
+    let input = modified("X#", input, symbols).unwrap_or(input);
     let number = |(rest, digits), radix| match u16::from_str_radix(digits, radix) {
         Ok(number) => Ok((rest, Expr::Number(number))),
         Err(_) => mismatch(),

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::cell::Cell;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
 use super::Problem;
@@ -22,6 +22,8 @@ struct Symbol {
     defined: bool,
     /// An EQU's expression and its `$`, while it refers to something later.
     deferred: Option<(Expr, u16)>,
+    /// A label's distance from the next.
+    size: Option<u16>,
 }
 
 #[derive(Default)]
@@ -30,6 +32,9 @@ pub struct Symbols {
     locals: HashMap<String, isize>,
     ids: HashMap<Rc<str>, SymbolId>,
     table: Vec<Symbol>,
+    /// The constants that wait for an AUTO, each as its size and value; and how many AUTOs there have been.
+    constants: BTreeSet<(u16, u16)>,
+    pools: usize,
 }
 
 pub fn upper_case(name: &str) -> Cow<'_, str> {
@@ -56,6 +61,43 @@ impl Symbols {
     pub fn next_local(&mut self, name: &str) -> SymbolId {
         *self.locals.entry(upper_case(name).into()).or_default() += 1;
         self.local(name, 0)
+    }
+
+    /// The address that the next AUTO will give to a constant of one byte or two.
+    pub fn constant(&mut self, size: u16, value: u16) -> SymbolId {
+        let value = if size == 1 { value & 0xFF } else { value };
+        self.constants.insert((size, value));
+        self.id(&format!("{size}# {value} {}", self.pools))
+    }
+
+    pub fn has_waiting_constants(&self) -> bool {
+        !self.constants.is_empty()
+    }
+
+    /// Puts the waiting constants from an address on: the bytes, and then the words.
+    pub fn place_constants(&mut self, start: u16) -> Result<Vec<u8>, Problem> {
+        let mut bytes = Vec::new();
+        for (size, value) in self.constants.clone() {
+            if size == 2 && (usize::from(start) + bytes.len()) % 2 == 1 {
+                bytes.push(0);
+            }
+            let id = self.constant(size, value);
+            self.define(id, &Expr::Here, start.wrapping_add(bytes.len() as u16))?;
+            bytes.extend(&value.to_be_bytes()[usize::from(2 - size)..]);
+        }
+        self.constants.clear();
+        self.pools += 1;
+        Ok(bytes)
+    }
+
+    /// Says that what a label stands for ends at this address.
+    pub fn end_label(&mut self, id: SymbolId, end: u16) {
+        let symbol = &mut self.table[id.0];
+        symbol.size = symbol.value.get().map(|start| end.wrapping_sub(start));
+    }
+
+    pub fn is_known(&self, name: &str) -> bool {
+        self.ids.get(&*upper_case(name)).is_some_and(|id| self.table[id.0].defined)
     }
 
     pub fn id(&mut self, name: &str) -> SymbolId {
@@ -94,6 +136,7 @@ impl Symbols {
         match expr {
             Expr::Number(value) => Ok(*value),
             Expr::Here => Ok(here),
+            Expr::Size(id) => self.table[id.0].size.ok_or(Problem::Expected("after s#, a label that another follows")),
             Expr::Symbol(id) => {
                 let symbol = &self.table[id.0];
                 match (symbol.value.get(), &symbol.deferred) {
@@ -126,6 +169,7 @@ impl Operator {
             Operator::Add => left.wrapping_add(right),
             Operator::Subtract => left.wrapping_sub(right),
             Operator::Multiply => left.wrapping_mul(right),
+            Operator::Power => left.wrapping_pow(right.into()),
             Operator::Divide | Operator::Remainder | Operator::UnsignedDivide | Operator::UnsignedRemainder
                 if right == 0 =>
             {

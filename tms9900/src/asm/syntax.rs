@@ -7,6 +7,8 @@ use crate::{Format, Op};
 pub enum Expr {
     Number(u16),
     Symbol(SymbolId),
+    /// `s#label`
+    Size(SymbolId),
     /// `$`
     Here,
     /// A first term, then operators and terms, strictly from left to right.
@@ -18,6 +20,7 @@ pub enum Operator {
     Add,
     Subtract,
     Multiply,
+    Power,
     Divide,
     Remainder,
     UnsignedDivide,
@@ -59,6 +62,12 @@ pub enum Statement {
     Xorg(Expr),
     Def(Vec<SymbolId>),
     Copy(String),
+    BinaryCopy(String),
+    /// The place for the constants of `b#` and `w#`.
+    Auto,
+    /// Its number, unless it is ALL, and its address.
+    Bank(Option<Expr>, Option<Expr>),
+    Save(Option<Expr>, Option<Expr>),
     End(Option<Expr>),
 }
 
