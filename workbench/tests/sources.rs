@@ -142,6 +142,14 @@ CALL LINK(\"SCRN1\") :: PRINT C;P$;M_1_WIDTH";
     assert_eq!(words(&[("p", text), ("m", MAP)]), "66 FF00000000000001 2");
 }
 
+#[test]
+fn the_main_program_may_follow_subs() {
+    let subs = b"SUB HI\nGOTO %On\nPRINT 0\n%On: PRINT 2\nSUBEND :: SUB HO\n%On: PRINT 4\nSUBEND ! the last";
+    let main = b"INCLUDE \"s\"\nPRINT 1 :: CALL HI\nIF 1 THEN\n GOSUB Three\nENDIF\nSUB NO\nSUBEND\nCALL HO :: END
+Three: READ N :: PRINT N :: RETURN\nDATA 3";
+    assert_eq!(words(&[("p", main), ("s", subs)]), "1 2 3 4");
+}
+
 /// The colours of the top left dots, at the end.
 fn dots(all: &[(&str, &[u8])], y: usize) -> Vec<u8> {
     run(all).unwrap().console.board.vdp().still().rows[y][..10].into()

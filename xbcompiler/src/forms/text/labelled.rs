@@ -126,7 +126,7 @@ pub fn read(rows: Vec<Row>, vocabulary: Vocabulary, is_debug_build: bool, report
         outline.push(Outlined::new(row, statements.as_ref()));
     }
     outline::find_blocks(&mut outline, report);
-    let drafts = drafts(outline, &phrases, &mut lexer, report);
+    let drafts = with_subs_last(drafts(outline, &phrases, &mut lexer, report));
 
     let numbers = number(&drafts, report).unwrap_or_default();
     let defined = drafts.iter().zip(&numbers).flat_map(|(draft, &line)| {
@@ -189,6 +189,26 @@ fn drafts(rows: Vec<Outlined>, phrases: &Phrases, lexer: &mut RowLexer, report: 
         }
     }
     blocks.finish(report)
+}
+
+/// XB allows only remarks, END and other SUBs after a SUB. Any more is the main program's, and goes before them all.
+fn with_subs_last(drafts: Vec<Draft>) -> Vec<Draft> {
+    let (mut is_open, mut has_seen_sub, mut is_out_of_order) = (false, false, false);
+    let mut marked = Vec::new();
+    for draft in drafts {
+        let statements = blocks::without_remark(&draft.lexemes);
+        let is_in_sub = is_open || labels::opens_sub(statements);
+        has_seen_sub |= is_in_sub;
+        is_out_of_order |= has_seen_sub && !is_in_sub && statements.iter().any(|it| !it.token.is(Keyword::End));
+        for (at, lexeme) in statements.iter().enumerate() {
+            is_open = labels::opens_sub(&statements[at..]) || is_open && !lexeme.token.is(Keyword::SubEnd);
+        }
+        marked.push((is_in_sub, draft));
+    }
+    if is_out_of_order {
+        marked.sort_by_key(|&(is_in_sub, _)| is_in_sub);
+    }
+    marked.into_iter().map(|(_, draft)| draft).collect()
 }
 
 /// From 100 by 10, and closer together where the next given number leaves less room.

@@ -70,7 +70,7 @@ pub fn resolve(drafts: Vec<Draft>, numbers: &[LineNumber], report: &mut Report) 
 }
 
 /// The SUB of `GO SUB` is followed by a target, not by a name.
-fn opens_sub(lexemes: &[Lexeme]) -> bool {
+pub fn opens_sub(lexemes: &[Lexeme]) -> bool {
     matches!(lexemes, [word, Lexeme { token: Token::Unquoted(_), .. }, ..] if word.token.is(Keyword::Sub))
 }
 
