@@ -1,6 +1,8 @@
 //! The requests that look at the program or change it, without making it run.
 
-use anyhow::{Context, Result, bail, ensure};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
 use dapts::{
     Breakpoint, DataBreakpoint, DataBreakpointAccessType, DataBreakpointInfoResponse, EvaluateArguments,
     EvaluateArgumentsContext, EvaluateResponse, IRequest, Scope, ScopesResponse, SetBreakpointsArguments,
@@ -9,8 +11,7 @@ use dapts::{
     request,
 };
 use workbench::debug::{self, Debugger, Map, Request, Value};
-use xbcompiler::diagnostic::Span;
-use xbcompiler::syntax::ast::{Line, LineNumber};
+use xbcompiler::syntax::ast::LineNumber;
 
 use super::wire::handle;
 use crate::debug::save_picture;
@@ -66,28 +67,15 @@ fn source(debugger: &Debugger, line: LineNumber) -> Source {
 fn program_of(debugger: &Debugger, source: &Source) -> Option<usize> {
     match (source.source_reference, &source.path) {
         (Some(reference @ 1..), _) => Some(reference as usize - 1).filter(|&index| index < debugger.maps().len()),
-        (_, Some(path)) => debugger.maps().iter().position(|map| {
-            map.part.inputs.iter().any(|input| is_same(input, path)) && !lines_in(map, source).is_empty()
-        }),
+        (_, Some(_)) => debugger.maps().iter().position(|map| file_in(map, source).is_some()),
         _ => Some(0),
     }
 }
 
-fn is_same(path: impl AsRef<std::path::Path>, other: &str) -> bool {
-    same_file::is_same_file(path, other).unwrap_or(false)
-}
-
-/// The lines that a file has, each with its last row.
-fn lines_in(map: &Map, source: &Source) -> Vec<(usize, LineNumber)> {
-    let (part, places) = (&map.part, map.part.places());
+/// The editor's source, among a program's files.
+fn file_in<'a>(map: &'a Map, source: &Source) -> Option<&'a Path> {
     let path = source.path.as_ref().filter(|_| source.source_reference.unwrap_or(0) == 0);
-    let mut files = part.parsed.included.iter().map(|file| &file.path).chain([&part.source.path]);
-    let Some(file) = files.find(|file| path.is_none_or(|path| is_same(file, path))) else { return Vec::new() };
-    let last_row = |line: &Line| {
-        let place = places.of(Span::new(line.span.end, line.span.end));
-        (place.path == file && places.written(line.span) == line.span).then_some((place.row, line.number))
-    };
-    map.lines().iter().filter_map(last_row).collect()
+    map.files().find(|file| path.is_none_or(|path| same_file::is_same_file(file, path).unwrap_or(false)))
 }
 
 fn frame_line(debugger: &Debugger, frame: Option<u64>) -> LineNumber {
@@ -136,12 +124,6 @@ impl Inspector {
 
     fn row_of(&self, map: &Map, line: LineNumber) -> u32 {
         map.line(line).map_or(1, |line| map.part.places().of(line.span).row) as u32 - u32::from(self.counts_from_zero)
-    }
-
-    /// The line that a row belongs to, or else the next in the text.
-    fn line_in(&self, lines: &[(usize, LineNumber)], row: u32) -> Option<LineNumber> {
-        let row = row as usize + usize::from(self.counts_from_zero);
-        lines.iter().filter(|&&(last, _)| last >= row).min().map(|&(_, line)| line)
     }
 
     pub fn answer(&mut self, debugger: &mut Debugger, asked: &dapts::Request) -> Result<serde_json::Value> {
@@ -256,7 +238,7 @@ impl Inspector {
                 known.map(|(home, value)| self.named(line, &home.name, Vec::new(), &value)).collect()
             }
             Container::Array(line, name, chosen) => {
-                let row = view.scope(line).evaluate(&debug::parse(&element(&name, &chosen))?)?;
+                let row = view.scope(line).evaluate(&view.map.parse(&element(&name, &chosen))?)?;
                 let Value::List(lowest, values) = row else { bail!("{name} is no array") };
                 let values = values.iter().zip(lowest..);
                 values.map(|(value, at)| self.named(line, &name, [&chosen[..], &[at]].concat(), value)).collect()
@@ -284,7 +266,7 @@ impl Inspector {
             return Ok(EvaluateResponse { result, ..Default::default() });
         }
         let line = frame_line(debugger, arguments.frame_id);
-        let value = debugger.view().scope(line).evaluate(&debug::parse(typed)?)?;
+        let value = debugger.view().scope(line).evaluate(&debugger.map().parse(typed)?)?;
         let is_array = matches!(value, Value::List(..)) && !typed.contains('(');
         let variables_reference =
             if is_array { self.reference(Container::Array(line, typed.trim().into(), Vec::new())) } else { 0 };
@@ -294,12 +276,14 @@ impl Inspector {
     fn set_breakpoints(&self, debugger: &mut Debugger, arguments: &SetBreakpointsArguments) -> Vec<Breakpoint> {
         let program = program_of(debugger, &arguments.source);
         let (points, view) = debugger.points_in(program.unwrap_or(0));
-        let lines = lines_in(view.map, &arguments.source);
-        let is_in_file = |line| program.is_some() && lines.iter().any(|&(_, its)| its == line);
+        let file = program.and(file_in(view.map, &arguments.source));
+        let lines = file.map(|file| view.map.lines_in(file)).unwrap_or_default();
+        let is_in_file = |line| lines.iter().any(|&(_, its)| its == line);
         points.breakpoints.retain(|point| point.program != view.program() || !is_in_file(point.line));
         let mut add = |wanted: &SourceBreakpoint| {
-            ensure!(program.is_some(), "this is not one of the programs that are being debugged");
-            let line = self.line_in(&lines, wanted.line).context("no line follows")?;
+            let file = file.context("this is not one of the programs that are being debugged")?;
+            let row = wanted.line as usize + usize::from(self.counts_from_zero);
+            let line = view.map.line_at(file, row).context("no line follows")?;
             let condition = wanted.condition.as_deref().filter(|condition| !condition.trim().is_empty());
             let point = points.add_breakpoint(line, condition, view)?;
             Ok((point.number, Some(self.row_of(view.map, point.line))))

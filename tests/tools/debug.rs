@@ -40,6 +40,27 @@ fn what_is_set_is_what_the_program_goes_on_with() {
 }
 
 #[test]
+fn a_project_has_breakpoints_by_file_and_row_and_its_constants() {
+    let folder = Folder::with("CONST X=2,LAST=X+1\nINCLUDE \"lib/show.bas\"\nFOR I=1 TO 9\nCALL SHOW(I)\nNEXT I");
+    std::fs::create_dir(folder.path("lib")).unwrap();
+    folder.write("lib/show.bas", "SUB SHOW(N)\n\nPRINT N\nSUBEND");
+    let commands = "b show.bas:2 if N=LAST; c; p N*X; d; b game.bas:4; c; p I; b lib/show.bas:9; b none.bas:1; set X=1";
+    let (printed, errors) = piped(&folder, commands, &["--opt", "none"]);
+    assert!(printed.contains("show.bas:3) PRINT N\n6\n") && printed.ends_with(":4) CALL SHOW(I)\n4\n"), "{printed}");
+    for complaint in ["no statement from row 9 on", "no program or file none.bas", "`X` is no variable"] {
+        assert!(errors.contains(complaint), "{errors}");
+    }
+}
+
+#[test]
+fn only_a_numbered_program_is_thought_to_need_integer() {
+    for (program, is_hinted) in [("10 DIM A(2)\n20 I=3 :: A(I)=1", true), ("DIM A(2)\nI=3 :: A(I)=1", false)] {
+        let said = String::from_utf8(Folder::with(program).output(&["run", "game.bas", "--headless"]).stderr).unwrap();
+        assert_eq!(said.contains("--integer"), is_hinted, "{said}");
+    }
+}
+
+#[test]
 fn numbers_are_not_set_in_optimised_code() {
     let (printed, errors) = piped(&Folder::with(TOUR), "s; set I=9; p I", &[]);
     assert!(errors.contains("debug with --opt none") && printed.ends_with("0\n"), "{printed}{errors}");

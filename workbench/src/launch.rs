@@ -69,7 +69,9 @@ impl Launch {
     pub fn of(files: &dyn Files, project: Project, mut setup: Setup) -> Result<Launch> {
         let members = project.members();
         let program_of = |part: &Arc<Part>| Program {
-            may_need_integer: !part.compiled.program.integer_dialect && juwel::could_build(&part.parsed),
+            may_need_integer: !part.compiled.program.integer_dialect
+                && !part.parsed.is_structured
+                && juwel::could_build(&part.parsed),
             places: part.places_of_lines(),
             ..Program::from(&part.compiled)
         };

@@ -1,5 +1,6 @@
 //! The debugger's commands, as they are typed.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -7,9 +8,9 @@ use disks::Name;
 use xbcompiler::syntax::ast::LineNumber;
 
 use super::engine::{Debugger, Stride};
+use super::hardware;
 use super::map::Map;
 use super::points::{Breakpoint, Watchpoint};
-use super::{evaluate, hardware};
 use crate::steps::seconds;
 
 const HELP: &str = include_str!("help.txt");
@@ -84,8 +85,21 @@ fn frame_text(debugger: &Debugger, number: usize, line: LineNumber) -> String {
     format!("#{number} {}{}\n", sub.unwrap_or_default(), map.line_text(line))
 }
 
-/// A line's number, or a SUB's name.
+/// `name` is as much of the file's path as tells it from the others.
+fn line_in_file(map: &Map, name: &str, row: &str) -> Result<LineNumber> {
+    let named: BTreeSet<_> = map.files().filter(|file| file.ends_with(name)).collect();
+    let nearest = named.iter().find(|file| named.len() == 1 || file.parent() == map.part.source.path.parent());
+    ensure!(!named.is_empty(), "there is no program or file {name}");
+    let file = nearest.with_context(|| format!("several files are called {name}; give its folder too"))?;
+    let row = row.parse().with_context(|| format!("`{row}` is no row's number"))?;
+    map.line_at(file, row).with_context(|| format!("{name} has no statement from row {row} on"))
+}
+
+/// A line's number, a label, a SUB's name, or `FILE:ROW`.
 fn line_named(map: &Map, text: &str) -> Result<LineNumber> {
+    if let Some((name, row)) = text.rsplit_once(':') {
+        return line_in_file(map, name, row);
+    }
     let lines = map.lines();
     let sub = map.part.compiled.program.subs.iter().find(|sub| sub.name.eq_ignore_ascii_case(text));
     let body = sub.and_then(|sub| {
@@ -110,15 +124,22 @@ fn watchpoint_text(point: &Watchpoint) -> String {
     format!("Watchpoint {} on {}\n", point.number, point.formula.text)
 }
 
+/// `NAME:LINE` is in that program, and `FILE:ROW` in one that has the file. Any other place is in the one in hand.
+fn program_and_place<'a>(debugger: &Debugger, place: &'a str) -> (usize, &'a str) {
+    let (maps, running) = (debugger.maps(), debugger.view().program());
+    let in_hand = maps.iter().position(|map| map.part.source.name == running).unwrap_or(0);
+    let Some((name, rest)) = place.rsplit_once(':') else { return (in_hand, place) };
+    if let Some(program) = maps.iter().position(|map| map.part.source.name.to_string().eq_ignore_ascii_case(name)) {
+        return (program, rest);
+    }
+    let has_file = |&program: &usize| maps[program].files().any(|file| file.ends_with(name));
+    ([in_hand].into_iter().chain(0..maps.len()).find(has_file).unwrap_or(in_hand), place)
+}
+
 fn points(debugger: &mut Debugger, verb: &str, rest: &str, line: LineNumber) -> Result<Option<String>> {
     let (place, condition) = rest.split_once(' ').unwrap_or((rest, ""));
     let (running, is_break) = (debugger.view().program(), matches!(verb, "break" | "b"));
-    let (name, place) = place
-        .split_once(':')
-        .filter(|_| is_break)
-        .map_or((running.to_string(), place), |(name, place)| (name.into(), place));
-    let is_named = |map: &Map| map.part.source.name.to_string().eq_ignore_ascii_case(&name);
-    let program = debugger.maps().iter().position(is_named).with_context(|| format!("there is no program {name}"))?;
+    let (program, place) = program_and_place(debugger, if is_break { place } else { "" });
     let (points, view) = debugger.points_in(program);
     let place = if place.is_empty() { Ok(line) } else { line_named(view.map, place) };
     let mut text = String::new();
@@ -145,11 +166,11 @@ fn points(debugger: &mut Debugger, verb: &str, rest: &str, line: LineNumber) -> 
 fn program(debugger: &mut Debugger, verb: &str, rest: &str, line: LineNumber) -> Result<String> {
     let view = debugger.view();
     Ok(match verb {
-        "print" | "p" => format!("{}\n", view.scope(line).evaluate(&evaluate::parse(rest)?)?),
+        "print" | "p" => format!("{}\n", view.scope(line).evaluate(&view.map.parse(rest)?)?),
         "set" => {
             // The first `=` may be inside a subscript.
             let mut halves = rest.match_indices('=').map(|(at, _)| (&rest[..at], &rest[at + 1..]));
-            let halves = halves.find(|(target, _)| evaluate::parse(target).is_ok());
+            let halves = halves.find(|(target, _)| view.map.parse(target).is_ok());
             let (target, value) = halves.context("the form is set VARIABLE=EXPR")?;
             format!("{} = {}\n", target.trim().to_ascii_uppercase(), debugger.set(target, value, line)?)
         }

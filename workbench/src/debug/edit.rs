@@ -8,7 +8,6 @@ use xbcompiler::debug_info::Form;
 use xbcompiler::syntax::ast::{ExprKind, LineNumber};
 
 use super::engine::Debugger;
-use super::evaluate;
 use super::tracker::Event;
 use super::view::{Place, Spot, Value};
 
@@ -19,9 +18,9 @@ const NEXT: u16 = 13;
 impl Debugger {
     /// Assigns one expression's value to the variable or element that another names, as `line` sees them.
     pub fn set(&mut self, target: &str, value: &str, line: LineNumber) -> Result<Value> {
-        let ExprKind::Variable(variable) = evaluate::parse(target)?.kind else { bail!("`{target}` is no variable") };
+        let ExprKind::Variable(variable) = self.map().parse(target)?.kind else { bail!("`{target}` is no variable") };
         let scope = self.view().scope(line);
-        let (place, value) = (scope.place(&variable)?, scope.evaluate(&evaluate::parse(value)?)?);
+        let (place, value) = (scope.place(&variable)?, scope.evaluate(&self.map().parse(value)?)?);
         ensure!(place.dimensions.is_empty(), "an array is set an element at a time");
         ensure!(!self.tracker.is_in_device, "the program is using a device; step first");
         match (&value, place.form) {

@@ -7,6 +7,7 @@ use xbcompiler::diagnostic::Report;
 use xbcompiler::forms;
 use xbcompiler::syntax::ast::{BinaryOp, Expr, ExprKind, Function, LineNumber, StatementKind, UnaryOp, Variable};
 
+use super::map::Map;
 use super::view::{Place, Value, View};
 
 const LONGEST_STRING: usize = 255;
@@ -17,13 +18,17 @@ const DEEPEST_DEF: usize = 8;
 #[error("line {1} can see no variable {0}")]
 pub struct UnknownName(String, LineNumber);
 
-pub fn parse(text: &str) -> Result<Expr> {
-    let target = if text.contains('\n') { "" } else { "X" };
-    // The tail keeps the text from being read as TI BASIC, and the parser leaves types alone.
-    let source = forms::read(format!("1 {target}={text} !\n2 SUBEND\n").as_bytes(), &mut Report::default());
-    match source.program.lines.first().map(|line| &line.statements[..]) {
-        Some([only]) if let StatementKind::Let { value, .. } = &only.kind => Ok(value.clone()),
-        _ => bail!("`{}` is no expression", text.escape_debug()),
+impl Map {
+    /// The program's CONSTs become their values.
+    pub fn parse(&self, text: &str) -> Result<Expr> {
+        let (constants, target) = (&self.part.parsed.constants, if text.contains('\n') { "" } else { "X" });
+        // The tail keeps the text from being read as TI BASIC, and the parser leaves types alone.
+        let program = format!("{constants}1 {target}={text} !\n2 SUBEND\n");
+        let source = forms::read(program.as_bytes(), &mut Report::default());
+        match source.program.lines.first().map(|line| &line.statements[..]) {
+            Some([only]) if let StatementKind::Let { value, .. } = &only.kind => Ok(value.clone()),
+            _ => bail!("`{}` is no expression", text.escape_debug()),
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -9,6 +10,7 @@ use emu::Board;
 use tms9900::asm::Segment;
 use xbcompiler::Optimisation;
 use xbcompiler::debug_info::{Home, Site};
+use xbcompiler::diagnostic::Span;
 use xbcompiler::output::signposted;
 use xbcompiler::syntax::ast::{Line, LineNumber, StatementKind};
 
@@ -229,6 +231,27 @@ impl Map {
         let offset: usize = self.part.parsed.text.split_inclusive('\n').take(row).map(str::len).sum();
         let later = self.lines().iter().filter(|line| line.span.end > offset);
         later.min_by_key(|line| line.span.start).map(|line| line.number)
+    }
+
+    /// The sources that the user wrote, the first one first.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        let included = self.part.parsed.included.iter().filter(|file| !file.is_asset);
+        [&*self.part.source.path].into_iter().chain(included.map(|file| &*file.path))
+    }
+
+    /// The lines that one of those has, each with its last row, from 1.
+    pub fn lines_in(&self, file: &Path) -> Vec<(usize, LineNumber)> {
+        let places = self.part.places();
+        let last_row = |line: &Line| {
+            let place = places.of(Span::new(line.span.end, line.span.end));
+            (place.path == file && places.written(line.span) == line.span).then_some((place.row, line.number))
+        };
+        self.lines().iter().filter_map(last_row).collect()
+    }
+
+    /// The line that a file's row belongs to, or else the next in the file.
+    pub fn line_at(&self, file: &Path, row: usize) -> Option<LineNumber> {
+        self.lines_in(file).into_iter().filter(|&(last, _)| last >= row).min().map(|(_, line)| line)
     }
 
     /// A line on one row, with its number even if the source leaves that out.

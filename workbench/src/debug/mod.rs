@@ -14,7 +14,6 @@ mod view;
 
 pub use commands::{Request, interpret};
 pub use engine::{Debugger, Monitor, Motion, Stride};
-pub use evaluate::parse;
 pub use map::Map;
 pub use points::Stop;
 pub use view::Value;

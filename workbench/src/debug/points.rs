@@ -7,7 +7,7 @@ use disks::Name;
 use runtime9900::Real;
 use xbcompiler::syntax::ast::{Expr, LineNumber};
 
-use super::evaluate::{self, UnknownName};
+use super::evaluate::UnknownName;
 use super::view::{Value, View};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -66,7 +66,7 @@ pub struct Formula {
 impl Formula {
     /// It may fail for now, as a subscript may be out of range, but its names must exist.
     fn new(text: &str, line: LineNumber, view: View) -> Result<Formula> {
-        let expr = evaluate::parse(text)?;
+        let expr = view.map.parse(text)?;
         match view.scope(line).evaluate(&expr) {
             Err(error) if error.is::<UnknownName>() => Err(error),
             _ => Ok(Formula { text: text.trim().to_string(), expr, line }),

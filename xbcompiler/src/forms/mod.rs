@@ -37,6 +37,10 @@ pub struct Source {
     pub tokens: Vec<TokenLine>,
     pub program: Program,
     pub labels: Vec<Label>,
+    /// Its CONST rows, each with its line end.
+    pub constants: String,
+    /// Whether it is a text that does without line numbers.
+    pub is_structured: bool,
     pub included: Vec<Included>,
     pub embedded: Option<Embedded>,
     /// Whether the input was refused for being machine code, which can be run but not compiled.
@@ -140,6 +144,8 @@ fn refuse(refusal: &Refusal, report: &mut Report) -> Source {
         tokens: Vec::new(),
         program,
         labels: Vec::new(),
+        constants: String::new(),
+        is_structured: false,
         included: Vec::new(),
         embedded: None,
         is_machine_code: refusal.is_machine_code(),
@@ -193,6 +199,8 @@ fn read_stored(lines: Vec<StoredLine>, named: Option<Dialect>, report: &mut Repo
         tokens,
         program: Program { lines: parse.lines, dialect },
         labels: Vec::new(),
+        constants: String::new(),
+        is_structured: false,
         included: Vec::new(),
         embedded: None,
         is_machine_code: false,

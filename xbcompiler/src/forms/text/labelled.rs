@@ -57,8 +57,8 @@ fn label(row: &Row) -> Option<(String, Span, Row)> {
     let word = phrases::hyphenated(bare).to_ascii_uppercase();
     let rest = &bare[word.len()..];
     let length = row.text.len() - rest.len();
-    let is_statement =
-        Keyword::from_text(&word).is_some() || word.starts_with("PRINT-") || word.starts_with("DISPLAY-");
+    let is_statement = !row.text.starts_with('%')
+        && (Keyword::from_text(&word).is_some() || word.starts_with("PRINT-") || word.starts_with("DISPLAY-"));
     (rest.starts_with(':') && !rest.starts_with("::") && !word.is_empty() && !is_statement)
         .then(|| (row.text[..length].to_ascii_uppercase(), row.source_span(Span::new(0, length)), row.tail(length + 1)))
 }
@@ -109,9 +109,11 @@ fn defines_constant(row: &Row) -> bool {
 
 pub fn read(rows: Vec<Row>, vocabulary: Vocabulary, is_debug_build: bool, report: &mut Report) -> Reading {
     let (mut lexer, mut phrases, mut outline) = (RowLexer::new(vocabulary), Phrases::default(), Vec::new());
+    let mut constants = String::new();
     for row in whole_rows(rows, is_debug_build) {
         if defines_constant(&row) {
             phrases.define(&row, &mut lexer, report);
+            constants.extend([&row.text, "\n"]);
             continue;
         }
         let unnumbered = row.numbered().map_or_else(|| row.clone(), |(_, rest)| rest);
@@ -136,7 +138,7 @@ pub fn read(rows: Vec<Row>, vocabulary: Vocabulary, is_debug_build: bool, report
     let tokens = labels::resolve(drafts, &numbers, report);
     let parse = parser::parse(&tokens);
     labels::refuse_block_words(&tokens, &parse, report);
-    Reading { tokens, parse, lexer, labels }
+    Reading { tokens, parse, lexer, labels, constants }
 }
 
 fn drafts(rows: Vec<Outlined>, phrases: &Phrases, lexer: &mut RowLexer, report: &mut Report) -> Vec<Draft> {

@@ -70,6 +70,7 @@ struct Reading {
     parse: Parse,
     lexer: RowLexer,
     labels: Vec<Label>,
+    constants: String,
 }
 
 impl Reading {
@@ -78,7 +79,7 @@ impl Reading {
         let line =
             |(number, span, row): &(_, _, Row)| TokenLine { number: *number, span: *span, lexemes: lexer.lex(row) };
         let tokens: Vec<_> = lines.iter().map(line).collect();
-        Reading { parse: parser::parse(&tokens), tokens, lexer, labels: Vec::new() }
+        Reading { parse: parser::parse(&tokens), tokens, lexer, labels: Vec::new(), constants: String::new() }
     }
 
     fn needs_extended(&self) -> bool {
@@ -104,7 +105,8 @@ pub fn read(text: Text, named: Option<Dialect>, surroundings: Surroundings, repo
     let vocabulary = if named == Some(Dialect::TiBasic) { Vocabulary::TiBasic } else { Vocabulary::Extended };
     let (listing, dropped) = pasted::without_surroundings(&rows);
     let listing = pasted::with_last_blanks(listing.into());
-    let (reading, settled) = if included.iter().any(|it| it.is_asset) || labelled::is_label_source(&listing) {
+    let is_structured = included.iter().any(|it| it.is_asset) || labelled::is_label_source(&listing);
+    let (reading, settled) = if is_structured {
         (labelled::read(rows, vocabulary, surroundings.is_debug_build, report), named)
     } else {
         for row in dropped {
@@ -126,6 +128,8 @@ pub fn read(text: Text, named: Option<Dialect>, surroundings: Surroundings, repo
         tokens: reading.tokens,
         program,
         labels: reading.labels,
+        constants: reading.constants,
+        is_structured,
         included,
         embedded: None,
         is_machine_code: false,
