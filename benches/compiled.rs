@@ -32,8 +32,12 @@ fn roms() -> Option<PathBuf> {
 /// With no pacing, since a game or a timing loop would keep the interpreter's time.
 fn compile(text: &[u8], optimisation: Optimisation) -> Result<Compiled> {
     let report = &mut Report::default();
-    xbcompiler::compile(&forms::read(text, report), &Options { optimisation, pace: Some(Pace::Off), ..Options::default() }, report)
-        .context("it doesn't compile")
+    xbcompiler::compile(
+        &forms::read(text, report),
+        &Options { optimisation, pace: Some(Pace::Off), ..Options::default() },
+        report,
+    )
+    .context("it doesn't compile")
 }
 
 /// The cycles between the marks, and the screen.

@@ -1,7 +1,8 @@
 //! Runs the commands that the manual shows, each page in a folder of its own beside a copy of the examples.
 //!
-//! A `basic NAME` block is added to that file. In an `sh` block, the rows that start with `xb99` or `cargo run` are run,
-//! without a window. A `text` block straight after that is part of what they print; its prompts give the debugger's input.
+//! A `basic NAME` block is added to that file, and a `diff NAME` block changes a row of it. In an `sh` block, `cp` is obeyed,
+//! and the rows that start with `xb99` or `cargo run` are run, without a window.
+//! A `text` block straight after that is part of what they print; its prompts give the debugger's input.
 
 use std::fs;
 use std::path::Path;
@@ -42,7 +43,7 @@ fn run(folder: &Folder, arguments: &[String], input: &str) -> String {
 /// How many commands the page has.
 fn follow(page: &str) -> usize {
     let (root, folder) = (Path::new(env!("CARGO_MANIFEST_DIR")), Folder::with(""));
-    for examples in ["examples", "examples/orchard"] {
+    for examples in ["examples", "examples/orchard", "examples/tutorial"] {
         fs::create_dir(folder.path(examples)).unwrap();
         for example in fs::read_dir(root.join(examples)).unwrap().map(Result::unwrap).filter(|it| it.path().is_file()) {
             fs::copy(example.path(), folder.path(examples).join(example.file_name())).unwrap();
@@ -54,6 +55,15 @@ fn follow(page: &str) -> usize {
         let (kind, body) = pieces[at].split_once('\n').unwrap();
         if let Some(name) = kind.strip_prefix("basic ") {
             folder.write(name, &(fs::read_to_string(folder.path(name)).unwrap_or_default() + body));
+        }
+        if let Some(name) = kind.strip_prefix("diff ") {
+            let (old, new) = body[1..].split_once("\n+").unwrap();
+            folder.write(name, &fs::read_to_string(folder.path(name)).unwrap().replace(old, new.trim_end()));
+        }
+        for copied in body.lines().filter_map(|row| row.strip_prefix("cp ")?.strip_suffix(" .")) {
+            for file in copied.split(' ') {
+                fs::copy(folder.path(file), folder.path(file.rsplit('/').next().unwrap())).unwrap();
+            }
         }
         let shown = pieces.get(at + 2).filter(|_| pieces[at + 1].trim().is_empty());
         let shown = shown.and_then(|block| block.strip_prefix("text\n")).unwrap_or_default();
