@@ -9,6 +9,8 @@ use std::ops::{Add, Div, Mul, Neg, RangeInclusive, Sub};
 const DIGITS: i32 = 7;
 const EXPONENTS: RangeInclusive<i32> = -64..=63;
 const EXPONENT_BIAS: i32 = 64;
+/// In an unpacked number's first word, where any other has a digit.
+const UNPACKED: u16 = 0x70;
 /// A sum is worked out to this many digits more than are kept.
 const GUARD_DIGITS: i32 = 2;
 /// Decimal digits that PRINT shows in fixed form, and in scientific form.
@@ -142,6 +144,21 @@ impl Real {
         let magnitude = digits.try_fold(0, |sum, digit| (digit < 100).then_some(sum * 100 + i64::from(digit)))?;
         let exponent = i32::from(exponent) - EXPONENT_BIAS;
         (first != 0).then_some(Real { mantissa: magnitude * i64::from(first_word.signum()), exponent })
+    }
+
+    /// The words of a slot that holds it unpacked, as `unpacked.a99` says.
+    pub fn to_unpacked(self) -> [u16; 4] {
+        let first = ((self.exponent + EXPONENT_BIAS) as u16) << 8 | UNPACKED | u16::from(self.mantissa < 0);
+        let word = |at: u32| (self.mantissa.abs() >> (16 * at)) as u16;
+        if self == Real::ZERO { [0; 4] } else { [first, word(0), word(1), word(2)] }
+    }
+
+    /// `None` unless the words are those of an unpacked number other than 0.
+    pub fn from_unpacked([first, low, middle, high]: [u16; 4]) -> Option<Real> {
+        let magnitude = i64::from(high) << 32 | i64::from(middle) << 16 | i64::from(low);
+        let (mantissa, exponent) = (if first & 1 == 0 { magnitude } else { -magnitude }, i32::from(first >> 8));
+        let is_normal = (hundred_to(DIGITS - 1)..hundred_to(DIGITS)).contains(&magnitude.into());
+        (first & 0x80FE == UNPACKED && is_normal).then_some(Real { mantissa, exponent: exponent - EXPONENT_BIAS })
     }
 
     /// The words of a runtime slot: 0 and the integer if it is one of 16 bits, and otherwise the eight bytes.

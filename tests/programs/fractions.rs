@@ -1,5 +1,6 @@
 //! Tables, estimates and fused routines give what the plain operations do, and in less time.
 
+use fastrand::Rng;
 use xbcompiler::{Optimisation, Options, Pace};
 
 use crate::harness::{compile, cycles, marked, run_with};
@@ -98,4 +99,81 @@ fn after_a_bare_randomize_rnd_is_quick_in_any_expression() {
         let each = cycles(&source, &unpaced()) / 100;
         assert!(each <= most, "{statement} takes {each}");
     }
+}
+
+#[test]
+fn unpacked_numbers_have_the_same_digits() {
+    let source = "
+100 READ A,B :: FOR R=1 TO 5 :: FOR C=1 TO 7 :: U=(C-4)/2.3 :: V=(R-3)/1.7 :: K=0
+110 T=U*U-V*V+A :: V=2*U*V+B :: U=T :: K=K+1 :: IF U>V THEN W=-W*U+.3
+120 IF K<12 AND U^2+V^2<4 THEN 110
+130 S=S+K+U*C :: NEXT C :: NEXT R :: PRINT S;U;V;W;(S-INT(S))*1E6 :: FOR I=1 TO 9 :: U=U*U*V+2.5 :: V=V*V+U :: NEXT I
+140 PRINT U;V
+150 DATA -.745,.113";
+    assert_alike(&source.replace("TO 9", "TO 1"), "UNPACKED_SQUARE UNPACKED_SUM_TEST");
+    let screen = assert_alike(source, "UNPACKED_MULTIPLY");
+    assert!(screen.contains("OVERFLOW"), "{screen}");
+}
+
+fn pick<'a>(rng: &mut Rng, choices: &[&'a str]) -> &'a str {
+    choices[rng.usize(..choices.len())]
+}
+
+fn statement(rng: &mut Rng) -> String {
+    let [a, b, c] = [(); 3].map(|()| pick(rng, &["X", "Y", "U", "V", "X", "Y", "A(J)"]));
+    let k = pick(rng, &["2", "-3", ".5", "10.5", "100", ".37", "(1/3)", "J", "(T-9)", "0"]);
+    let (relation, function) = (pick(rng, &["<", ">", "<=", ">=", "="]), pick(rng, &["SIN", "COS", "ATN", "EXP"]));
+    match rng.u8(..22) {
+        0..3 => format!("{a}={b}*{c}+({k})"),
+        3 | 4 => format!("{a}={b}*{b}-{c}^2+{a}/7"),
+        5 => format!("{a}=2*{b}*{c}-({k})*{a}"),
+        6 => format!("{a}=({a}-{b})*({a}-{b})+{}", pick(rng, &["0", ".1", "I"])),
+        7 => format!("{a}=-{b}*I"),
+        8 => format!("{a}={b}"),
+        9 => format!("{a}={k}"),
+        10 => format!("IF {a}*{a}+{b}*{b}{relation}{k} THEN H=H+1"),
+        11 => format!("IF {a}{}{b}{relation}{} THEN H=H+3", pick(rng, &["+", "-", "*"]), pick(rng, &[k, c])),
+        12 => format!("H=H+INT({k}{}{a}*{b}{})", pick(rng, &["+", "-"]), pick(rng, &["", "+.5"])),
+        13 => format!("H=H+INT({a}*({k})+.5)+INT({b}/8)"),
+        14 => format!("{a}=INT({b}*{c}*100+.5)/100"),
+        15 => format!("W=T/8 :: {a}={b}*{function}(W)+({k})*{function}(T/9)"),
+        16 => format!("{a}={function}({b})*({k})"),
+        17 => format!("IF ABS({a})<3 THEN CALL LOCATE(#1,90+{a}*20,{a}*9+99.5):: CALL POSITION(#1,R,C):: H=H+R*C"),
+        18 => format!("IF RND*({k}){relation}{a} THEN H=H+INT(RND*{b}+{k})"),
+        19 => format!("M=M+INT(M*{a}*100+.5)/100+1.25 :: IF ABS(M)>9999 THEN M=7.05"),
+        20 => format!("{a}=FN({b})"),
+        _ => format!("CALL S({a},({b}))"),
+    }
+}
+
+fn program(seed: u64) -> String {
+    let mut rng = Rng::with_seed(seed);
+    let limit = pick(&mut rng, &["9", "9", "999", "1E9"]);
+    let mut text = format!(
+        "1 DEF FN(Z)=Z*Z*.9-Z
+         2 ON WARNING NEXT :: CALL SPRITE(#1,65,2,9,9):: X=1/7 :: Y=-.61 :: U=SQR(2):: V=1.5
+         3 FOR I=1 TO 12 :: FOR J=1 TO 3 :: T=T+1 :: IF T{}20 THEN T=0\n",
+        pick(&mut rng, &["=", ">"])
+    );
+    let bounded = |it: &str| format!("IF {it}>{limit} OR {it}<-{limit} THEN {it}=.7");
+    for line in 0..rng.usize(2..9) {
+        text += &format!("{} {}\n", 10 + line, statement(&mut rng));
+    }
+    let shown = ["X", "Y", "U", "V", "A(J)"];
+    text.extend((50..).zip(shown).map(|(line, it)| format!("{line} {}\n", bounded(it))));
+    text += "90 NEXT J :: NEXT I :: J=2 :: PRINT H;M\n";
+    text.extend((91..).zip(shown).map(|(line, it)| format!("{line} PRINT {it};{it}*1E6-INT({it}*1E6)\n")));
+    text + "99 SUB S(P,Q):: P=P*Q+P*P :: SUBEND\n"
+}
+
+#[test]
+fn seeded_mixes_of_these_forms_give_the_plain_results() {
+    let mut unpacked = 0;
+    for source in (0..60).map(program) {
+        let [plain, fast] = [Optimisation::None, Optimisation::Speed]
+            .map(|optimisation| run_with(&source, &Options { optimisation, ..unpaced() }));
+        assert_eq!(plain, fast, "{source}");
+        unpacked += usize::from(compile(source.as_bytes(), &unpaced()).symbols.contains_key("UNPACKED_PRODUCT"));
+    }
+    assert!(unpacked >= 3, "only {unpacked} are unpacked");
 }

@@ -11,7 +11,7 @@ use crate::options::Options;
 use crate::pacing::{self, Extent, Pace};
 use crate::passes::{
     batches, copies, decimals, floors, inline, kept_cells, long, loops, places, products, quick, settle, shortcuts,
-    simplify, steps, subs, tables, tidy,
+    simplify, steps, subs, tables, tidy, unpacked,
 };
 use crate::ranges;
 
@@ -94,6 +94,7 @@ fn optimise_and_build(
         let long = long::Long::of(&batched);
         long.mark_sums(&batched, &mut ranges);
         floors::run(&mut batched, &long);
+        unpacked::run(&mut batched, &mut ranges, &long);
         products::run(&mut batched, &long);
         tidy::run(&mut batched);
         let build = |form: Option<Program>, demand| image::build(form?, &ranges, source, speed, demand).ok();

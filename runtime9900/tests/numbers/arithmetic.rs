@@ -12,7 +12,7 @@ fn outcomes(a: Real, b: Real) -> [(&'static str, Outcome); 4] {
 }
 
 /// Any two, and two that share their first digits.
-fn pairs() -> impl Strategy<Value = (Slot, Slot)> {
+pub fn pairs() -> impl Strategy<Value = (Slot, Slot)> {
     let close = (slots(), reals(-7..0)).prop_map(|(a, part)| (a, Slot(value(a.0 + value(a.0 * part)), true)));
     prop_oneof![4 => (slots(), slots()), 1 => close]
 }

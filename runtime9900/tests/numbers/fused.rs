@@ -10,7 +10,7 @@ const SUBTRACTS: u16 = 0x8000;
 const ADDS_HALF: u16 = 0x4000;
 const IS_ROUNDED: u16 = 0x2000;
 /// DECIDE's condition for storing whether the first is less, equal or greater.
-const ORDERS: [u16; 3] = [0x8001, 0x8002, 0x8004];
+pub const ORDERS: [u16; 3] = [0x8001, 0x8002, 0x8004];
 
 /// Too small to overflow, and mostly of the sizes that the quick ways take.
 fn modest() -> impl Strategy<Value = Slot> + Clone {

@@ -8,4 +8,5 @@ mod numbers;
 mod random;
 mod scaled;
 mod text;
+mod unpacked;
 mod whole;

@@ -210,6 +210,12 @@ impl<'a> View<'a> {
                 let scale = place.scale.filter(|_| first == 0);
                 scale.map_or(whole(second), |scale| Value::Number(scale.value([second, third])))
             }
+            _ if let Some(value) = Real::from_unpacked(std::array::from_fn(|at| {
+                u16::from_be_bytes([bytes[2 * at], bytes[2 * at + 1]])
+            })) =>
+            {
+                Value::Number(value)
+            }
             _ => Value::Number(Real::from_bytes(bytes).with_context(|| format!("{bytes:02X?} is no number"))?),
         })
     }

@@ -21,3 +21,4 @@ pub mod subs;
 pub mod tables;
 pub mod text_loops;
 pub mod tidy;
+pub mod unpacked;

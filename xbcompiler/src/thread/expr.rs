@@ -2,10 +2,10 @@
 
 use tms9900::symbolic::Word;
 
+use super::fraction_tests::fraction_test;
 use super::{Generator, Item, Operand, Operation, TEMPORARIES, Value};
 use crate::builtins::{Kind, Op, ops};
-use crate::ir::{Binary, Expr, ExprKind, Place, Relation, Shape, Unary, Var, XbError};
-use crate::runtime::QUICK;
+use crate::ir::{Binary, Expr, ExprKind, Place, Shape, Unary, Var, XbError};
 use crate::storage::{Form, in_workspace};
 
 /// In DECIDE's condition: store the truth value instead of jumping.
@@ -157,8 +157,9 @@ impl Generator<'_> {
     /// Compares two values, and acts as the runtime's DECIDE does on `condition` and the target.
     pub(super) fn test(&mut self, condition: i16, left: &Expr, right: &Expr, target: impl FnOnce(&mut Self) -> Value) {
         let before = self.in_use;
-        if let Some((op, a, b)) = self.estimated_sum(condition, left, right) {
-            let operands = [self.slot(a), self.slot(b), self.value(right)];
+        if let Some((op, parts)) = fraction_test(self.storage.program, condition & !AS_VALUE, left, right) {
+            let operands = op.supplied().zip(parts).map(|(param, part)| self.operand(param.kind, part).value);
+            let operands: Vec<Value> = operands.collect();
             self.in_use = before;
             let target = target(self);
             return self.emit(op, operands.into_iter().chain([target, Value::Baked(condition)]));
@@ -171,24 +172,6 @@ impl Generator<'_> {
         self.in_use = before;
         let target = target(self);
         self.emit(op, [a, b, target, Value::Baked(condition)]);
-    }
-
-    /// The routine that orders a sum of fractions beside a whole number by their first digits, and the fractions.
-    fn estimated_sum<'e>(
-        &self,
-        condition: i16,
-        sum: &'e Expr,
-        limit: &Expr,
-    ) -> Option<(&'static Op, &'e Expr, &'e Expr)> {
-        let (op, a, b) = match &sum.kind {
-            ExprKind::Binary(Binary::Add, a, b) => (ops::SUM_TEST, a, b),
-            ExprKind::Binary(Binary::Subtract, a, b) => (ops::DIFFERENCE_TEST, a, b),
-            _ => return None,
-        };
-        let program = self.storage.program;
-        let asks_order = ![Relation::Equal, Relation::NotEqual].iter().any(|&it| it as i16 == condition & !AS_VALUE);
-        let is_near = limit.range.is_whole && limit.range.within(-9999.0, 9999.0) && program.is_harmless(limit);
-        (program.flags.contains(QUICK) && sum.range.is_fractional && asks_order && is_near).then_some((op, a, b))
     }
 
     /// Emits the operation at the top of an expression. The result goes to `wanted` if it can, else to a temporary.

@@ -3,6 +3,7 @@
 mod baking;
 mod expr;
 mod fetches;
+mod fraction_tests;
 mod item;
 mod phrases;
 mod stubs;
