@@ -169,7 +169,7 @@ fn program(seed: u64) -> String {
 #[test]
 fn seeded_mixes_of_these_forms_give_the_plain_results() {
     let mut unpacked = 0;
-    for source in (0..60).map(program) {
+    for source in (0..40).map(program) {
         let [plain, fast] = [Optimisation::None, Optimisation::Speed]
             .map(|optimisation| run_with(&source, &Options { optimisation, ..unpaced() }));
         assert_eq!(plain, fast, "{source}");

@@ -34,6 +34,9 @@ fn the_runtime_agrees_with_real() {
         for (entry, outcome) in outcomes(a.0, b.0) {
             assert_eq!(machine.operate(entry, &[a, b], result), Some(outcome), "{entry}");
         }
+        for (entry, outcome) in [("NUMBER_SUBTRACT", a.0 - b.0), ("NUMBER_MULTIPLY", a.0 * b.0)] {
+            assert_eq!(machine.operate(entry, &[a, b], result), Some(outcome), "{entry}");
+        }
     });
 }
 

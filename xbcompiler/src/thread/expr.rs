@@ -187,6 +187,16 @@ impl Generator<'_> {
         let (op, arguments, extra) = self.choose(expr);
         let mut operands: Vec<Operand> = Vec::new();
         for (param, argument) in op.supplied().zip(arguments) {
+            // Settling seldom changes a number, so it is quickest where that already is.
+            if let Some(slot @ Value::Direct(_, Form::Slot)) = wanted
+                && op == ops::SETTLE
+                && operands.is_empty()
+                && !self.storage.program.traps_errors
+            {
+                self.store(argument, slot.clone());
+                operands.push(slot.clone().into());
+                continue;
+            }
             operands.push(self.operand(param.kind, argument));
             // A string result may share a temporary with the first operand only.
             if op.gives_string() {
