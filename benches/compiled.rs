@@ -3,7 +3,8 @@
 //!     cargo bench --bench compiled
 //!
 //! With `TI_ROMS` set (the console's ROMs and `extended_basic.rpk`), it runs on TI's firmware, and also times the
-//! programs in `benches/programs` and the statements in `benches/statements.txt` beside the interpreter.
+//! programs in `benches/programs` and the statements in `benches/statements.txt` beside the interpreter. With `XB256`
+//! and `TML` set too (the TIFILES programs that load those packages), it times `benches/xb256.txt` and `benches/tml.txt`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -15,8 +16,9 @@ use xbcompiler::diagnostic::Report;
 use xbcompiler::{Compiled, Optimisation, Options, Pace, forms, output};
 
 /// The statement runs 50 times on line 120, on values that the compiler can't know.
-const STATEMENT_LOOP: &str = r#"10 CALL INIT :: DIM V(9),W(9,9):: DEF D(N)=N
-20 A$="ABCDEFG" :: B$="123" :: H$="0123456789ABCDEF" :: A=VAL("3"):: B=VAL("65"):: F=VAL("1.2345678"):: G=VAL("2.7182818")
+const STATEMENT_LOOP: &str = r#"10 DIM V(9),W(9,9):: DEF D(N)=N
+20 A=VAL("3"):: B=VAL("65"):: F=VAL("1.2345678"):: G=VAL("2.7182818")
+30 A$=SEG$("ABCDEFG",A-2,9):: B$=STR$(B+58):: H$=SEG$("0123456789ABCDEF",A-2,16):: L$=RPT$(H$,A*4):: M$=L$&B$
 100 CALL LOAD(-31744,222)
 110 FOR I=1 TO 50
 130 Z=Z+1 :: NEXT I :: CALL LOAD(-31744,221):: PRINT X;X$;Y;Z;V(1):: END
@@ -24,6 +26,13 @@ const STATEMENT_LOOP: &str = r#"10 CALL INIT :: DIM V(9),W(9,9):: DEF D(N)=N
 960 DATA 12
 970 SUB S(P):: SUBEND
 "#;
+
+/// Each list of statements, with the statement that comes first and the variable that names its package's loader.
+const LISTS: [(&str, &str, Option<&str>); 3] = [
+    ("statements.txt", "CALL INIT", None),
+    ("xb256.txt", "CALL LINK(\"SCRN2\")", Some("XB256")),
+    ("tml.txt", "CALL LINK(\"CLEAR\")", Some("TML")),
+];
 
 fn roms() -> Option<PathBuf> {
     std::env::var_os("TI_ROMS").map(PathBuf::from)
@@ -53,13 +62,20 @@ fn compiled(text: &[u8], optimisation: Optimisation) -> Result<(f64, String)> {
     finish(session, &[Step::Done])
 }
 
-fn interpreted(text: &[u8], roms: &Path) -> Result<(f64, String)> {
+fn interpreted(text: &[u8], roms: &Path, package: Option<&Path>) -> Result<(f64, String)> {
     let disk = tempfile::tempdir()?;
     let file = forms::save(&forms::read(text, &mut Report::default()).tokens, &[], forms::SaveAs::Program)?;
-    Folder::open(disk.path())?.write(&"LOAD".parse()?, &file)?;
+    Folder::open(disk.path())?.write(&if package.is_some() { "PROGRAM" } else { "LOAD" }.parse()?, &file)?;
+    let mut steps = vec!["boot:2"];
+    if let Some(loader) = package {
+        fs::copy(loader, disk.path().join("PACKAGE"))?;
+        steps.extend(["wait:READY", "sleep:1", "type:RUN \"DSK1.PACKAGE\"\n", "sleep:12", "type:\n", "sleep:3"]);
+        steps.push("type:RUN \"DSK1.PROGRAM\"\n");
+    }
+    let steps: Vec<Step> = steps.iter().chain(&["done"]).map(|step| step.parse()).collect::<Result<_, _>>()?;
     let (cart, disks) = (Some(roms.join("extended_basic.rpk")), vec![disk.path().into()]);
     let machine = Machine { roms: Some(roms.into()), cart, disks, ..Machine::default() };
-    finish(Session::new(machine.build()?), &[Step::Boot("2".into()), Step::Done])
+    finish(Session::new(machine.build()?), &steps)
 }
 
 fn geometric_mean(ratios: impl Iterator<Item = f64>) -> f64 {
@@ -101,18 +117,21 @@ fn beside_interpreter(folder: &Path, roms: &Path) -> Result<()> {
     paths.sort();
     for path in paths {
         let text = fs::read(&path)?;
-        let (ours, theirs) = (compiled(&text, Optimisation::Speed)?, interpreted(&text, roms)?);
+        let (ours, theirs) = (compiled(&text, Optimisation::Speed)?, interpreted(&text, roms, None)?);
         ensure!(ours.1 == theirs.1, "{} gives\n{}and not\n{}", path.display(), ours.1, theirs.1);
         println!("| {} | {} | {:.1}x |", path.file_stem().unwrap_or_default().display(), ours.0, theirs.0 / ours.0);
     }
+    Ok(())
+}
 
+fn statements(list: &Path, first: &str, roms: &Path, package: Option<&Path>) -> Result<()> {
     println!("\n| statement | XB's cycles | compiled | XB |\n|-|-:|-:|-:|");
     let time = |statement: &str| -> Result<[f64; 2]> {
-        let text = format!("{STATEMENT_LOOP}120 {statement}\n").into_bytes();
-        Ok([interpreted(&text, roms)?.0 / 50.0, compiled(&text, Optimisation::Speed)?.0 / 50.0])
+        let text = format!("{STATEMENT_LOOP}5 {first}\n120 {statement}\n").into_bytes();
+        Ok([interpreted(&text, roms, package)?.0 / 50.0, compiled(&text, Optimisation::Speed)?.0 / 50.0])
     };
     let idle = time("REM")?;
-    for statement in fs::read_to_string(folder.join("statements.txt"))?.lines() {
+    for statement in fs::read_to_string(list)?.lines() {
         let [theirs, ours] = time(statement)?;
         let (theirs, ours) = (theirs - idle[0], (ours - idle[1]).max(1.0));
         println!("| `{statement}` | {theirs:.0} | {ours:.0} | {:.1}x |", theirs / ours);
@@ -123,5 +142,13 @@ fn beside_interpreter(folder: &Path, roms: &Path) -> Result<()> {
 fn main() -> Result<()> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     beside_peers(&root.join("tests/conformance/bench"))?;
-    roms().map_or(Ok(()), |roms| beside_interpreter(&root.join("benches"), &roms))
+    let Some(roms) = roms() else { return Ok(()) };
+    beside_interpreter(&root.join("benches"), &roms)?;
+    for (list, first, variable) in LISTS {
+        let package = variable.and_then(std::env::var_os).map(PathBuf::from);
+        if variable.is_some() == package.is_some() {
+            statements(&root.join("benches").join(list), first, &roms, package.as_deref())?;
+        }
+    }
+    Ok(())
 }

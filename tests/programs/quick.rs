@@ -253,3 +253,41 @@ fn a_chance_keeps_its_odds_after_a_bare_randomize_and_its_sequence_before() {
 120 GOTO 120";
     assert_alike(source, "RANDOM_AGAINST");
 }
+
+/// Each turn's picture counts. Runs of one direction are long enough for spans to be found, dropped and found again.
+#[test]
+fn wide_windows_scroll_sideways_beside_other_writing() {
+    let source = "
+100 FOR T=0 TO 1100 :: R=1+INT(RND*24):: C=1+INT(RND*32):: N=1+INT(RND*6):: K=INT(RND*40)
+105 IF K=0 AND N<4 OR T=0 THEN D=INT(RND*4):: W=INT(RND*3):: CALL LINK(\"WINDOW\",1+W,1+W,24-W*4,32-W*3):: CALL CLEAR
+110 IF D=0 THEN CALL LINK(\"SCRLLF\")ELSE IF D=1 THEN CALL LINK(\"SCRLLF\",1)ELSE IF D=2 THEN CALL LINK(\"SCRLRT\")ELSE CALL LINK(\"SCRLRT\",1)
+120 IF D<2 THEN E=32-W*3 ELSE E=1+W
+130 IF K<14 THEN CALL VCHAR(3+N,E,65+(N AND 1),N)ELSE IF K=14 THEN CALL HCHAR(R,C,48+N,N*2)ELSE IF K=15 THEN CALL VCHAR(N+3,C,42,N)
+140 IF K=16 THEN CALL LINK(\"HILITE\",R,C,9)ELSE IF K=17 THEN CALL LINK(\"VWRITE\",R*30,\"abc\")ELSE IF K=18 THEN CALL LINK(\"DISPLY\",R,C,\"XY\")
+150 IF K=19 THEN CALL LINK(\"DISPLY\",N*3,E,\"COLUMN\",32)ELSE IF K=20 THEN CALL LINK(\"DISPLY\",N+3,C,\"AB\",32)
+160 IF K=21 AND N=1 THEN CALL LINK(\"SCRLUP\",1):: CALL LINK(\"SCRLDN\")ELSE IF K=22 AND N<3 THEN CALL LINK(\"DISPLY\",R,C,\"PQR\",N*N,C)
+170 FOR I=0 TO 3 :: CALL LINK(\"VREAD\",I*192,192,A$):: H=(H*3+POS(A$,CHR$(161),1)+POS(A$,CHR$(162),C)+ASC(SEG$(A$,C*N,1)))AND 4095 :: NEXT I
+180 NEXT T :: DISPLAY AT(1,1)SIZE(12):H;\"DONE\"
+190 GOTO 190";
+    assert_alike(source, "FIND_SPANS");
+}
+
+#[test]
+fn lines_dots_and_letters_fall_on_the_same_pixels() {
+    let source = "
+100 FOR T=1 TO 700 :: Y=INT(RND*194):: X=INT(RND*242):: S=2^(1+(T AND 7)):: CALL LINK(\"PENHUE\",1+(T AND 15),1)
+110 R=Y+INT(RND*S-S/2)*SGN(T AND 24):: C=X+INT(RND*S-S/2)*SGN(T AND 96):: IF T=300 THEN CALL LINK(\"CLEAR\")
+120 CALL LINK(\"LINE\",Y,X,R,C):: CALL LINK(\"PIXEL\",R,X):: IF T=600 THEN CALL LINK(\"WINDOW\",30,41,150,199)
+130 IF (T AND 31)=5 THEN CALL LINK(\"BOX\",Y,X,R,C):: CALL LINK(\"LINE\",1,X,192,X+191*SGN(120-X)*SGN(T AND 32))
+135 IF T<600 AND(T AND 7)=3 THEN CALL LINK(\"CHSIZE\",1+(X AND 7),8-(Y AND 1)):: CALL LINK(\"PRINT\",1+(Y AND 127),1+(X AND 127),\"Wg #\")
+140 NEXT T
+150 GOTO 150";
+    let [plain, quick] = [Optimisation::Size, Optimisation::Speed].map(|level| {
+        let compiled = compile(source.as_bytes(), &unpaced(level));
+        assert_eq!(compiled.symbols.contains_key("STEEP_PART"), level == Optimisation::Speed);
+        let mut session = start(&compiled, &Machine::default());
+        assert_eq!(session.run_to_end().unwrap(), Ending::Loop);
+        session.console.board.vdp().vram().to_vec()
+    });
+    assert_eq!((0..plain.len()).find(|&at| plain[at] != quick[at]), None);
+}
