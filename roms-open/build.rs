@@ -12,9 +12,9 @@ use tms9900::asm::{Options, Program, Segment, assemble_with};
 
 const ROM_SOURCES: &str = "addresses console xml interrupt motion sound_list kscan key_codes cards \
                            arithmetic conversions parse value_stack \
-                           gpl/flow gpl/operands gpl/cell gpl/general gpl/move gpl/format gpl/io";
+                           gpl/flow gpl/operands gpl/cell gpl/general gpl/move gpl/format gpl/io gpl/guests";
 const GROM_SOURCES: &str = "vectors services screens title menu disk_menu loader lacking functions exponential power \
-                            trigonometry series number_text digits basic line_editor line_cells";
+                            trigonometry series number_text digits basic line_editor line_cells guests";
 /// What fills the GROM space that isn't used, so that a jump there ends in a message.
 const UNKNOWN_OPCODE: u8 = 0x14;
 

@@ -5,7 +5,7 @@ use fastrand::Rng;
 use xb99::run::{Machine, Session, Step};
 
 use crate::gpl_bench::{GplBench, pieces};
-use crate::harness::{hex, on_each_firmware};
+use crate::harness::{Bench, hex, on_each_firmware};
 
 #[test]
 fn the_other_routines_do_what_a_consoles_do() {
@@ -101,6 +101,24 @@ fn a_grom_is_powered_up_listed_started_and_called_by_name() {
         format!("{menu:?} {}", hex(&[0, 1, 2, 3].map(|offset| session.console.board.peek(0xC000 + offset))))
     });
     assert_eq!(seen, r#"["2 FOR SECOND", "3 FOR FIRST", "4 FOR THIRD"] 01029E7E"#);
+}
+
+#[test]
+fn the_places_that_a_guest_interpreter_uses_answer_as_seen() {
+    let source = " LIMI 0\n LI R2,>1234\n LI R3,>B001\n CLR R4\n LI R5,>0100\n BL @>0232\n\
+                  \x20LI R2,>0056\n LI R3,>0102\n LI R4,>0200\n CLR R5\n BL @>0232\n\
+                  \x20LI R7,>00A4\n BL @>05B8\n BL @>0880\n MOV R7,@>B004\n MOVB @>B001,@>8C00\n\
+                  \x20CLR R10\n BL @>0884\n MOVB @>8800,@>B006\n BL @>08A4\n MOVB @>B002,@>8C00\n\
+                  \x20LI R7,>8705\n BL @>089A\n MOVB @>011B,@>B007";
+    let seen = on_each_firmware(|machine| {
+        let mut bench = Bench::new(&machine, source);
+        bench.poke(0xB000, &[0; 8]);
+        bench.run();
+        let cells = [0x102, 0xA4, 0].map(|address| bench.vram(address, 1)[0]);
+        let backdrop = bench.session.console.board.vdp().registers()[7];
+        format!("{} {} {} {backdrop}", hex(&bench.ram(0xB000, 8)), hex(&bench.ram(0x837E, 2)), hex(&cells))
+    });
+    assert_eq!(seen, "0012340000A41220 0504 561234 5");
 }
 
 #[test]
