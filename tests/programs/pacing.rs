@@ -51,6 +51,7 @@ fn turns_and_animations_keep_their_length() {
             19_452_000,
         ),
         ("110 FOR C=1 TO 22 :: DISPLAY AT(12,C):\" =O=>\" :: NEXT C", 3_333_000),
+        ("110 FOR I=1 TO 10 :: READ A$ :: DISPLAY AT(9,1):A$ :: NEXT I\n120 DATA A,B,C,D,E,F,G,H,I,J", 2_200_000),
         ("110 FOR F=1500 TO 300 STEP -20 :: CALL SOUND(-200,F,4):: NEXT F", 9_224_000),
         ("110 FOR R=24 TO 1 STEP -1 :: CALL HCHAR(R,9,42):: CALL HCHAR(R,9,32):: NEXT R", 3_065_000),
     ];
@@ -88,6 +89,17 @@ fn the_enter_of_an_answer_is_not_read_again_after_long_work() {
     let source =
         format!("10 INPUT N\n{work}100 CALL KEY(0,K,S):: IF S=0 THEN 100\n110 PRINT \"TOO FAR\"\n120 GOTO 120");
     assert_eq!(screen_after(&source, &["sleep:1", "type:5\\n", "sleep:1"]), "? 5");
+}
+
+#[test]
+fn the_key_that_ends_a_wait_is_not_typed_into_the_next_field() {
+    for asking in ["INPUT A$", "ACCEPT AT(5,5):A$"] {
+        let source = format!("10 CALL KEY(0,K,S):: IF S=0 THEN 10\n20 {asking}\n30 CALL CLEAR :: PRINT A$\n40 GOTO 40");
+        assert_eq!(
+            screen_after(&source, &["sleep:1", "hold:1", "sleep:0.3", "release", "sleep:1", "type:X\\n", "sleep:1"]),
+            "X"
+        );
+    }
 }
 
 #[test]
