@@ -88,7 +88,7 @@ fn write(samples: &[&str], machine: Machine, number: usize) -> (String, Vec<u16>
     };
     let turns = if machine == Machine::Juwel7 { 100 } else { 12 };
     let mut lines: Vec<String> =
-        ["GOTO 4".into(), "RETURN".into(), "DATA 1,2,3,4,5,6,HELLO,THERE,EVERYONE".into()].into();
+        ["GOTO 4".into(), "RETURN".into(), "DATA 1,2,3,4,5,6,HELLO,THERE,EVERYONE,UNREAD".into()].into();
     lines.extend(names('R', padding(7, 23)));
     lines.extend(SET_UP.map(String::from));
     lines.extend(FRACTIONS.into_iter().filter(|_| machine != Machine::Juwel7).map(String::from));
