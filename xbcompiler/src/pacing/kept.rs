@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::perception::{POLLS, computes, noticed, step_of, stores_element};
+use super::perception::{POLLS, advances, computes, noticed, step_of, stores_element, sums_a_series};
 use crate::builtins::{Effects, Role, effects, ops};
 use crate::ir::{Binary, BlockId, Expr, ExprKind, Graph, InstrKind, Loop, Program, Shape, Var};
 
@@ -135,21 +135,34 @@ impl<'a> Survey<'a> {
     fn is_animation(&self, body: &Body) -> bool {
         let kinds = || body.code.iter().map(|&(_, kind)| kind);
         let keeps_own_time = |kind: &InstrKind| noticed(kind) & effects!(WAITS | SOUNDS) == Effects::WAITS;
-        if body.effects.intersects(effects!(PEEKS | OUTSIDE))
-            || kinds().any(|kind| stores_element(kind) || keeps_own_time(kind))
-        {
-            return false;
-        }
         let is_drawn_with = |var: Var| {
             kinds().any(|kind| {
                 kind.reads(var) && (noticed(kind) - Effects::PRINTS).intersects(Effects::OUTPUT | Effects::AIMS)
             })
         };
+        // Each runner of a race advances by chance.
+        let is_runner = |kind: &InstrKind| {
+            body.effects.contains(Effects::RANDOM) && advances(kind) && kind.written().into_iter().all(is_drawn_with)
+        };
+        if body.effects.intersects(effects!(PEEKS | OUTSIDE))
+            || kinds().any(|kind| stores_element(kind) && !is_runner(kind) || keeps_own_time(kind))
+        {
+            return false;
+        }
+        // A running mean or ratio, such as `4*HITS/I`.
+        let is_shown_per_turn = |var: Var| {
+            let is_counter = |by: &Expr| kinds().any(|kind| matches!(kind, InstrKind::Next(it) if by.reads(*it)));
+            let mut is_mean =
+                |node: &Expr| node.as_binary(Binary::Divide).is_some_and(|(sum, by)| sum.reads(var) && is_counter(by));
+            kinds().flat_map(InstrKind::expressions).any(|value| value.any(&mut is_mean))
+        };
         let is_result = |kind: &InstrKind| match kind {
             InstrKind::Assign(place, value) if value.reads(place.var) => {
                 let turns_round = value.as_binary(Binary::Subtract).is_some_and(|(first, _)| first.is_constant());
-                let moves = step_of(kind).is_some() && is_drawn_with(place.var);
-                !turns_round && !moves && self.outlives(place.var, body)
+                let moves = step_of(kind).is_some() && is_drawn_with(place.var) || is_runner(kind);
+                let is_sum =
+                    (sums_a_series(kind, kinds()) || is_shown_per_turn(place.var)) && !is_drawn_with(place.var);
+                !turns_round && !moves && (is_sum || self.outlives(place.var, body))
             }
             _ => false,
         };

@@ -33,6 +33,21 @@ pub fn step_of(kind: &InstrKind) -> Option<&Expr> {
     (first.as_var() == Some(place.var) && amount.is_leaf()).then_some(amount)
 }
 
+/// `X=X+…` or `A(I)=A(I)-…`, by any amount.
+pub fn advances(kind: &InstrKind) -> bool {
+    let InstrKind::Assign(place, value) = kind else { return false };
+    let sum = value.as_binary(Binary::Add).or(value.as_binary(Binary::Subtract));
+    sum.is_some_and(|(first, _)| matches!(&first.kind, ExprKind::Load(loaded) if loaded == place))
+}
+
+/// `S=S+1/I`, where one of the loop's instructions is `NEXT I`.
+pub fn sums_a_series<'a>(kind: &InstrKind, mut whole_loop: impl Iterator<Item = &'a InstrKind>) -> bool {
+    let InstrKind::Assign(place, value) = kind else { return false };
+    value.reads(place.var)
+        && computes(kind)
+        && whole_loop.any(|other| matches!(other, InstrKind::Next(counter) if value.reads(*counter)))
+}
+
 pub fn stores_element(kind: &InstrKind) -> bool {
     matches!(kind, InstrKind::Assign(place, _) if !place.subscripts.is_empty())
 }

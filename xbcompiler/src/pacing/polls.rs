@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::idle::{IdleLoop, idle_loop};
 use super::kept::Purpose;
-use super::perception::{POLLS, computes, noticed, step_of};
+use super::perception::{POLLS, computes, noticed, step_of, sums_a_series};
 use crate::builtins::{Effects, effects};
 use crate::ir::{BlockId, Graph, InstrKind, Program};
 
@@ -76,7 +76,15 @@ impl Survey<'_> {
         let is_working = match effects & Effects::OUTPUT {
             _ if purposes().any(|purpose| purpose == Purpose::Computing) => true,
             shown if shown.is_empty() || shown == Effects::DRAWS => kinds().any(computes),
-            shown => shown == Effects::PRINTS && !effects.contains(Effects::AIMS) && kinds().any(computes),
+            shown if effects.contains(Effects::AIMS) && shown - Effects::WRITES_CELLS == Effects::PRINTS => kinds()
+                .any(|kind| {
+                    let aims_with = |var| {
+                        kinds()
+                            .any(|other| other.effects().intersects(effects!(AIMS | WRITES_CELLS)) && other.reads(var))
+                    };
+                    sums_a_series(kind, kinds()) && !kind.written().into_iter().any(aims_with)
+                }),
+            shown => shown == Effects::PRINTS && kinds().any(computes),
         };
         let counts = kinds().any(|kind| step_of(kind).is_some() || matches!(kind, InstrKind::Next(_)));
         let is_still = !effects.intersects(Effects::OUTPUT) && !counts;
