@@ -23,6 +23,33 @@ fn every_fault_is_named_in_one_run() {
     ));
 }
 
+/// TI's interpreter gives these words, and starts the others.
+#[test]
+fn what_the_interpreter_refuses_to_start_is_warned_of() {
+    for (text, words) in [
+        ("1 PRINT F(3)\n2 DEF F(X)=X*2", "IMPROPERLY USED NAME"),
+        ("1 A(3)=1\n2 DIM A(20)", "IMPROPERLY USED NAME"),
+        ("1 DIM A(3)\n2 OPTION BASE 1", "OPTION BASE ERROR"),
+        ("1 CALL A\n2 SUB A\n3 PRINT 1", "MISSING SUBEND"),
+        ("1 CALL A\n2 SUB A\n3 SUBEND\n4 PRINT 2", "ILLEGAL AFTER SUBPROGRAM"),
+        ("1 IF 1 THEN FOR I=1 TO 2\n2 NEXT I", "SYNTAX ERROR"),
+    ] {
+        assert!(said(text).contains(&format!("XB refuses to start with {words}")), "{text}");
+    }
+    for text in [
+        "1 DEF F(A)=A\n2 DIM A(3)\n3 CALL B\n4 DIM B(2)\n5 SUB B\n6 DIM A(4)\n7 SUBEND\n8 REM\n9 END",
+        "1 A=1\n2 OPTION BASE 1",
+        "1 CALL A\n2 SUB A\n3 SUBEND\n4 !@P-\n5 PRINT 2",
+    ] {
+        assert_eq!(said(text), "", "{text}");
+    }
+}
+
+#[test]
+fn a_variable_of_the_wrong_type_is_an_incorrect_argument() {
+    assert_eq!(run_basic("1 CALL A(X$)\n2 SUB A(N):: SUBEND"), "* INCORRECT ARGUMENT LIST\nIN 1");
+}
+
 #[test]
 fn a_program_that_cannot_fit_is_told_by_how_much() {
     insta::assert_snapshot!(said("100 DIM A(5000):: INPUT I,A(I)").replace(|c: char| c.is_ascii_digit(), "9"));

@@ -24,7 +24,11 @@ pub fn lower(source: &Source, options: &Options, report: &mut Report) -> Option<
     let (options, before) = (&*options, report.fault_count());
     let program = (!report.has_errors()).then(|| crate::lower::lower(&source.program, options, report))?;
     crate::juwel::suggest(source, options, report.fault_count() - before, report);
-    (!report.has_errors()).then_some(program)
+    if report.has_errors() {
+        return None;
+    }
+    crate::prescan::warn_of_refusals(source, report);
+    Some(program)
 }
 
 /// Reports all that [`compile`] does but a shortage of memory, in a fraction of its time.

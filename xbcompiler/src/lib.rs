@@ -19,6 +19,7 @@ mod options;
 pub mod output;
 pub mod pacing;
 mod passes;
+mod prescan;
 pub mod ranges;
 mod runtime;
 mod standalone;

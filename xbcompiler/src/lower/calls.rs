@@ -52,9 +52,14 @@ impl<'a> Lowering<'a> {
             passed.push(match (argument, &parameter.shape) {
                 (ast::Argument::Array { name, dimensions }, shape) if *dimensions == shape.dimensions() => {
                     if name.is_string() != parameter.is_string {
-                        return raise(XbError::Mismatch, name.span, "strings and numbers are mixed up");
+                        return raise(XbError::ArgumentList, name.span, "strings and numbers are mixed up");
                     }
                     Passed::Array(self.resolve(name, *dimensions)?)
+                }
+                (ast::Argument::Value(expr), Shape::Scalar)
+                    if self.as_variable(argument).is_some_and(|it| it.name.is_string() != parameter.is_string) =>
+                {
+                    return raise(XbError::ArgumentList, expr.span, "strings and numbers are mixed up");
                 }
                 (ast::Argument::Value(expr), Shape::Scalar) => match self.typed(expr, parameter.is_string)? {
                     Expr { kind: ExprKind::Load(place), .. } if self.as_variable(argument).is_some() => {
