@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use crate::diagnostic::{Report, Span};
 use crate::forms::Source;
-use crate::lower::each_statement;
 use crate::syntax::Keyword;
 use crate::syntax::ast::{Name, Statement, StatementKind};
+use crate::syntax::search::each_statement;
 
 pub fn warn_of_refusals(source: &Source, report: &mut Report) {
     let mut scan = Scan { first_uses: first_uses(source), scope: 0, open_sub: None, is_past_sub: false, report };
