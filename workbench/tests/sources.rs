@@ -198,6 +198,14 @@ fn packed_music_that_repeats_a_passage_keeps_its_time() {
 }
 
 #[test]
+fn music_that_never_repeats_may_be_too_long() {
+    let volumes = (0..4000_u32).map(|frame| (frame.wrapping_mul(frame).wrapping_mul(2_654_435_761) >> 28) as u8);
+    let frames: Vec<u8> = volumes.flat_map(|volume| [0x50, 0x90 | volume, 0x62]).collect();
+    let tune = [&vgm()[..0x40], &frames, &[0x66]].concat();
+    assert_has(&[("p", b"INCLUDE MUSIC \"t\" AS T"), ("t", &tune)], "6000 are left for music");
+}
+
+#[test]
 fn music_plays_alike_from_each_of_its_forms() {
     let text = b"INCLUDE MUSIC \"t\" AS T\nCALL T :: CALL LINK(\"PLAY\",T) :: CALL LINK(\"DELAY\",500)";
     let forms: [&[u8]; 3] = [

@@ -154,9 +154,13 @@ impl Map {
 pub fn convert(name: &str, bytes: &[u8]) -> Result<String> {
     let (mut project, mut count) = (Project::default(), None);
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-    for (number, row) in (1..).zip(text.replace("\r\n", "\n").split(['\n', '\r']).map(str::trim)) {
+    let text = text.replace("\r\n", "\n");
+    let mut rows = (1..).zip(text.split(['\n', '\r']).map(str::trim)).peekable();
+    while let Some((number, row)) = rows.next() {
         count = row.strip_prefix("MC:").and_then(|count| count.parse().ok()).or(count);
-        project.read(row).with_context(|| format!("row {number}"))?;
+        let outcome = project.read(row);
+        ensure!(outcome.is_ok() || rows.peek().is_some(), "it is cut short");
+        outcome.with_context(|| format!("row {number}"))?;
     }
     ensure!(!project.patterns.is_empty(), "it is no file of Magellan's, or is cut short");
     ensure!(project.open.is_none() && count == Some(project.maps.len()), "it is cut short");

@@ -101,7 +101,8 @@ impl List {
 /// Adds the entries to the list. A passage that is played several times in a row becomes a loop.
 fn encode(mut entries: &[Entry], list: &mut Area) {
     while let [(writes, frames), rest @ ..] = entries {
-        let turns = |length| entries.chunks(length).take(255).take_while(|it| *it == &entries[..length]).count();
+        let turns =
+            |length| 1 + entries[length..].chunks(length).take(254).take_while(|it| *it == &entries[..length]).count();
         let size = |length| entries[..length].iter().map(|(writes, _): &Entry| writes.len() + 2).sum::<usize>();
         let loops = (1..=entries.len() / 2).map(|length| (length, turns(length))).filter(|&(_, turns)| turns > 1);
         let best = loops.map(|(length, turns)| (size(length) * (turns - 1), length, turns)).max();
@@ -134,7 +135,8 @@ fn is_tone(register: usize) -> bool {
 pub fn sound_list(bytes: &[u8], address: u16) -> Result<Area> {
     let mut unpacked = Vec::new();
     if bytes.starts_with(GZIP) {
-        flate2::read::GzDecoder::new(bytes).take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut unpacked)?;
+        let mut reader = flate2::read::GzDecoder::new(bytes).take(MAX_SOURCE_BYTES as u64 + 1);
+        reader.read_to_end(&mut unpacked).context("it is cut short or damaged")?;
         ensure!(unpacked.len() <= MAX_SOURCE_BYTES, "it unpacks to more than {} MB", MAX_SOURCE_BYTES >> 20);
     }
     let bytes = if unpacked.is_empty() { bytes } else { &unpacked };
