@@ -81,7 +81,8 @@ fn assemble(args: &Args, inputs: &RefCell<Vec<PathBuf>>) -> Result<Program> {
     externals.push((if args.raw { "_xas99_bin" } else { "_xas99_image" }, 1));
     externals.extend(args.define.iter().map(|(name, value)| (name.as_str(), *value)));
     let attempt = |externals: &[(&str, u16)]| {
-        asm::assemble_with(&text, &Options { relocation_base: HIGH_MEMORY.start as u16, externals, copy: Some(&copy) })
+        let relocation_base = HIGH_MEMORY.start as u16;
+        asm::assemble_with(&text, &Options { relocation_base, externals, copy: Some(&copy), ignores_definitions: true })
     };
     let mut outcome = attempt(&externals);
     let is_utility =
@@ -180,7 +181,8 @@ fn load_order(program: &Program) -> Result<Vec<Segment>> {
     };
     let mut pieces = vec![piece(&HIGH_MEMORY), piece(&LOW_MEMORY)];
 
-    let entry = program.entry.or(used().next().map(|first| first.address)).unwrap_or_default();
+    let entry =
+        program.entry.or(program.symbol("SFIRST")).or(used().next().map(|first| first.address)).unwrap_or_default();
     let holder = pieces.iter_mut().find(|piece| addresses(piece).contains(&entry.into()));
     let holder = holder.with_context(|| format!("END names >{entry:04X}, where there is no code"))?;
     let bytes = holder.bytes.split_off((entry - holder.address).into());

@@ -176,3 +176,10 @@ fn copies_are_found_beside_their_file_and_in_other_folders() {
     let rom = scratch.read("rom8.bin");
     assert_eq!((rom.len(), &rom[..3], rom[0x4000]), (0x8000, &[0xFF, 0, 1][..], 7));
 }
+
+#[test]
+fn a_source_may_have_any_line_ends_and_names_that_nothing_needs() {
+    let scratch = Scratch::with(&[("a.a99", "* old Mac\r DEF SLOAD\r\u{A0}DATA\u{A0}1\r DATA 2\r".as_bytes())]);
+    scratch.run("asm a.a99 --raw -o a8.bin").unwrap();
+    assert_eq!(scratch.read("a8.bin"), [0, 1, 0, 2]);
+}

@@ -59,7 +59,7 @@ fn equ_may_look_ahead() {
 fn origins_move_code_and_labels() {
     let source =
         "R DATA OUT\n DORG >8300\nV BSS 2\nW DATA 7\n AORG >A000\nX XORG >8310\nL JMP L\n AORG\nM RORG\nS DATA W";
-    let options = Options { relocation_base: 0x2000, externals: &[("OUT", 9)], copy: None };
+    let options = Options { relocation_base: 0x2000, externals: &[("OUT", 9)], ..Options::default() };
     let program = assemble_with(source, &options).unwrap();
     let values = ["R", "W", "L", "S"].map(|name| program.symbol(name).unwrap());
     assert_eq!(values, [0x2000, 0x8302, 0x8310, 0x2002]);

@@ -44,6 +44,12 @@ fn single_blanks_may_stand_within_an_operand_field() {
 }
 
 #[test]
+fn the_preprocessors_operands_may_have_blanks_too() {
+    let source = "N EQU 2\n .defm put\n data #1,#2\n .endm\n .ifeq N * N, 4\n .rept N + 1  thrice\n .put N - 1, 7\n .endr\n .endif";
+    assert_same(source, " DATA 1,7,1,7,1,7");
+}
+
+#[test]
 fn editor_assemblers_comments_stay_comments() {
     let commented = "X EQU 11 * X LOW BYTE\n A R1,R1 * 2\n MOV *1+,*2+ COPY\n LI R0,X - five more\n DATA 1, 2 two's (B)\n RT + 1 level";
     assert_same(commented, " A R1,R1\n MOV *1+,*2+\n LI R0,11\n DATA 1,2\n RT");

@@ -17,7 +17,7 @@ const LONGEST_ASSEMBLY: u64 = 8 << 20;
 const BEYOND_XB: [&str; 2] = ["DSRLNK", "GPLLNK"];
 
 pub fn read_assembly(files: &dyn Files, path: &Path) -> Result<String> {
-    Ok(String::from_utf8_lossy(&files.read(path, LONGEST_ASSEMBLY)?).trim_start_matches('\u{FEFF}').into())
+    Ok(tms9900::asm::text_of(&files.read(path, LONGEST_ASSEMBLY)?))
 }
 
 /// What a COPY names, from the first of these folders that has it. `DSK1.NAME` is NAME, with or without an extension.

@@ -92,7 +92,7 @@ impl LinkedCode {
     pub fn add(&mut self, records: &[Vec<u8>], copy: CopyReader) -> Result<(), LinkError> {
         match records.first().map(Vec::as_slice) {
             Some(first) if object::is_object(first) => self.add_object(records)?,
-            _ => self.add_source(&String::from_utf8_lossy(&records.join(&b'\n')), copy)?,
+            _ => self.add_source(&asm::text_of(&records.join(&b'\n')), copy)?,
         }
         self.check_fit()
     }
@@ -146,7 +146,8 @@ impl LinkedCode {
     }
 
     fn add_source(&mut self, text: &str, copy: CopyReader) -> Result<(), LinkError> {
-        let options = asm::Options { relocation_base: self.end, externals: &self.externals(), copy: Some(copy) };
+        let externals = &self.externals();
+        let options = asm::Options { relocation_base: self.end, externals, copy: Some(copy), ..Default::default() };
         let program = asm::assemble_with(text, &options)?;
         if !program.banks.is_empty() {
             return Err(LinkError::Banked);

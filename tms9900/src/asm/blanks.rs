@@ -48,8 +48,9 @@ pub fn read(text: &str) -> Blanks<'_> {
         return Blanks::EndField;
     }
     let (words, mut field, mut doubt) = (words(text), String::new(), None);
+    let mut operand_start = 0;
     for (at, word) in words.iter().enumerate() {
-        let operand = field.rsplit(',').next().unwrap_or_default();
+        let operand = &field[operand_start..];
         let is_new_term = word.starts_with(is_in_term) || word.starts_with(['>', '@', ':']) && !word.starts_with(">>");
         let is_prose = operand.ends_with(|c| is_in_term(c) || c == ')') && is_new_term;
         if is_prose || is_register(operand) && !word.starts_with(',') {
@@ -64,6 +65,7 @@ pub fn read(text: &str) -> Blanks<'_> {
             let term = term.or(words.get(at + 1).copied()).and_then(|term| term.split(',').next());
             doubt = doubt.or(term.map(|term| Blanks::Doubtful { operator, term }));
         }
+        operand_start = word.rfind(',').map_or(operand_start, |comma| field.len() + comma + 1);
         field += word;
     }
     if words.len() > 1 { Blanks::Within(field) } else { Blanks::EndField }

@@ -196,6 +196,7 @@ impl Layout {
         self.ended = matches!(statement, Statement::End(_));
         match statement {
             Statement::Nothing => {}
+            Statement::Def(_) if options.ignores_definitions => {}
             Statement::LabelNext(label) => self.waiting_labels.push(label),
             Statement::Copy(name) => self.copy(&name, position, options, depth + 1)?,
             statement => {
@@ -277,8 +278,7 @@ impl Layout {
         }
         let (name, bytes) = self.fetch(name, position, options)?;
         self.files.push(name);
-        let text = String::from_utf8_lossy(&bytes);
-        self.read(text.trim_start_matches('\u{FEFF}'), Some(self.files.len() - 1), options, depth);
+        self.read(&super::text_of(&bytes), Some(self.files.len() - 1), options, depth);
         Ok(())
     }
 

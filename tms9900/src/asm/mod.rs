@@ -35,6 +35,8 @@ pub struct Options<'a> {
     /// Symbols from outside, with or without a REF. A label of the same name wins.
     pub externals: &'a [(&'a str, u16)],
     pub copy: Option<CopyReader<'a>>,
+    /// For a program that nothing is linked to, in which DEF means nothing.
+    pub ignores_definitions: bool,
 }
 
 /// Bytes that lie together. BSS and the origin directives start a new segment.
@@ -87,6 +89,12 @@ impl Program {
         }
         (start, image)
     }
+}
+
+/// A source file's text, with any line ends, and with blanks for a web page's no-break spaces.
+pub fn text_of(bytes: &[u8]) -> String {
+    let text = String::from_utf8_lossy(bytes);
+    text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n").replace('\r', "\n").replace('\u{A0}', " ")
 }
 
 pub fn assemble(source: &str) -> Result<Program, Errors> {

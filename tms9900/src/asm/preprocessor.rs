@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::Problem;
+use super::blanks::{self, Blanks};
 
 /// Macros within macros could otherwise go on for ever, or double at each.
 const DEEPEST: usize = 32;
@@ -89,7 +90,10 @@ impl Preprocessor {
         }
         let counts = self.conditions.iter().all(|&counts| counts);
         let Some((label, word, rest)) = command else { return Ok(if counts { Outcome::Keep } else { Outcome::Drop }) };
-        let arguments = arguments(rest);
+        let arguments = match blanks::read(rest) {
+            Blanks::Within(field) => arguments(&field),
+            _ => arguments(rest),
+        };
         let first = || arguments.first().ok_or(Problem::Expected("an operand"));
         match word.as_str() {
             "IFDEF" | "IFNDEF" | "IFEQ" | "IFNE" | "IFGT" | "IFGE" => {
