@@ -31,6 +31,14 @@ fn a_session_reads_the_same_at_every_level() {
 }
 
 #[test]
+fn a_breakpoint_on_an_inlined_call_stops_in_that_call_alone() {
+    let program =
+        "10 FOR I=1 TO 300\n20 GOSUB 90\n30 S=S+I\n40 GOSUB 90\n50 NEXT I\n60 PRINT S;G :: END\n90 G=G+2 :: RETURN";
+    let printed = script(program, "break 40 if I=2; c; where; p G", &[]);
+    assert!(printed.contains("#1 40 GOSUB 90") && printed.ends_with("\n6\n"), "{printed}");
+}
+
+#[test]
 fn what_is_set_is_what_the_program_goes_on_with() {
     let program = "100 N=2 :: DIM A$(2)\n110 FOR I=1 TO N\n120 PRINT X;A$(1)\n130 NEXT I";
     let commands = "break 120; c; set X=1/8; set A$((0=0)AND 1)=RPT$(\"Z\",3); set N=9; delete; c; screen; rc; p X";

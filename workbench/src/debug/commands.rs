@@ -117,7 +117,8 @@ fn line_named(map: &Map, text: &str) -> Result<LineNumber> {
 fn breakpoint_text(point: &Breakpoint, running: Name) -> String {
     let condition = point.condition.as_ref().map(|condition| format!(" if {}", condition.text));
     let program = if point.program == running { String::new() } else { format!(" of {}", point.program) };
-    format!("Breakpoint {} at line {}{program}{}\n", point.number, point.line, condition.unwrap_or_default())
+    let entry = point.entry.map(|line| format!(" (as it enters line {line})")).unwrap_or_default();
+    format!("Breakpoint {} at line {}{program}{entry}{}\n", point.number, point.line, condition.unwrap_or_default())
 }
 
 fn watchpoint_text(point: &Watchpoint) -> String {

@@ -272,6 +272,12 @@ impl Map {
         starts.map(|(_, site)| site.line).filter(follows).min()
     }
 
+    /// The first line with a stop in the subroutine that was inlined into this one.
+    pub fn inlined_entry(&self, caller: LineNumber) -> Option<LineNumber> {
+        let mut sites = self.part.compiled.debug.sites.iter().map(|(_, site)| site);
+        sites.find(|site| site.start.is_some() && site.callers.contains(&caller)).map(|site| site.line)
+    }
+
     pub fn sub_at(&self, line: LineNumber) -> Option<usize> {
         self.part.compiled.program.subs.partition_point(|sub| sub.first_line <= line).checked_sub(1)
     }

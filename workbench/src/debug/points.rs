@@ -82,7 +82,16 @@ pub struct Breakpoint {
     pub number: usize,
     pub program: Name,
     pub line: LineNumber,
+    /// If the line is only a call that was inlined: the subroutine's first line, where it stops instead.
+    pub entry: Option<LineNumber>,
     pub condition: Option<Formula>,
+}
+
+impl Breakpoint {
+    fn is_reached(&self, view: View) -> bool {
+        let is_here = |entry| view.line() == entry && view.inlined_callers().contains(&self.line);
+        self.entry.map_or(view.line() == self.line, is_here) && self.program == view.program()
+    }
 }
 
 pub struct Watchpoint {
@@ -105,10 +114,16 @@ impl Points {
     /// On a line that has no code, it goes to the next that has.
     pub fn add_breakpoint(&mut self, line: LineNumber, condition: Option<&str>, view: View) -> Result<&Breakpoint> {
         view.map.line(line).with_context(|| format!("there is no line {line}"))?;
-        let line = view.map.stop_from(line).with_context(|| format!("nothing from line {line} on can run"))?;
+        let stop = view.map.stop_from(line);
+        let entry = view.map.inlined_entry(line).filter(|_| stop != Some(line));
+        let line = entry.map(|_| line).or(stop).with_context(|| {
+            format!(
+                "the shipped code has no stop from line {line} on; with --opt speed, every line that can run has one"
+            )
+        })?;
         let condition = condition.map(|text| Formula::new(text, line, view)).transpose()?;
         self.made += 1;
-        Ok(self.breakpoints.push_mut(Breakpoint { number: self.made, program: view.program(), line, condition }))
+        Ok(self.breakpoints.push_mut(Breakpoint { number: self.made, program: view.program(), line, entry, condition }))
     }
 
     pub fn add_watchpoint(&mut self, text: &str, line: LineNumber, view: View) -> Result<&Watchpoint> {
@@ -125,13 +140,13 @@ impl Points {
 
     /// At the start of a line.
     pub fn breakpoint_hit(&self, view: View) -> Option<Stop> {
-        self.breakpoints.iter().filter(|point| point.line == view.line() && point.program == view.program()).find_map(
-            |point| match point.condition.as_ref().map(|condition| view.scope(condition.line).number(&condition.expr)) {
+        self.breakpoints.iter().filter(|point| point.is_reached(view)).find_map(|point| {
+            match point.condition.as_ref().map(|condition| view.scope(condition.line).number(&condition.expr)) {
                 Some(Ok(Real::ZERO)) => None,
                 Some(Err(error)) => Some(Stop::BadCondition(point.number, error.to_string())),
                 _ => Some(Stop::Breakpoint(point.number)),
-            },
-        )
+            }
+        })
     }
 
     /// Looks at the watched values again. `line` has run since the last look.

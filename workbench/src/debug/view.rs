@@ -88,6 +88,10 @@ impl<'a> View<'a> {
         self.tracker.site.map(|site| self.map.site(site))
     }
 
+    pub(super) fn inlined_callers(&self) -> &[LineNumber] {
+        self.site().map_or(&[], |site| &site.callers)
+    }
+
     pub fn is_native(&self) -> bool {
         self.site().is_some_and(|site| site.is_native)
     }
