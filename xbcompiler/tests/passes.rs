@@ -1,7 +1,7 @@
 //! What each pass makes of a small program, read from the intermediate form that is built.
 
 use xbcompiler::diagnostic::Report;
-use xbcompiler::ir::{Frequencies, Graph, Program};
+use xbcompiler::ir::{Frequencies, Graph, InstrKind, Program};
 use xbcompiler::{Compiled, Options, Pace, forms};
 
 fn built(text: &str) -> Compiled {
@@ -93,4 +93,53 @@ fn only_what_repeats_is_native_however_long_the_loop() {
     let body: String = (10..210).map(|line| format!("{line} A=(A+{line})AND 255\n")).collect();
     let lines = native_lines(&format!("1 A=ASC(STR$(RND))\n2 I=I+1\n{body}300 IF I<99 THEN 2\n310 PRINT A"));
     assert!(lines.len() > 200 && !lines.contains(&1), "{lines:?}");
+}
+
+#[test]
+fn halving_and_negating_keep_a_variable_small() {
+    let compiled = built("1 G=70 :: S=1 :: DIM A(70)\n2 G=INT(G/2):: S=-S :: A(G)=S :: IF RND<.9 THEN 2");
+    assert!(compiled.ranges.floats(&compiled.program).is_empty() && has_only_good_subscripts(&compiled.program));
+}
+
+fn has_only_good_subscripts(program: &Program) -> bool {
+    program.code.iter().all(|it| !matches!(&it.kind, InstrKind::Assign(place, _) if !program.is_within_bounds(place)))
+}
+
+#[test]
+fn a_test_bounds_a_difference_a_sum_or_an_element_until_it_changes() {
+    let is_proved = |body: &str| {
+        let start = "1 DIM A(30),B(9):: FOR I=0 TO 9 :: B(I)=INT(RND*90)-40 :: J=INT(RND*30):: G=INT(RND*30)";
+        has_only_good_subscripts(&program(&format!("{start}\n2 {body}\n3 NEXT I :: PRINT A(J);B(5)")))
+    };
+    for (test, change, element) in [
+        ("J>G", "G=G+1", "J-G"),
+        ("J+G<=30", "J=G", "J+G"),
+        ("B(I)>=0 AND B(I)<31", "B(3)=-1", "B(I)"),
+        ("J+B(I)>0 AND J+B(I)<25", "B(3)=-1", "J+B(I)"),
+    ] {
+        assert!(is_proved(&format!("IF {test} THEN A({element})=1")), "{test}");
+        assert!(!is_proved(&format!(
+            "IF {test} THEN {change} :: A({element}{})=1",
+            if test == "J>G" { "-1" } else { "" }
+        )));
+    }
+}
+
+#[test]
+fn a_scan_is_short_and_a_loop_with_many_ways_back_is_long() {
+    let runs = |rest: &str| {
+        let program = program(&format!("1 A(RND)=1\n2 {rest}\n9 PRINT I"));
+        let graph = Graph::of(&program);
+        Frequencies::of(&program, &graph).of_block(graph.loops[0].header)
+    };
+    let usual = runs("IF A(I)<1 THEN I=I+1 :: GOTO 2");
+    assert!(runs("IF A(I)=1 THEN I=I+1 :: GOTO 2") < usual);
+    assert!(runs("IF A(I)<1 THEN I=I+1 :: GOTO 2\n3 IF RND<.5 THEN 2") > usual);
+}
+
+#[test]
+fn the_short_subroutines_of_a_hot_on_gosub_are_inlined() {
+    let text =
+        "1 FOR I=1 TO 50 :: ON (I AND 1)+1 GOSUB 2,3 :: NEXT I :: PRINT X :: END\n2 X=X+1 :: RETURN\n3 X=X-3 :: RETURN";
+    assert!(program(text).code.iter().all(|instr| instr.kind.calls().is_empty()));
 }

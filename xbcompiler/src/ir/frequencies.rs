@@ -6,10 +6,11 @@ use super::{Binary, BlockId, ExprKind, Graph, InstrKind, LoopId, Program, Relati
 use crate::builtins::{Effects, effects, ops};
 
 const USUAL_TURNS: f64 = 12.0;
+const MOST_LATCHES: usize = 4;
 const MOST_COUNTED_TURNS: f64 = 100.0;
 /// Of a loop that reads the keys and shows something.
 const GAME_TURNS: f64 = 300.0;
-/// Of a loop around such a loop, or one that only waits.
+/// Of a loop around such a loop, one that only waits, or a scan.
 const FEW_TURNS: f64 = 2.0;
 /// The chance of a way that must end, clear the screen or wait for the user.
 const RARE: f64 = 0.03;
@@ -134,17 +135,33 @@ fn turns(program: &Program, graph: &Graph, own: &[Effects]) -> Vec<f64> {
         let is_own = |block: &&BlockId| graph.blocks[**block].innermost == Some(id);
         let outermost: Effects = it.blocks.iter().filter(is_own).map(|&block| with_calls[block]).collect();
         let latches = graph.blocks[it.header].predecessors.iter().filter(|&&from| it.contains(from));
-        let counted =
-            latches.filter_map(|&latch| counted_turns(program, graph.blocks[latch].code.clone())).reduce(f64::max);
+        let counted = latches
+            .clone()
+            .filter_map(|&latch| counted_turns(program, graph.blocks[latch].code.clone()))
+            .reduce(f64::max);
         match counted {
             _ if outermost.intersects(polls) && all.intersects(Effects::OUTPUT) => GAME_TURNS,
             Some(turns) => turns,
             None if all.intersects(polls | Effects::ASKS) && it.blocks.len() < 4 => 1.0,
             None if all.intersects(polls | Effects::ASKS) => FEW_TURNS,
-            None => USUAL_TURNS,
+            None if is_scan(program, graph, it) => FEW_TURNS,
+            // Each way back is a loop of its own.
+            None => USUAL_TURNS * latches.count().clamp(1, MOST_LATCHES) as f64,
         }
     };
     graph.loops.iter().enumerate().map(turns).collect()
+}
+
+/// Whether it goes on only while an element of an array equals something.
+fn is_scan(program: &Program, graph: &Graph, it: &super::Loop) -> bool {
+    let InstrKind::Branch { condition, when, target } = &program.code[graph.blocks[it.header].last()].kind else {
+        return false;
+    };
+    let ExprKind::Compare(relation, left, _) = &condition.kind else { return false };
+    let jump_stays = it.contains(graph.block_of(*target));
+    jump_stays != it.contains(it.header + 1)
+        && relation.when(*when == jump_stays) == Relation::Equal
+        && matches!(&left.kind, ExprKind::Load(place) if !place.subscripts.is_empty())
 }
 
 /// Of a loop that a NEXT closes, from its counter's range where that is known.

@@ -12,6 +12,8 @@ const LEAST_RUNS: f64 = 4.0;
 /// In instructions.
 const LONGEST_COPIED: usize = 14;
 const LONGEST_MOVED: usize = 200;
+/// The most subroutines of an ON GOSUB that are copied.
+const MOST_CASES: usize = 8;
 /// How many instructions may be added: fewer in a program that is short of memory.
 const MOST_GROWTH: usize = 300;
 const LEAST_GROWTH: usize = 30;
@@ -26,6 +28,9 @@ pub fn run(program: &mut Program) {
         return;
     }
     let mut growth = if program.code.len() < LARGE_PROGRAM { MOST_GROWTH } else { LEAST_GROWTH };
+    if growth == MOST_GROWTH {
+        open_switches(program);
+    }
     for _ in 0..ROUNDS {
         let graph = Graph::of(program);
         let chosen = choose(program, &graph, &mut growth);
@@ -48,32 +53,78 @@ pub fn run(program: &mut Program) {
     }
 }
 
+/// Makes a hot ON GOSUB of short subroutines an ON GOTO to a call of each, which can then be copied.
+fn open_switches(program: &mut Program) {
+    if !program.code.iter().any(|instr| matches!(instr.kind, InstrKind::Switch { is_call: true, .. })) {
+        return;
+    }
+    let graph = Graph::of(program);
+    let frequencies = Frequencies::of(program, &graph);
+    let is_short = |&entry: &BlockId| size_if_fit(program, &graph, entry).is_some_and(|size| size <= LONGEST_COPIED);
+    let is_worth_it = |&id: &BlockId| {
+        let callees = &graph.blocks[id].callees;
+        (1..=MOST_CASES).contains(&callees.len())
+            && frequencies.of_block(id) >= LEAST_RUNS
+            && callees.iter().all(is_short)
+    };
+    let chosen: HashSet<usize> =
+        (0..graph.blocks.len()).filter(is_worth_it).map(|id| graph.blocks[id].last()).collect();
+    for (at, Instr { mut kind, line }) in std::mem::take(&mut program.code).into_iter().enumerate() {
+        let mut cases = Vec::new();
+        if let InstrKind::Switch { targets, is_call, .. } = &mut kind
+            && chosen.contains(&at)
+        {
+            let (after, mut labels) = (program.new_label(), HashMap::new());
+            for target in targets {
+                *target = *labels.entry(*target).or_insert_with(|| {
+                    let case = program.new_label();
+                    cases.extend([InstrKind::Label(case), InstrKind::Gosub(*target), InstrKind::Jump(after)]);
+                    case
+                });
+            }
+            cases.push(InstrKind::Label(after));
+            *is_call = false;
+        }
+        program.code.extend([kind].into_iter().chain(cases).map(|kind| Instr { kind, line }));
+    }
+}
+
+/// The instructions of a subroutine that can be copied.
+fn size_if_fit(program: &Program, graph: &Graph, entry: BlockId) -> Option<usize> {
+    let body = graph.subroutine(entry).filter(|body| body.len() <= LONGEST_MOVED)?;
+    let kinds = || graph.positions(body).map(|at| &program.code[at].kind);
+    let is_fit = |kind: &InstrKind| {
+        kind.calls().is_empty() && kind.opens().is_none() && !kind.effects().contains(Effects::STACK)
+    };
+    // An error in a DEF is told by where its code lies.
+    let is_def = program.defs.is_some_and(|defs| graph.blocks[entry].code.start >= graph.position(defs));
+    (!is_def && kinds().all(is_fit)).then(|| kinds().filter(|kind| !kind.is_mark()).count())
+}
+
 /// The position of each call, with its subroutine's entry.
 fn choose(program: &Program, graph: &Graph, growth: &mut usize) -> HashMap<usize, BlockId> {
     let frequencies = Frequencies::of(program, graph);
-    let defs = program.defs.map_or(usize::MAX, |defs| graph.position(defs));
     let is_call = |&block: &BlockId| matches!(program.code[graph.blocks[block].last()].kind, InstrKind::Gosub(_));
-    let mut calls: Vec<BlockId> =
-        (0..graph.blocks.len()).filter(is_call).filter(|&block| frequencies.of_block(block) >= LEAST_RUNS).collect();
+    // The cases of an ON are worth it together.
+    let is_hot = |&block: &BlockId| match graph.blocks[block].predecessors[..] {
+        [from] if matches!(program.code[graph.blocks[from].last()].kind, InstrKind::Switch { .. }) => {
+            frequencies.of_block(from) >= LEAST_RUNS
+        }
+        _ => frequencies.of_block(block) >= LEAST_RUNS,
+    };
+    let mut calls: Vec<BlockId> = (0..graph.blocks.len()).filter(is_call).filter(is_hot).collect();
     calls.sort_by(|&a, &b| frequencies.of_block(b).total_cmp(&frequencies.of_block(a)));
     let mut chosen = HashMap::new();
     for call in calls {
         let entry = graph.blocks[call].callees[0];
-        let Some(body) = graph.subroutine(entry).filter(|body| body.len() <= LONGEST_MOVED) else { continue };
-        let kinds = || graph.positions(body).map(|at| &program.code[at].kind);
-        let is_fit = |kind: &InstrKind| {
-            kind.calls().is_empty() && kind.opens().is_none() && !kind.effects().contains(Effects::STACK)
-        };
+        let (Some(size), Some(body)) = (size_if_fit(program, graph, entry), graph.subroutine(entry)) else { continue };
         let is_own = |&block: &BlockId| {
             let it = &graph.blocks[block];
             it.callers.iter().all(|&caller| caller == call)
                 && it.predecessors.iter().all(|from| body.binary_search(from).is_ok())
         };
-        let size = kinds().filter(|kind| !kind.is_mark()).count();
         let added = if body.iter().all(is_own) && size <= LONGEST_MOVED { 0 } else { size };
-        let has_room = added <= LONGEST_COPIED.min(*growth) && program.inlined.len() < Inlined::MOST;
-        // An error in a DEF is told by where its code lies.
-        if has_room && graph.blocks[entry].code.start < defs && kinds().all(is_fit) {
+        if added <= LONGEST_COPIED.min(*growth) && program.inlined.len() < Inlined::MOST {
             *growth -= added;
             chosen.insert(graph.blocks[call].last(), entry);
         }

@@ -1,6 +1,6 @@
 //! The range of an expression, and what a test or a check says about the variables in it.
 
-use super::{Analysis, DATA_POINTER, Facts, Range};
+use super::{Analysis, DATA_POINTER, Facts, Range, Term};
 use crate::builtins::{Kind, Op, ops};
 use crate::ir::{Binary, Expr, ExprKind, InstrKind, Place, Program, Relation, Shape, Unary};
 use crate::runtime::datum_value;
@@ -70,6 +70,7 @@ impl Analysis<'_> {
             ExprKind::Round(value, _) => value.range.rounded(),
             ExprKind::Call(op, arguments) => self.result(at, op, arguments, facts),
         };
+        let range = Term::of(expr).and_then(|term| range.meet(facts.of_term(term)?)).unwrap_or(range);
         let wraps = self.program.integer_dialect && !range.is_small() && !matches!(expr.kind, ExprKind::Call(..));
         expr.range = if wraps { Range::SMALL } else { range };
         expr.range
@@ -122,13 +123,15 @@ impl Analysis<'_> {
 
     /// Notes the narrower range of a variable, or of the variables in a whole sum.
     fn learn(&self, value: &Expr, range: Range, facts: &mut Facts) {
+        // Even if it is no news yet: a fact that is missing on the first way to a label is never made up.
+        if let Some(term) = Term::of(value).filter(|term| self.terms.contains(term)) {
+            facts.narrow_term(term, range);
+        }
         if range == value.range {
             return;
         }
         match &value.kind {
-            ExprKind::Load(place) if self.is_followed[place.var.0] => {
-                facts.set(place.var, facts.get(place.var).and_then(|fact| fact.meet(range)).unwrap_or(range));
-            }
+            ExprKind::Load(place) if self.is_followed[place.var.0] => facts.narrow(place.var, range),
             ExprKind::Binary(op @ (Binary::Add | Binary::Subtract), left, right)
                 if left.range.is_whole && right.range.is_whole && !self.program.integer_dialect =>
             {
@@ -146,6 +149,17 @@ impl Analysis<'_> {
                 }
             }
             _ => {}
+        }
+    }
+
+    /// Notes what a comparison of two whole numbers says of the first less the second.
+    fn learn_difference(&self, left: &Expr, relation: Relation, right: &Expr, facts: &mut Facts) {
+        if let Some(term) = Term::difference(left, right).filter(|term| self.terms.contains(term))
+            && left.range.is_whole
+            && right.range.is_whole
+            && let Some(range) = left.range.binary(Binary::Subtract, right.range).given(relation, Range::ZERO)
+        {
+            facts.narrow_term(term, range);
         }
     }
 
@@ -205,6 +219,7 @@ impl Analysis<'_> {
                 let relation = relation.when(holds);
                 for (value, relation, other) in [(left, relation, right), (right, relation.swapped(), left)] {
                     self.learn(value, value.range.given(relation, other.range).unwrap_or(value.range), &mut facts);
+                    self.learn_difference(value, relation, other, &mut facts);
                 }
             }
             _ => self.learn(condition, range, &mut facts),

@@ -11,12 +11,12 @@ mod range;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use facts::Facts;
+use facts::{Facts, Term};
 pub use floats::Cause;
 pub use range::Range;
 
 use crate::builtins::{Kind, ops};
-use crate::ir::{Argument, Flow, Instr, InstrKind, Label, Program, Shape, Var};
+use crate::ir::{Argument, Flow, Instr, InstrKind, Label, Program, Shape, Var, Variable};
 
 /// Stands for the DATA pointer, which is followed like a variable.
 const DATA_POINTER: Var = Var(usize::MAX);
@@ -63,6 +63,8 @@ struct Analysis<'a> {
     narrowing: Option<Vec<Range>>,
     /// Whether facts are kept for it: a plain number that no reference can reach.
     is_followed: Vec<bool>,
+    /// The terms for which facts are kept: those that the program has, of numbers that no reference can reach.
+    terms: HashSet<Term>,
     data: evaluate::Data,
     /// What each subroutine may change; `None` for anything.
     changes: HashMap<Label, Option<HashSet<Var>>>,
@@ -92,6 +94,7 @@ pub fn analyse(program: &mut Program, infer: bool) -> Ranges {
     } else {
         analysis.known.of_class.fill(if program.integer_dialect { Range::SMALL } else { Range::ANY });
         analysis.is_followed.fill(false);
+        analysis.terms.clear();
         analysis.round(&mut code);
     }
     let ranges = analysis.known;
@@ -105,14 +108,14 @@ impl<'a> Analysis<'a> {
         let root = |class: &[usize], var: usize| {
             std::iter::successors(Some(var), |&at| Some(class[at]).filter(|&up| up != at)).last()
         };
-        let mut is_followed: Vec<bool> =
-            program.variables.iter().map(|v| v.shape == Shape::Scalar && !v.is_string).collect();
+        let is_own = |it: &Variable| matches!(it.shape, Shape::Scalar | Shape::Array { .. }) && !it.is_string;
+        let mut is_unshared: Vec<bool> = program.variables.iter().map(is_own).collect();
         let mut changes = HashMap::new();
         for instr in code {
             if let InstrKind::Bind(reference, place) = &instr.kind {
                 let roots = [reference.0, place.var.0].map(|var| root(&class, var).unwrap_or(var));
                 class[roots[0].max(roots[1])] = roots[0].min(roots[1]);
-                is_followed[place.var.0] = false;
+                is_unshared[place.var.0] = false;
             }
             for &entry in instr.kind.calls() {
                 changes.entry(entry).or_insert_with(|| {
@@ -124,6 +127,13 @@ impl<'a> Analysis<'a> {
         for var in 0..class.len() {
             class[var] = class[class[var]];
         }
+        let mut terms = HashSet::new();
+        for expr in code.iter().flat_map(|instr| instr.kind.expressions()) {
+            expr.each(&mut |node| terms.extend(Term::of(node)));
+        }
+        terms.retain(|term| !term.reads(|var| !is_unshared[var.0]) && !program.integer_dialect);
+        let is_followed =
+            program.variables.iter().zip(is_unshared).map(|(v, is)| is && v.shape == Shape::Scalar).collect();
         let known = Ranges { of_class: vec![Range::ZERO; class.len()], class };
         let (states, waiting, history) = Default::default();
         Analysis {
@@ -132,6 +142,7 @@ impl<'a> Analysis<'a> {
             known,
             narrowing: None,
             is_followed,
+            terms,
             data: evaluate::Data::of(program),
             changes,
             states,
@@ -206,6 +217,11 @@ impl<'a> Analysis<'a> {
                 let range = self.store(place.var, value.range);
                 if self.is_followed[place.var.0] {
                     facts.set(place.var, self.settle(at, range, value.reads(place.var)));
+                } else {
+                    facts.forget(|var| var == place.var);
+                    if let Some(term) = Term::element(place).filter(|term| self.terms.contains(term)) {
+                        facts.narrow_term(term, self.settle(at, range, value.reads(place.var)));
+                    }
                 }
             }
             InstrKind::Restore(item) => facts.set(DATA_POINTER, Range::whole(*item as f64, *item as f64)),
@@ -262,7 +278,7 @@ impl<'a> Analysis<'a> {
         let (last, growths) = self.history.entry(at).or_insert((range, 0));
         if last.join(range) != *last {
             *growths += 1;
-            *last = if is_cyclic || *growths > PATIENCE { range.widened(*last) } else { last.join(range) };
+            *last = if is_cyclic || *growths > PATIENCE { range.widened_gently(*last) } else { last.join(range) };
         }
         *last
     }

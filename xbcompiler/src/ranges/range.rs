@@ -109,6 +109,15 @@ impl Range {
         Range { low, high: if self.high > before.high { limit.high } else { before.high }, ..both }
     }
 
+    /// The same, but a bound stops at -1, 0 or 1 if it has not passed them, as halving and negating never do.
+    pub fn widened_gently(self, before: Range) -> Range {
+        let (both, wide) = (self.join(before), self.widened(before));
+        let low = [1.0, 0.0, -1.0].into_iter().find(|&stop| stop <= both.low).map_or(wide.low, |it| wide.low.max(it));
+        let high =
+            [-1.0, 0.0, 1.0].into_iter().find(|&stop| stop >= both.high).map_or(wide.high, |it| wide.high.min(it));
+        Range { low, high, ..wide }
+    }
+
     /// What is left if it stands in this relation to some value of `other`.
     pub fn given(self, relation: Relation, other: Range) -> Option<Range> {
         let between = |low, high| self.meet(Range { low, high, ..Range::ANY });
