@@ -1,5 +1,6 @@
 //! Random programs do what TI's interpreter does with them, however they are compiled.
 
+mod arrays;
 mod expression;
 mod generator;
 mod program;
@@ -19,6 +20,14 @@ const MOST_SHOWN: usize = 3;
 /// Listed differences that about one program in 1,000 meets: XB's stack overflows in nested DEFs, and CALL ERR gives
 /// garbage after an error in a string's DEF.
 const XB_FAULTS: [&str; 4] = ["STACK OVERFLOW", "error 40", "error 54", "error 55"];
+
+/// Those that `SEEDS` gives, or else the usual ones.
+fn seeds(usual: Range<u64>) -> Range<u64> {
+    std::env::var("SEEDS").map_or(usual, |given| {
+        let (first, end) = given.split_once("..").expect("SEEDS is FIRST..END");
+        first.parse().unwrap()..end.parse().unwrap()
+    })
+}
 
 fn recording() -> Recording {
     Recording::of("random", &RECORDED.map(|seed| script(seed).source).collect::<String>())
@@ -117,10 +126,6 @@ fn record() {
 #[test]
 #[ignore = "needs TI's ROMs"]
 fn fresh_programs_agree_with_the_interpreter() {
-    let seeds = std::env::var("SEEDS").map_or(RECORDED.end..RECORDED.end + 5000, |given| {
-        let (first, end) = given.split_once("..").expect("SEEDS is FIRST..END");
-        first.parse().unwrap()..end.parse().unwrap()
-    });
     let mut interpreter = Interpreter::boot(false);
     let wanted = |seed| interpreter.run(&script(seed)).concat();
     let run: fn(Script) -> Vec<String> = match std::env::var("PAD").as_deref() {
@@ -129,5 +134,5 @@ fn fresh_programs_agree_with_the_interpreter() {
         Ok(other) => panic!("PAD is crowded or cramped, not {other}"),
         Err(_) => |script| compiled(&script, Optimisation::Speed),
     };
-    check(seeds, wanted, run);
+    check(seeds(RECORDED.end..RECORDED.end + 5000), wanted, run);
 }

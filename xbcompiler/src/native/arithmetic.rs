@@ -6,7 +6,7 @@ use super::code::Condition;
 use super::emitter::{Emitter, register};
 use super::expr::{Location, small};
 use super::scratch::Register;
-use crate::ir::{Binary, Expr, ExprKind, Relation};
+use crate::ir::{Binary, Expr, ExprKind, Relation, Unary};
 
 const OVERFLOW: Condition = Condition::Overflow(true);
 const NATURAL: (i32, i32) = (0, 32767);
@@ -46,6 +46,9 @@ impl Emitter<'_, '_> {
             _ => {}
         }
         if op == Binary::Subtract && left.as_int() == Some(0) {
+            if let ExprKind::Compare(..) = right.kind {
+                return self.truth(right, 1);
+            }
             let result = self.operand(right).and_then(|value| self.own(value, None))?;
             self.emit(Op::Neg, [register(result)]);
             if checks {
@@ -125,6 +128,11 @@ impl Emitter<'_, '_> {
         checks: bool,
         wanted: Option<Register>,
     ) -> Option<Location> {
+        match &value.kind {
+            ExprKind::Compare(..) if !checks => return self.truth(value, factor.wrapping_neg()),
+            ExprKind::Unary(Unary::Sign, value) if !checks => return self.sign(value, factor, wanted),
+            _ => {}
+        }
         let (range, mut location) = (value.range, self.compute(value, wanted)?);
         if factor > 1 && factor.count_ones() == 1 {
             // A shift says whether the sign changed on the way.
@@ -138,6 +146,16 @@ impl Emitter<'_, '_> {
         if checks && factor != 0 {
             let limit = 32767 / i32::from(factor).abs();
             location = self.check(location, range, (-limit, limit), None)?;
+        }
+        if let Some(result) =
+            wanted.filter(|&it| location == Location::Register(it) && factor > 1 && factor.count_ones() <= 3)
+        {
+            // The copy is what is added, so that no move back is needed.
+            let (copy, top) = (Location::Register(self.scratch.take(1)?), 1 << factor.ilog2());
+            self.store(&location, &copy)?;
+            self.shift_and_add(&[(location, top), (copy.clone(), factor.unsigned_abs() - top)], result);
+            self.release(&copy);
+            return Some(Location::Register(result));
         }
         let result = self.weighted_sum(vec![(location, factor.unsigned_abs())])?;
         if factor < 0 {
@@ -189,18 +207,28 @@ impl Emitter<'_, '_> {
         Some(result)
     }
 
-    /// By Horner's rule over the factors' bits, which needs no other register.
     pub fn shift_and_add(&mut self, terms: &[(Location, u16)], result: Register) {
+        self.shift_and_combine(terms, &[], result);
+    }
+
+    /// Adds some products and takes others away, by Horner's rule over the factors' bits, which needs no other register.
+    pub fn shift_and_combine(&mut self, added: &[(Location, u16)], taken: &[(Location, u16)], result: Register) {
+        let terms = || added.iter().map(|term| (Op::A, term)).chain(taken.iter().map(|term| (Op::S, term)));
         let mut last = None;
         for bit in (0..16).rev() {
-            for (value, _) in terms.iter().filter(|(_, factor)| factor >> bit & 1 == 1) {
+            for (op, (value, _)) in terms().filter(|(_, (_, factor))| factor >> bit & 1 == 1) {
                 match last.replace(bit) {
                     Some(last) => {
                         self.shift_left(result, last - bit);
-                        self.emit(Op::A, [value.operand(), register(result)]);
+                        self.emit(op, [value.operand(), register(result)]);
                     }
                     None if *value == Location::Register(result) => continue,
-                    None => self.emit(Op::Mov, [value.operand(), register(result)]),
+                    None => {
+                        self.emit(Op::Mov, [value.operand(), register(result)]);
+                        if op == Op::S {
+                            self.emit(Op::Neg, [register(result)]);
+                        }
+                    }
                 }
                 self.status_of = Some(result);
             }

@@ -5,12 +5,11 @@ use tms9900::symbolic::{Operand, Word};
 
 use super::code::{Condition, LOCAL};
 use super::emitter::{Emitter, State, register};
-use super::expr::Location;
-use super::held::{Held, step_of};
-use super::registers::{Holding, Move};
-use super::scratch::{Register, Scratch};
+use super::held::Held;
+use super::registers::Move;
+use super::scratch::Scratch;
 use crate::builtins::ops;
-use crate::ir::{BlockId, Expr, InstrKind, Label, Var};
+use crate::ir::{BlockId, Expr, InstrKind, Label};
 use crate::storage::Form;
 use crate::storage::in_workspace;
 use crate::thread::{Item, Operation, Value};
@@ -138,6 +137,7 @@ impl Emitter<'_, '_> {
             }
             InstrKind::Jump(target) => self.go(self.graph.block_of(*target), false),
             InstrKind::Gosub(entry) => self.call(*entry),
+            InstrKind::Return if self.returns.is_direct(self.block) => self.return_directly(),
             InstrKind::Switch { is_call: true, .. } => {
                 self.moves(&self.plan.registers.before_call(self.block), self.block);
                 self.statement();
@@ -213,38 +213,12 @@ impl Emitter<'_, '_> {
                 continue;
             };
             let home = self.storage.address(var).plus(2);
-            if self.state == State::Native || self.is_native(self.block) {
+            if self.state == State::Native || self.is_native(self.block) || self.is_native(to) {
                 let (home, held) = (Operand::Symbolic(home), register(number));
                 self.emit(Op::Mov, if is_load { [home, held] } else { [held, home] });
             } else {
                 let [home, held] = [home, in_workspace(number, 0)].map(|word| Value::Direct(word, Form::Word));
                 self.operation(ops::INT_MOVE, if is_load { [home, held] } else { [held, home] });
-            }
-        }
-    }
-
-    fn work_out(&mut self, held: Held, number: Register, block: BlockId) {
-        match held {
-            Held::Offset(var, stride) => self.shift_and_add(&[(self.location_in(block, var), stride)], number),
-            Held::Constant(value) => self.emit_on(Op::Li, number, value),
-            Held::Variable(_) => {}
-        }
-    }
-
-    /// The offsets in registers that an instruction makes stale.
-    pub fn stale_offsets(&self, kind: &InstrKind) -> Vec<(Var, u16, Register)> {
-        let stale = |it: &Holding| match it.held {
-            Held::Offset(var, stride) if kind.written().contains(&var) => Some((var, stride, it.register)),
-            _ => None,
-        };
-        self.plan.registers.held_in(self.block).filter_map(stale).collect()
-    }
-
-    fn refresh_offsets(&mut self, kind: &InstrKind) {
-        for (var, stride, number) in self.stale_offsets(kind) {
-            match step_of(kind).map(|step| Location::Constant(step.wrapping_mul(stride.cast_signed()))) {
-                Some(step) => _ = self.add(&Location::Register(number), &step, true),
-                None => self.work_out(Held::Offset(var, stride), number, self.block),
             }
         }
     }
@@ -294,7 +268,22 @@ impl Emitter<'_, '_> {
         } else {
             self.operation(ops::GOSUB, [Value::label(entry.to_string())]);
         }
+        if self.returns.comes_back_to(self.block) {
+            self.enter_native();
+            if !self.is_native(self.block) {
+                self.enter_thread();
+            }
+        }
         self.scratch.offsets.clear();
+    }
+
+    /// Past the RESUME_NATIVE that follows the call.
+    fn return_directly(&mut self) {
+        let stack_pointer = Operand::Symbolic(Word::named("WS").plus(20));
+        self.emit(Op::Dect, [stack_pointer.clone()]);
+        self.emit(Op::Mov, [stack_pointer, register(2)]);
+        self.emit(Op::Mov, [Operand::Indirect(2), register(2)]);
+        self.emit(Op::B, [Operand::Indexed(2.into(), 2)]);
     }
 
     /// ON GOTO and ON GOSUB, by a table of native labels.

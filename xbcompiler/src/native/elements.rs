@@ -5,35 +5,15 @@ use tms9900::symbolic::{Operand, Word};
 
 use super::code::Condition;
 use super::emitter::{Emitter, register};
-use super::expectation::Expectation;
 use super::expr::{Location, small};
 use super::held::Held;
-use super::scratch::{Offset, Register};
-use crate::ir::{Binary, BlockId, Expr, ExprKind, Place, Relation, Shape, Var, XbError};
+use super::offsets::{Address, Term};
+use super::scratch::Register;
+use crate::ir::{Binary, Expr, ExprKind, Place, Relation, Shape, Var, XbError};
 use crate::ranges::Range;
 use crate::storage::Form;
 
 const BAD_SUBSCRIPT: Option<XbError> = Some(XbError::BadSubscript);
-
-/// A word, plus a register or nothing.
-pub struct Address(pub Word, pub Option<Register>);
-
-/// A subscript less its constant part, with the bytes from one value to the next and its bounds.
-struct Term {
-    base: Expr,
-    stride: u16,
-    bounds: (i32, i32),
-}
-
-impl Address {
-    pub fn operand(&self, bytes: i16) -> Operand {
-        match (self.0.plus(bytes), self.1) {
-            (word, None) => Operand::Symbolic(word),
-            (Word { symbol: None, offset: 0 }, Some(register)) => Operand::Indirect(register),
-            (word, Some(register)) => Operand::Indexed(word, register),
-        }
-    }
-}
 
 impl Emitter<'_, '_> {
     /// The word that holds a number as an integer; and, in a slot, the word that is 0 if it does.
@@ -118,88 +98,20 @@ impl Emitter<'_, '_> {
                 bounds: (low - constant, high - constant),
             });
         }
-        let offset = if terms.is_empty() { None } else { Some(self.offset(&terms)?) };
-        Some(Address(home.plus(bytes as i16), offset))
-    }
-
-    fn offset(&mut self, terms: &[Term]) -> Option<Register> {
-        let is_steady = |&var: &Var| {
-            self.storage.program.variable(var).shape == Shape::Scalar
-                && self.expectation(var) <= Expectation::Always
-                && !self.plan.expectations.is_shared(var)
-        };
-        let key: Option<Vec<(Var, u16)>> =
-            terms.iter().map(|term| Some((term.base.as_var().filter(is_steady)?, term.stride))).collect();
-        let known = self.scratch.offsets.iter().position(|known| Some(&known.terms) == key.as_ref());
-        let mut values = Vec::new();
-        let mut bounds = Vec::new();
-        if let Some(known) = known {
-            self.scratch.hold(self.scratch.offsets[known].register);
+        match terms.is_empty() {
+            true => Some(Address(home.plus(bytes as i16), None)),
+            false => self.indexed(place.var, bytes as i16, &terms),
         }
-        let known = known.map(|known| self.scratch.offsets[known].clone());
-        for (index, term) in terms.iter().enumerate() {
-            let (least, most) = known.as_ref().map_or((-32768, 32767), |known| known.bounds[index]);
-            let checked = Range { low: least.into(), high: most.into(), ..Range::ANY };
-            let base = Expr {
-                range: term.base.range.meet(checked).filter(|_| known.is_some()).unwrap_or(term.base.range),
-                ..term.base.clone()
-            };
-            // Where the range is whole, that came of the earlier check, which assumed as much.
-            let base = Expr {
-                range: Range {
-                    is_whole: term.base.range.is_small() || known.is_none() && base.range.is_whole,
-                    ..base.range
-                },
-                ..base
-            };
-            values.push((self.subscript(&base, term.bounds)?, term.stride));
-            bounds.push((least.max(term.bounds.0), most.min(term.bounds.1)));
-        }
-        if let Some(Offset { number, register, .. }) = known {
-            values.iter().for_each(|(value, _)| self.release(value));
-            self.last_uses.insert(number, self.at);
-            self.scratch
-                .offsets
-                .iter_mut()
-                .filter(|it| it.number == number)
-                .for_each(|it| it.bounds.clone_from(&bounds));
-            return Some(register);
-        }
-        for (value, &(var, stride)) in values.iter_mut().zip(key.iter().flatten()) {
-            if let Some(register) = self.use_of(Held::Offset(var, stride)) {
-                self.release(&value.0);
-                *value = (Location::Register(register), 1);
-            }
-        }
-        if let [(Location::Register(register), 1)] = values[..] {
-            return Some(register);
-        }
-        let register = self.weighted_sum(values)?;
-        if let Some(terms) = key {
-            let number = self.new_number();
-            self.scratch.offsets.push(Offset { number, terms, bounds, register });
-        }
-        Some(register)
-    }
-
-    /// Of a plain variable's integer.
-    pub fn location_in(&self, block: BlockId, var: Var) -> Location {
-        let in_memory = || Location::Memory(Operand::Symbolic(self.storage.address(var).plus(2)));
-        self.plan.registers.holder(block, Held::Variable(var)).map_or_else(in_memory, Location::Register)
-    }
-
-    /// Works out again an offset that a slow way has passed by.
-    pub fn restore_offset(&mut self, offset: &Offset) {
-        let terms: Vec<_> =
-            offset.terms.iter().map(|&(var, stride)| (self.location_in(self.block, var), stride)).collect();
-        self.shift_and_add(&terms, offset.register);
     }
 
     /// A checked subscript. A sum that can't wrap round into the bounds needs no check for overflow.
-    fn subscript(&mut self, base: &Expr, (low, high): (i32, i32)) -> Option<Location> {
-        if self.storage.program.integer_dialect {
+    pub fn subscript(&mut self, base: &Expr, (low, high): (i32, i32)) -> Option<Location> {
+        let is_checked =
+            |&(var, (least, most)): &(Var, (i32, i32))| base.as_var() == Some(var) && least >= low && most <= high;
+        if self.storage.program.integer_dialect || self.doubts.checked.iter().any(is_checked) {
             return self.operand(base);
         }
+        self.doubts.checked.extend(base.as_var().map(|var| (var, (low, high))));
         let mut wrapping = base.clone();
         let reach = as_wrapping(&mut wrapping);
         let may_wrap_in = reach.low <= f64::from(high - 0x10000) || reach.high >= f64::from(low + 0x10000);

@@ -9,6 +9,7 @@ use super::code::{Code, Condition, LOCAL};
 use super::expectation::Expectation;
 use super::held::Held;
 use super::plan::{Mode, Plan};
+use super::returns::Returns;
 use super::scratch::{Offset, Register, Scratch};
 use super::slow_ways::Run;
 use crate::debug_info::Site;
@@ -36,6 +37,8 @@ pub struct Doubts {
     pub may_not_fit: bool,
     /// The watched variables that it takes to hold integers.
     pub assumed: BTreeSet<Var>,
+    /// The variables that it has checked as subscripts, with their bounds.
+    pub checked: Vec<(Var, (i32, i32))>,
 }
 
 pub struct Emitter<'a, 'g> {
@@ -64,6 +67,7 @@ pub struct Emitter<'a, 'g> {
     /// The blocks that a slow way leads to, and those that the runtime may enter.
     pub rejoined: HashSet<BlockId>,
     pub opened: HashSet<BlockId>,
+    pub returns: Returns,
     /// The cycles that a register for each value would have saved.
     pub uses: BTreeMap<Held, f64>,
     /// Constant texts, each with its label.
@@ -102,6 +106,7 @@ impl<'a, 'g> Emitter<'a, 'g> {
             last_uses: HashMap::new(),
             rejoined: HashSet::new(),
             opened: opened.map(|label| graph.block_of(label)).collect(),
+            returns: Returns::of(program, graph, |block| plan.mode(block) != Mode::Threaded),
             uses: BTreeMap::new(),
             texts: Vec::new(),
             site: None,

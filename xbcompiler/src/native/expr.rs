@@ -1,9 +1,9 @@
 //! Integer expressions in registers. `None` means that native code can't do it, or has run out of registers.
 
 use tms9900::Op;
-use tms9900::symbolic::Operand;
+use tms9900::symbolic::{Instruction, Operand};
 
-use super::code::Condition;
+use super::code::{Code, Condition};
 use super::emitter::{Emitter, register};
 use super::expectation::Expectation;
 use super::held::Held;
@@ -12,6 +12,7 @@ use crate::builtins::ops;
 use crate::ir::fixed::Fixed;
 use crate::ir::{Binary, Expr, ExprKind, Relation, Unary, Var, XbError};
 use crate::ranges::Range;
+use crate::thread::Item;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Location {
@@ -70,23 +71,8 @@ impl Emitter<'_, '_> {
                 }
                 Some(Location::Register(result))
             }
-            ExprKind::Unary(Unary::Sign, value) => {
-                let result = self.compute(value, wanted).and_then(|value| self.own(value, wanted))?;
-                self.test(result);
-                self.unless(Condition::Signed(Relation::Equal), |this| {
-                    this.emit_on(Op::Sra, result, 15);
-                    this.emit_on(Op::Ori, result, 1);
-                });
-                Some(Location::Register(result))
-            }
-            ExprKind::Compare(..) => {
-                let fails = self.condition(expr, false)?;
-                let result = self.scratch.take(1)?;
-                // Neither CLR nor SETO changes the status.
-                self.emit(Op::Clr, [register(result)]);
-                self.unless(fails, |this| this.emit(Op::Seto, [register(result)]));
-                Some(Location::Register(result))
-            }
+            ExprKind::Unary(Unary::Sign, value) => self.sign(value, 1, wanted),
+            ExprKind::Compare(..) => self.truth(expr, -1),
             ExprKind::Binary(op, left, right) => self.binary(expr, *op, left, right, wanted),
             ExprKind::Call(op, arguments) => match &arguments[..] {
                 [string] if *op == ops::LENGTH => self.string_length(string),
@@ -102,6 +88,32 @@ impl Emitter<'_, '_> {
                 _ => self.function(op, arguments),
             },
         }
+    }
+
+    /// The sign of a value, times a factor.
+    pub fn sign(&mut self, value: &Expr, factor: i16, wanted: Option<Register>) -> Option<Location> {
+        let result = self.compute(value, wanted).and_then(|value| self.own(value, wanted))?;
+        let (done, positive) = (self.new_label(), self.new_label());
+        self.test(result);
+        self.jump(Condition::Signed(Relation::Equal), done.clone());
+        self.jump(Condition::Signed(Relation::Greater), positive.clone());
+        self.emit_on(Op::Li, result, factor.checked_neg()?);
+        self.jump(Condition::Always, done.clone());
+        self.place_label(positive);
+        self.emit_on(Op::Li, result, factor);
+        self.place_label(done);
+        self.status_of = Some(result);
+        Some(Location::Register(result))
+    }
+
+    /// A constant if a comparison holds, and else 0.
+    pub fn truth(&mut self, comparison: &Expr, constant: i16) -> Option<Location> {
+        let fails = self.condition(comparison, false)?;
+        let result = Location::Register(self.scratch.take(1)?);
+        // CLR leaves the status as it is.
+        self.emit(Op::Clr, [result.operand()]);
+        self.unless(fails, |this| _ = this.store(&Location::Constant(constant), &result));
+        Some(result)
     }
 
     /// Makes sure of a slot's first word: by a guard if the variable is watched, and else by a check.
@@ -143,7 +155,21 @@ impl Emitter<'_, '_> {
 
     /// The value in some register.
     pub fn in_register(&mut self, value: Location) -> Option<Register> {
-        value.as_register().or_else(|| self.own(value, None))
+        value.as_register().or_else(|| self.just_stored(&value)).or_else(|| self.own(value, None))
+    }
+
+    /// The scratch register from which the last instruction stored a variable. A debugger may change that in between.
+    fn just_stored(&mut self, value: &Location) -> Option<Register> {
+        let last = self.code.iter().rfind(|code| !matches!(code, Code::Item(Item::Line(_))));
+        let Some(Code::Item(Item::Native(Instruction { op: Op::Mov, operands }))) = last else { return None };
+        let [Operand::Register(source), stored @ Operand::Symbolic(_)] = &operands[..] else { return None };
+        let source = *source;
+        (*stored == value.operand() && self.scratch.is_free(source) && !self.storage.program.is_for_debugging).then(
+            || {
+                self.scratch.hold(source);
+                source
+            },
+        )
     }
 
     /// The value as a general operand.

@@ -13,8 +13,10 @@ mod emitter;
 mod expectation;
 mod expr;
 mod held;
+mod offsets;
 mod plan;
 mod registers;
+mod returns;
 mod scopes;
 mod scratch;
 mod slow_ways;
@@ -22,6 +24,7 @@ mod sprites;
 mod statement;
 mod string_stores;
 mod strings;
+mod sum;
 mod wide;
 
 pub use code::LOCAL;

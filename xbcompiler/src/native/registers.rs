@@ -114,7 +114,8 @@ impl Registers {
             .flat_map(|call| call.reach.iter().flat_map(|(blocks, _)| blocks));
         let occupied = || scope.blocks.iter().chain(kept.clone());
         let taken = occupied().fold(0, |all, &block| all | self.taken_in(block));
-        let is_held = scope.blocks.iter().any(|&block| self.held_in(block).any(|holding| holding.held == held));
+        let is_alike = |it: &Holding| it.held == held || held.index().is_some() && it.held.index() == held.index();
+        let is_held = scope.blocks.iter().any(|&block| self.held_in(block).any(is_alike));
         let Some(register) = VARIABLE_REGISTERS.into_iter().find(|register| taken >> register & 1 == 0 && !is_held)
         else {
             return false;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use super::held::{Held, step_of};
+use super::held::{Held, INDEXING, step_of};
 use crate::builtins::{Op, ops};
 use crate::ir::{BlockId, Expr, ExprKind, Frequencies, Graph, InstrKind, Loop, Program, Var};
 
@@ -147,6 +147,7 @@ impl Demand<'_> {
                 *gains.entry(held).or_default() += saving * runs(block);
             }
         }
+        let mut gains = with_shared_indexes(&gains);
         for &block in &scope.blocks {
             let is_threaded = !self.uses.contains_key(&block);
             // At least once, for its bytes.
@@ -158,9 +159,15 @@ impl Demand<'_> {
                     gains.entry(Held::Variable(var)).and_modify(|gain| *gain -= in_thread);
                 }
                 for var in kind.written() {
-                    for (held, gain) in gains.range_mut(Held::Offset(var, 0)..=Held::Offset(var, u16::MAX)) {
-                        let each = if step_of(kind).is_some() { STEP } else { held.load_cycles() };
-                        *gain -= if is_threaded { in_thread } else { each * runs(block) };
+                    let (first, next) = (var, Var(var.0 + 1));
+                    for indexes in [
+                        Held::Offset(first, 0)..Held::Offset(next, 0),
+                        Held::Element(first, 0, Var(0), 0)..Held::Element(next, 0, Var(0), 0),
+                    ] {
+                        for (held, gain) in gains.range_mut(indexes) {
+                            let each = if step_of(kind).is_some() { STEP } else { held.load_cycles() };
+                            *gain -= if is_threaded { in_thread } else { each * runs(block) };
+                        }
                     }
                 }
             }
@@ -176,6 +183,24 @@ impl Demand<'_> {
         gains.retain(|_, gain| *gain > 0.0);
         gains
     }
+}
+
+/// An offset gains what all its elements do, and an element what those of its array do.
+fn with_shared_indexes(own: &BTreeMap<Held, f64>) -> BTreeMap<Held, f64> {
+    let mut gains = own.clone();
+    let mut of_arrays: HashMap<(Var, u16, Var), f64> = HashMap::new();
+    for (&held, gain) in own {
+        if let Held::Element(var, stride, array, _) = held {
+            *gains.entry(Held::Offset(var, stride)).or_default() += gain;
+            *of_arrays.entry((var, stride, array)).or_default() += gain;
+        }
+    }
+    for (&held, gain) in &mut gains {
+        if let Held::Element(var, stride, array, _) = held {
+            *gain = of_arrays[&(var, stride, array)] + *gain / held.saving() * INDEXING;
+        }
+    }
+    gains
 }
 
 impl Scope {

@@ -1,5 +1,6 @@
-//! The registers that hold no variable: they take intermediate values, and remember the offsets of array elements.
+//! The registers that hold no variable: they take intermediate values, and remember constants and the offsets of elements.
 
+use super::sum::Sum;
 use crate::ir::Var;
 
 pub type Register = u8;
@@ -9,13 +10,13 @@ pub type RegisterSet = u16;
 /// R0 and R1 hold the inner interpreter.
 const FIRST: Register = 2;
 
-/// The offset of an element: the sum of some variables, each times so many bytes.
+/// The offset of an element: its subscripts, each times so many bytes. A constant is one subscript, times 1.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Offset {
     /// Tells it from the same sum worked out elsewhere.
     pub number: usize,
-    pub terms: Vec<(Var, u16)>,
-    /// The bounds that each variable has been checked against.
+    pub subscripts: Vec<(Sum, u16)>,
+    /// The bounds that each subscript has been checked against.
     pub bounds: Vec<(i32, i32)>,
     pub register: Register,
 }
@@ -36,7 +37,7 @@ impl Scratch {
         Scratch { registers: (FIRST..16).filter(is_free).collect(), holds: [0; 16], offsets }
     }
 
-    fn is_free(&self, register: Register) -> bool {
+    pub fn is_free(&self, register: Register) -> bool {
         self.registers.contains(&register) && self.holds[usize::from(register)] == 0
     }
 
@@ -92,6 +93,7 @@ impl Scratch {
     }
 
     pub fn forget(&mut self, changed: Var) {
-        self.offsets.retain(|offset| offset.terms.iter().all(|&(var, _)| var != changed));
+        self.offsets
+            .retain(|offset| offset.subscripts.iter().flat_map(|(sum, _)| sum.variables()).all(|var| var != changed));
     }
 }

@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 
 use tms9900::Op;
-use tms9900::symbolic::{Operand, Word};
+use tms9900::symbolic::{Instruction, Operand, Word};
 
 use super::code::{Code, Condition};
 use super::emitter::{Emitter, State};
@@ -51,6 +51,12 @@ impl Emitter<'_, '_> {
         if !goes_on {
             let (head, label) = (self.new_label(), entry.take().unwrap_or_else(|| self.new_label()));
             self.code.insert(first, Code::Item(Item::Label(head.clone())));
+            if let [_, Code::Item(Item::Native(only))] = &mut self.code[first..]
+                && let (Op::Clr, [cleared @ Operand::Register(_)]) = (only.op, &only.operands[..])
+            {
+                // It is quicker than a CLR and the padding.
+                *only = Instruction::new(Op::Li, [cleared.clone(), Operand::plain(0)]);
+            }
             let size: usize = self.code[first..].iter().map(|code| code.size(false)).sum();
             if size < PATCH && self.state == State::Native {
                 (size..PATCH).step_by(2).for_each(|_| self.emit(Op::Jmp, [Operand::plain(Word::here().plus(2))]));

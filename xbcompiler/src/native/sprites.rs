@@ -5,9 +5,9 @@ use tms9900::symbolic::{Operand, Word};
 
 use super::builtins::{BIAS, WRITING};
 use super::code::Condition;
-use super::elements::Address;
 use super::emitter::{Emitter, register};
 use super::expr::Location;
+use super::offsets::Address;
 use crate::builtins::{ops, xb256};
 use crate::ir::{Argument, Relation};
 use crate::passes::copies::{OWN_MOTION, SPRITE_COPIES};

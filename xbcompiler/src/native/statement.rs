@@ -30,7 +30,7 @@ impl Emitter<'_, '_> {
         }
         kind.written().into_iter().for_each(|var| self.scratch.forget(var));
 
-        let Doubts { label, errors, may_not_fit, assumed } = std::mem::take(&mut self.doubts);
+        let Doubts { label, errors, may_not_fit, assumed, .. } = std::mem::take(&mut self.doubts);
         // Which of two faults XB reports depends on an order that native code doesn't keep.
         let has_routines = |expr: &Expr| expr.any(&mut |node| matches!(node.kind, ExprKind::Call(..)));
         let may_have_others = !is_done
@@ -126,8 +126,7 @@ impl Emitter<'_, '_> {
     /// Stores an integer in a variable or an element.
     pub fn store_in(&mut self, place: &Place, value: &Location) -> Option<()> {
         let (destination, tag) = self.element(place)?;
-        let is_hot =
-            self.mode(self.block) == Mode::Direct && self.storage.program.variable(place.var).shape == Shape::Scalar;
+        let is_hot = self.mode(self.block) == Mode::Direct;
         let has_slow_way = is_hot || self.doubts.may_not_fit || !self.doubts.assumed.is_empty();
         match tag {
             Some(_) if has_slow_way && self.expectation(place.var) == Expectation::Always => {
@@ -141,7 +140,14 @@ impl Emitter<'_, '_> {
             }
             None => {}
         }
-        self.store(value, &destination)
+        match (value, &destination) {
+            (&Location::Constant(constant), Location::Memory(_)) if !matches!(constant, -1 | 0) => {
+                let source = self.remembered_constant(constant)?;
+                self.scratch.release(source);
+                self.store(&Location::Register(source), &destination)
+            }
+            _ => self.store(value, &destination),
+        }
     }
 
     /// Whether it is sure to stay unchanged by a store to another variable.

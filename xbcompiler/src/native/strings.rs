@@ -4,9 +4,9 @@ use tms9900::Op;
 use tms9900::symbolic::{Operand, Word};
 
 use super::code::Condition;
-use super::elements::Address;
 use super::emitter::{Emitter, register};
 use super::expr::Location;
+use super::offsets::Address;
 use super::scratch::Register;
 use crate::builtins::ops;
 use crate::ir::{Binary, Expr, ExprKind, Relation, XbError};

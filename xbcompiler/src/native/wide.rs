@@ -14,13 +14,36 @@ const OVERFLOW: Condition = Condition::Overflow(true);
 
 impl Emitter<'_, '_> {
     pub fn assign_wide(&mut self, place: &Place, value: &Expr) -> Option<()> {
-        let pair = self.long(&Fixed::of(value)?.numerator)?;
+        let value = Fixed::of(value)?.numerator;
+        if self.attempt(|this| this.increase_wide(place, &value)).is_some() {
+            return Some(());
+        }
+        let pair = self.long(&value)?;
         let slot = self.address(place)?;
         if !self.doubts.assumed.contains(&place.var) {
             self.emit(Op::Clr, [slot.operand(0)]);
         }
         self.emit(Op::Mov, [register(pair), slot.operand(2)]);
         self.emit(Op::Mov, [register(pair + 1), slot.operand(4)]);
+        Some(())
+    }
+
+    /// Adds a word that is not negative to a variable where it is, or takes it away, and undoes that if it overflows.
+    fn increase_wide(&mut self, place: &Place, sum: &Expr) -> Option<()> {
+        let ExprKind::Binary(op @ (Binary::Add | Binary::Subtract), first, amount) = &sum.kind else { return None };
+        let is_here = matches!(&first.as_call(ops::UNSCALE_WIDE)?[0].kind, ExprKind::Load(read) if read == place);
+        (is_here && amount.range.within(0.0, 32767.0) && !amount.reads(place.var) && amount.as_int() != Some(0))
+            .then_some(())?;
+        let ([high, low], amount) = (self.wide_variable(first)?, self.operand(amount)?);
+        let (adds, done, one) = (*op == Binary::Add, self.new_label(), Location::Constant(1));
+        self.add(&low, &amount, adds)?;
+        self.jump(Condition::Carry(!adds), done.clone());
+        self.add(&high, &one, adds)?;
+        self.jump(Condition::Overflow(false), done.clone());
+        self.add(&high, &one, !adds)?;
+        self.add(&low, &amount, !adds)?;
+        self.fail_if(Condition::Always, None);
+        self.place_label(done);
         Some(())
     }
 
