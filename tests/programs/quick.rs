@@ -214,6 +214,66 @@ fn a_label_and_a_number_are_displayed_alike_whether_they_fit_or_not() {
     assert_alike(source, "DISPLAY_ITEMS");
 }
 
+/// Sums the screen after each turn of some statements, in which N has every length and both signs, and SC outgrows a word.
+fn displaying(statements: &str) -> String {
+    format!(
+        "100 FOR I=0 TO 47 :: N=INT(RND*10^(I AND 7)/80)*SGN(RND-.2):: SC=SC+I*I*3 :: M=I*I*(I AND 15):: Y=I-9 :: Z=(I*7 AND 31)-1
+         105 A$=RPT$(CHR$(65+I),I AND 15):: CALL HCHAR(1,1,46,768):: PRINT I;
+         {statements}
+         200 FOR R=1 TO 24 :: FOR C=1 TO 32 :: CALL GCHAR(R,C,G):: H=(H*3+G)AND 8191 :: NEXT C :: NEXT R :: NEXT I
+         210 PRINT H;\"DONE\"
+         220 GOTO 220"
+    )
+}
+
+#[test]
+fn native_code_displays_numbers_of_every_length_alike() {
+    let source = displaying(
+        r#"110 DISPLAY AT(1,1)SIZE(10):"SCORE";SC :: DISPLAY AT(2,24):M :: DISPLAY AT(4,23):M; :: DISPLAY AT(6,1):M
+           120 DISPLAY AT(7,3)SIZE(2):I :: DISPLAY AT(8,1):"ABCDEFGHIJKLMNOPQRSTUVWXYZ";I :: DISPLAY AT(10,5):"N";N;
+           130 DISPLAY AT(11,1):"" :: DISPLAY AT(12,1):"ABCDEFGHIJKLMNOPQRSTUVWXYZ12" :: DISPLAY AT(13,27):"ABC"
+           140 DISPLAY AT(15,9):SC :: DISPLAY AT(16,9)SIZE(30):"~"&CHR$(200);M :: DISPLAY AT(17,2):I/2"#,
+    );
+    assert_alike(&source, "ROW_NUMBER");
+}
+
+#[test]
+fn items_between_tabs_are_displayed_alike_though_they_run_past_them() {
+    let source = displaying(
+        r#"110 DISPLAY AT(1,1):"SCORE";SC;TAB(13);"HI";M;TAB(21);RPT$("*",I AND 15)
+           120 DISPLAY AT(5,3):A$;TAB(11);N;TAB(16);"END"; :: DISPLAY AT(9,1):TAB(4);I;TAB(8);"ABCD";TAB(12);M;TAB(28);
+           130 DISPLAY AT(24,20):M;TAB(25);I :: DISPLAY AT(Y,2):"AB";M;TAB(9);A$&"!";TAB(20);N/8
+           140 DISPLAY AT(13,9):"NAME ";A$&A$ :: DISPLAY AT(16,21):"R";INT(RND*N):: DISPLAY AT(18,1):"A";"B";STR$(N);TAB(7);"C"
+           150 DISPLAY AT(21,26):"AB";A$ :: DISPLAY AT(22,27):"AB";CHR$(65+I)"#,
+    );
+    assert_alike(&source, "ROW_NUMBER");
+}
+
+#[test]
+fn a_place_that_wraps_round_is_displayed_at_alike() {
+    let source = displaying(
+        r#"110 DISPLAY AT(Y,Z):"AB"; :: DISPLAY AT(Y+2,Z):M; :: DISPLAY AT(Y+4,Z)SIZE(5):M :: DISPLAY AT(Y+6,20):"L";I
+           120 DISPLAY AT(Y+8,Z):A$;N :: DISPLAY AT(Y+10.5,Z*3)SIZE(9):A$ :: DISPLAY AT(Y+12,Z):""; :: DISPLAY AT(Y+13,Z)SIZE(4):"X"
+           130 DISPLAY AT((I AND 15)+1,29):SEG$(A$,INT(RND*3)+1,N AND 7):: DISPLAY AT(INT(RND*24)+1,30)SIZE(3):I"#,
+    );
+    assert_alike(&source, "PLACE_ROW");
+}
+
+#[test]
+fn sprites_are_placed_and_met_alike_at_every_edge() {
+    for motion in ["", ":: CALL MOTION(#9,0,0)"] {
+        let source = format!(
+            "100 FOR T=0 TO 700 :: R=T*37 AND 255 :: C=T*11 AND 255 :: N=T AND 3 :: CALL SPRITE(#N+2,65+N,N+1,C+1,R+1){motion}
+             110 CALL LOCATE(#1,R+1,C+1):: CALL PATTERN(#1,96+N):: CALL PATTERN(#N+6,40):: CALL LOCATE(#N+6,256-R,256)
+             120 CALL COINC(#1,1,256,60,A):: CALL COINC(#1,200,3,200,B):: CALL COINC(#N+2,R+1,C+1,70,D):: CALL COINC(#1,#N+2,90,E)
+             130 CALL COINC(#1,128,128,0,F):: CALL COINC(#1,256-C,9,255,G):: CALL POSITION(#N+6,Y,X)
+             140 H=(H*3-A-2*B-4*D-8*E-16*F-32*G+Y+X)AND 8191 :: NEXT T :: PRINT H;\"DONE\"
+             150 GOTO 150"
+        );
+        assert_alike(&source, "SPRITE_PLACES");
+    }
+}
+
 #[test]
 fn whole_numbers_fill_a_field_alike() {
     let source = "

@@ -121,7 +121,7 @@ pub const CALLS: &[Builtin] = &[
     Builtin::new("CLEAR", "Fills the screen with spaces.", &[op!(CLEAR, &[], CLEARS)]),
     Builtin::new("COINC", "Gives -1 if sprites are within the tolerance of each other or of a place, else 0.", const { &[
         *ops::SPRITES_COINCIDE,
-        op!(COINCIDES_WITH, &[SPRITE, DOT_ROW, DOT_COLUMN, TOLERANCE, HIT], WATCHES_SPRITES),
+        *ops::COINCIDES_WITH,
         const { *ops::ANY_COINCIDE },
     ] }),
     Builtin::repeating("COLOR", "Colours a set of eight characters, or a sprite.", &[
@@ -158,7 +158,7 @@ pub const CALLS: &[Builtin] = &[
     Builtin::special("SOUND", "Plays up to three tones and a noise.", "duration,frequency,volume,..."),
     Builtin::special("SPGET", "Fetches the speech data of a word.", "word$,data$"),
     Builtin::repeating("SPRITE", "Makes a sprite.", &[
-        op!(SPRITE, &[SPRITE, CHARACTER, COLOUR, DOT_ROW, DOT_COLUMN], CHANGES_SPRITES),
+        const { *ops::SHOW_SPRITE },
         op!(MOVING_SPRITE, &[SPRITE, CHARACTER, COLOUR, DOT_ROW, DOT_COLUMN, DOWN, ACROSS], CHANGES_SPRITES | SETS_MOTION),
     ]),
     Builtin::new("VCHAR", "Puts a character on the screen, repeated downward.", &[

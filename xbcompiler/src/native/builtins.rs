@@ -7,6 +7,7 @@ use super::code::Condition;
 use super::elements::split_constant;
 use super::emitter::{Emitter, register};
 use super::expr::Location;
+use super::offsets::Address;
 use super::plan::Mode;
 use super::scratch::Register;
 use super::string_stores::LINK;
@@ -57,8 +58,13 @@ impl Emitter<'_, '_> {
                 self.emit_on(Op::Srl, code, 8);
                 self.results(&arguments[2..], [Location::Register(code)])?;
             }
-            _ if op == ops::SPRITE_PATTERN => self.pattern(arguments)?,
-            _ if op == ops::LOCATE && is_hot => self.locate(arguments)?,
+            _ if op == ops::SPRITE_PATTERN => self.pattern(op, arguments)?,
+            _ if is_hot && [ops::LOCATE, ops::LOCATE_PATTERN].contains(&op) => self.locate(op, arguments, [1, 2])?,
+            _ if op == ops::SHOW_SPRITE && is_hot => self.locate(op, arguments, [3, 4])?,
+            _ if op == ops::COINCIDES_WITH && is_hot && has(SPRITE_COPIES) => self.coincidence_with(arguments)?,
+            _ if is_hot && [ops::DISPLAY_STRING, ops::DISPLAY_INT, ops::DISPLAY_NUMBER].contains(&op) => {
+                self.display()?
+            }
             _ if op == ops::POSITION && is_hot && has(SPRITE_COPIES) => self.position(arguments)?,
             _ if op == ops::SPRITES_COINCIDE && is_hot && has(SPRITE_COPIES) => self.coincidence(arguments)?,
             _ if op == ops::KEY && is_hot && has(QUICK_KEYS) => {
@@ -135,13 +141,28 @@ impl Emitter<'_, '_> {
         Some(Location::Register(result))
     }
 
-    /// The answer that a unit has already given in this frame. If it has given none, the slow way asks.
+    /// The answer that a unit gave last, while the keyboard's lines stay the same. Otherwise the slow way asks.
     fn last_scan(&mut self, op: &builtins::Op, arguments: &[Argument], tables: [&str; 3]) -> Option<()> {
-        let [Location::Constant(unit @ 0..=5)] = self.inputs(op, arguments)? else { return None };
-        let [time, first, second] = tables.map(|table| Operand::Symbolic(Word::named(table).plus(2 * unit)));
-        self.emit(Op::C, [Operand::at("TICKS"), time]);
-        self.fail_if(Condition::Signed(Relation::NotEqual), None);
-        self.results(&arguments[1..], [first, second].map(Location::Memory))
+        let (Argument::Value(unit), (low, high)) = (&arguments[0], op.params[0].kind.bounds()?) else { return None };
+        let spoilt = [2, 3, LINK];
+        spoilt.into_iter().try_for_each(|it| self.scratch.claim(it))?;
+        let (offset, index) = match self.checked(&self.rounded(unit)?, (low.into(), high.into()))? {
+            Location::Constant(unit) => (2 * unit, None),
+            unit => (0, Some(self.weighted_sum(vec![(unit, 2)])?)),
+        };
+        let [time, first, second] = tables.map(|table| Address(Word::named(table).plus(offset), index));
+        self.emit(Op::C, [Operand::at("TICKS"), time.operand(0)]);
+        let is_equal = Condition::Signed(Relation::Equal);
+        self.unless(is_equal, |this| {
+            this.emit_on(Op::Li, 2, time.0);
+            if let Some(index) = index {
+                this.emit(Op::A, [register(index), register(2)]);
+            }
+            this.emit(Op::Bl, [Operand::at("RENEW_ANSWER")]);
+            this.fail_if(is_equal, None);
+        });
+        spoilt.into_iter().for_each(|it| self.scratch.release(it));
+        self.results(&arguments[1..], [first, second].map(|answer| Location::Memory(answer.operand(0))))
     }
 
     pub fn results<const N: usize>(&mut self, arguments: &[Argument], values: [Location; N]) -> Option<()> {

@@ -8,6 +8,7 @@ mod builtins;
 mod calls;
 mod code;
 mod control;
+mod displays;
 mod elements;
 mod emitter;
 mod expectation;

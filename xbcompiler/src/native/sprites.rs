@@ -5,12 +5,14 @@ use tms9900::symbolic::{Operand, Word};
 
 use super::builtins::{BIAS, WRITING};
 use super::code::Condition;
+use super::elements::split_constant;
 use super::emitter::{Emitter, register};
-use super::expr::Location;
+use super::expr::{Location, small};
 use super::offsets::Address;
-use crate::builtins::{ops, xb256};
-use crate::ir::{Argument, Relation};
+use crate::builtins::{self, ops, xb256};
+use crate::ir::{Argument, Relation, XbError};
 use crate::passes::copies::{OWN_MOTION, SPRITE_COPIES};
+use crate::ranges::Range;
 
 /// The video address of sprite 0, which is none.
 const SPRITES: i16 = 0x0300 - 4;
@@ -29,18 +31,9 @@ impl Emitter<'_, '_> {
     /// A sprite's number, less a constant that it is known to have been added to. The copies must not be overrun.
     fn sprite(&mut self, argument: &Argument) -> Option<(Location, i16)> {
         let Argument::Value(value) = argument else { return None };
-        match value.range.within(1.0, 28.0) {
+        match value.range.within(1.0, 28.0) || !self.storage.program.integer_dialect {
             true => self.split_argument(argument, NUMBERS),
-            false => Some((self.bounded(argument, NUMBERS)?, 0)),
-        }
-    }
-
-    /// An argument that takes the slow way outside these bounds, or fails if they are the routine's own.
-    fn bounded(&mut self, argument: &Argument, bounds: (i32, i32)) -> Option<Location> {
-        let Argument::Value(value) = argument else { return None };
-        match self.storage.program.integer_dialect && bounds != DOTS || bounds == SHOWN_ROWS {
-            true => self.checked(&self.rounded(value)?, bounds),
-            false => self.argument(value, bounds),
+            false => Some((self.checked(&self.rounded(value)?, NUMBERS)?, 0)),
         }
     }
 
@@ -65,41 +58,80 @@ impl Emitter<'_, '_> {
         }
     }
 
-    pub fn pattern(&mut self, arguments: &[Argument]) -> Option<()> {
-        let ((number, more), (low, high)) = (self.sprite(&arguments[0])?, ops::SPRITE_PATTERN.params[1].kind.bounds()?);
-        let (character, added) = self.split_argument(&arguments[1], (low.into(), high.into()))?;
-        self.write_video(vec![(number, 4)], SPRITES + 4 * more + 2, vec![(character, BIAS + added)])
+    /// The argument at this index, as a value and what has to be added to it for the video chip's byte.
+    fn attribute(
+        &mut self,
+        op: &builtins::Op,
+        arguments: &[Argument],
+        index: usize,
+        bias: i16,
+    ) -> Option<(Location, i16)> {
+        let (low, high) = op.params[index].kind.bounds()?;
+        let (value, added) = self.split_argument(&arguments[index], (low.into(), high.into()))?;
+        Some((value, bias + added))
     }
 
-    pub fn locate(&mut self, arguments: &[Argument]) -> Option<()> {
-        // Flicker keeps count of the sprites that have been shown.
+    pub fn pattern(&mut self, op: &builtins::Op, arguments: &[Argument]) -> Option<()> {
+        let ((number, more), character) = (self.sprite(&arguments[0])?, self.attribute(op, arguments, 1, BIAS)?);
+        self.write_video(vec![(number, 4)], SPRITES + 4 * more + 2, vec![character])
+    }
+
+    /// Writes a sprite's place, from the arguments at these indices, and its pattern and colour if the routine has them.
+    pub fn locate(&mut self, op: &builtins::Op, arguments: &[Argument], [row, column]: [usize; 2]) -> Option<()> {
         let (has_copies, rows) = (self.has(SPRITE_COPIES), if self.has(OWN_MOTION) { SHOWN_ROWS } else { DOTS });
-        (!has_copies || !self.has(xb256::FLICKER.routine)).then_some(())?;
         let (number, more) = self.sprite(&arguments[0])?;
-        let (row, column) = (self.bounded(&arguments[1], rows)?, self.bounded(&arguments[2], DOTS)?);
-        let first = SPRITES + 4 * more;
-        if !has_copies {
-            return self.write_video(vec![(number, 4)], first, vec![(row, -2), (column, -1)]);
+        let row = self.dot(&arguments[row], rows, if has_copies { 1 } else { 2 })?;
+        let column = self.dot(&arguments[column], DOTS, 1)?;
+        let address = self.video_address(vec![(number, 4)], SPRITES + 4 * more + WRITING)?;
+        let attributes: &[(usize, i16)] = match op {
+            _ if op == ops::SHOW_SPRITE => &[(1, BIAS), (2, -1)],
+            _ if op == ops::LOCATE_PATTERN => &[(3, BIAS)],
+            _ => &[],
+        };
+        let mut bytes = vec![register(row), register(column)];
+        for &(index, bias) in attributes {
+            let (value, bias) = self.attribute(op, arguments, index, bias)?;
+            bytes.push(self.byte(value, bias)?);
         }
-        let address = self.video_address(vec![(number, 4)], first + WRITING)?;
-        let (row, column) = (self.high_byte(row)?, self.high_byte(column)?);
+        if self.has(xb256::FLICKER.routine) {
+            // The slow way tells it of a sprite that is higher than any shown so far.
+            self.emit(Op::C, [register(address), Operand::at("LAST_SHOWN")]);
+            self.fail_if(Condition::Unsigned(Relation::Greater), None);
+        }
         self.open_video(address);
-        let copy = |offset| Operand::Indexed(Word::named("ROW_OF").plus(offset), address);
-        self.emit(Op::Movb, [register(row), copy(0)]);
-        self.emit(Op::Movb, [register(column), copy(2)]);
-        self.emit_on(Op::Ai, row, -0x100);
-        [row, column].into_iter().for_each(|byte| self.emit(Op::Movb, [register(byte), Operand::at("VDP_WRITE_PORT")]));
+        if has_copies {
+            let copy = |offset| Operand::Indexed(Word::named("ROW_OF").plus(offset), address);
+            self.emit(Op::Movb, [register(row), copy(0)]);
+            self.emit(Op::Movb, [register(column), copy(2)]);
+            self.emit_on(Op::Ai, row, -0x100);
+        }
+        bytes.into_iter().for_each(|byte| self.emit(Op::Movb, [byte, Operand::at("VDP_WRITE_PORT")]));
         self.emit(Op::Limi, [Operand::plain(2)]);
         Some(())
     }
 
-    /// A register with a dot's number, less 1, in its high byte.
-    fn high_byte(&mut self, dot: Location) -> Option<u8> {
-        if let Location::Constant(dot) = dot {
-            return self.own(Location::Constant(dot.wrapping_sub(1) << 8), None);
+    /// A register with a dot's number, less so much, in its high byte. It is checked while it counts from 0, by one comparison.
+    fn dot(&mut self, argument: &Argument, (low, high): (i32, i32), less: i16) -> Option<u8> {
+        let Argument::Value(value) = argument else { return None };
+        let integer = self.rounded(value)?;
+        let (base, added) = split_constant(&integer);
+        let Some(base) = base else {
+            let dot = i16::try_from(added).ok().filter(|_| (low..=high).contains(&added))?;
+            return self.own(Location::Constant((dot - less) << 8), None);
+        };
+        // A sum that wraps round is far from any dot.
+        (added.abs() < 1000).then_some(())?;
+        let byte = self.operand(base).and_then(|base| self.own(base, None))?;
+        let (held, is_any) = (Location::Register(byte), (low, high) == DOTS);
+        let mut rest = added as i16 - less;
+        if !(integer.range.within(low.into(), high.into()) || is_any && self.storage.program.integer_dialect) {
+            self.add(&held, &Location::Constant((added - low) as i16), true)?;
+            let (Range { low: least, high: most, .. }, low_dot) = (small(integer.range), f64::from(low));
+            let known = if least < -30_000.0 { Range::SMALL } else { Range::whole(least - low_dot, most - low_dot) };
+            self.check(held.clone(), known, (0, high - low), is_any.then_some(XbError::BadValue))?;
+            rest = low as i16 - less;
         }
-        let byte = self.own(dot, None)?;
-        self.emit(Op::Dec, [register(byte)]);
+        self.add(&held, &Location::Constant(rest), true)?;
         self.emit(Op::Swpb, [register(byte)]);
         Some(byte)
     }
@@ -123,23 +155,61 @@ impl Emitter<'_, '_> {
 
     /// Of two sprites, with a tolerance that is known.
     pub fn coincidence(&mut self, arguments: &[Argument]) -> Option<()> {
-        let Argument::Value(tolerance) = &arguments[2] else { return None };
-        let tolerance = tolerance.as_int().filter(|it| (0..=255).contains(it))?;
+        let tolerance = known_tolerance(&arguments[2])?;
         let (first, second) = (self.copy_of(&arguments[0])?, self.copy_of(&arguments[1])?);
+        self.each_way(&arguments[3..], |this, offset, distance| {
+            if offset == 0 {
+                this.emit(Op::Clr, [register(distance)]);
+            }
+            this.emit(Op::Movb, [first.operand(offset), register(distance)]);
+            this.emit(Op::Sb, [second.operand(offset), register(distance)]);
+            this.unless(Condition::Carry(true), |this| this.emit(Op::Neg, [register(distance)]));
+            tolerance << 8
+        })
+    }
+
+    /// Of a sprite and a dot. Row 256 is far from everything, in XB, which the slow way knows.
+    pub fn coincidence_with(&mut self, arguments: &[Argument]) -> Option<()> {
+        let [number, Argument::Value(row), Argument::Value(column), tolerance, ..] = arguments else { return None };
+        let (tolerance, copy) = (known_tolerance(tolerance)?, self.copy_of(number)?);
+        let dots = [self.checked(&self.rounded(row)?, (1, 255))?, self.checked(&self.rounded(column)?, DOTS)?];
+        self.each_way(&arguments[4..], |this, offset, distance| {
+            this.emit(Op::Movb, [copy.operand(offset), register(distance)]);
+            match &dots[usize::from(offset > 0)] {
+                Location::Constant(dot) => {
+                    let (first, last) = ((dot - 1 - tolerance).max(0), (dot - 1 + tolerance).min(255));
+                    this.emit_on(Op::Ai, distance, -first << 8);
+                    (last - first) << 8 | 0xFF
+                }
+                dot => {
+                    this.emit_on(Op::Srl, distance, 8);
+                    this.emit(Op::S, [dot.operand(), register(distance)]);
+                    this.emit_on(Op::Ai, distance, 1 + tolerance);
+                    2 * tolerance
+                }
+            }
+        })
+    }
+
+    /// Answers whether both the rows and the columns are near. `measure` is given the offset of the copy's byte and a
+    /// register to work in, and gives the most that it may then hold.
+    fn each_way(&mut self, result: &[Argument], measure: impl Fn(&mut Self, i16, u8) -> i16) -> Option<()> {
         let (distance, answer, apart) = (self.scratch.take(1)?, self.scratch.take(1)?, self.new_label());
         self.emit(Op::Clr, [register(answer)]);
         self.between_frames(|this| {
             for offset in [0, 2] {
-                this.emit(Op::Clr, [register(distance)]);
-                this.emit(Op::Movb, [first.operand(offset), register(distance)]);
-                this.emit(Op::Sb, [second.operand(offset), register(distance)]);
-                this.unless(Condition::Carry(true), |this| this.emit(Op::Neg, [register(distance)]));
-                this.emit_on(Op::Ci, distance, tolerance << 8);
+                let most = measure(this, offset, distance);
+                this.emit_on(Op::Ci, distance, most);
                 this.jump(Condition::Unsigned(Relation::Greater), apart.clone());
             }
             this.emit(Op::Seto, [register(answer)]);
             this.place_label(apart);
         });
-        self.results(&arguments[3..], [Location::Register(answer)])
+        self.results(result, [Location::Register(answer)])
     }
+}
+
+fn known_tolerance(argument: &Argument) -> Option<i16> {
+    let Argument::Value(tolerance) = argument else { return None };
+    tolerance.as_int().filter(|it| (0..=255).contains(it))
 }

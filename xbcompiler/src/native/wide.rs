@@ -114,7 +114,7 @@ impl Emitter<'_, '_> {
     }
 
     /// Its two words, of which the second holds on to any register that their address needs.
-    fn wide_variable(&mut self, expr: &Expr) -> Option<[Location; 2]> {
+    pub fn wide_variable(&mut self, expr: &Expr) -> Option<[Location; 2]> {
         let ExprKind::Load(place) = &expr.as_call(ops::UNSCALE_WIDE)?[0].kind else { return None };
         let slot = self.address(place)?;
         self.expect_integer(place.var, slot.operand(0))?;

@@ -4,6 +4,7 @@ pub mod batches;
 pub mod copies;
 mod counters;
 pub mod decimals;
+pub mod displays;
 pub mod floors;
 pub mod inline;
 pub mod kept_cells;
