@@ -254,16 +254,17 @@ fn a_place_that_wraps_round_is_displayed_at_alike() {
     let source = displaying(
         r#"110 DISPLAY AT(Y,Z):"AB"; :: DISPLAY AT(Y+2,Z):M; :: DISPLAY AT(Y+4,Z)SIZE(5):M :: DISPLAY AT(Y+6,20):"L";I
            120 DISPLAY AT(Y+8,Z):A$;N :: DISPLAY AT(Y+10.5,Z*3)SIZE(9):A$ :: DISPLAY AT(Y+12,Z):""; :: DISPLAY AT(Y+13,Z)SIZE(4):"X"
-           130 DISPLAY AT((I AND 15)+1,29):SEG$(A$,INT(RND*3)+1,N AND 7):: DISPLAY AT(INT(RND*24)+1,30)SIZE(3):I"#,
+           130 DISPLAY AT((I AND 15)+1,29):SEG$(A$,INT(RND*3)+1,I AND 7):: DISPLAY AT(INT(RND*24)+1,30)SIZE(3):I"#,
     );
     assert_alike(&source, "PLACE_ROW");
 }
 
 #[test]
 fn sprites_are_placed_and_met_alike_at_every_edge() {
-    for motion in ["", ":: CALL MOTION(#9,0,0)"] {
+    for motion in ["REM", "CALL INIT :: CALL LOAD(-31806,64):: CALL MOTION(#9,0,0)"] {
         let source = format!(
-            "100 FOR T=0 TO 700 :: R=T*37 AND 255 :: C=T*11 AND 255 :: N=T AND 3 :: CALL SPRITE(#N+2,65+N,N+1,C+1,R+1){motion}
+            "90 {motion}
+             100 FOR T=0 TO 700 :: R=T*37 AND 255 :: C=T*11 AND 255 :: N=T AND 3 :: CALL SPRITE(#N+2,65+N,N+1,C+1,R+1)
              110 CALL LOCATE(#1,R+1,C+1):: CALL PATTERN(#1,96+N):: CALL PATTERN(#N+6,40):: CALL LOCATE(#N+6,256-R,256)
              120 CALL COINC(#1,1,256,60,A):: CALL COINC(#1,200,3,200,B):: CALL COINC(#N+2,R+1,C+1,70,D):: CALL COINC(#1,#N+2,90,E)
              130 CALL COINC(#1,128,128,0,F):: CALL COINC(#1,256-C,9,255,G):: CALL POSITION(#N+6,Y,X)
@@ -326,10 +327,12 @@ fn wide_windows_scroll_sideways_beside_other_writing() {
 140 IF K=16 THEN CALL LINK(\"HILITE\",R,C,9)ELSE IF K=17 THEN CALL LINK(\"VWRITE\",R*30,\"abc\")ELSE IF K=18 THEN CALL LINK(\"DISPLY\",R,C,\"XY\")
 150 IF K=19 THEN CALL LINK(\"DISPLY\",N*3,E,\"COLUMN\",32)ELSE IF K=20 THEN CALL LINK(\"DISPLY\",N+3,C,\"AB\",32)
 160 IF K=21 AND N=1 THEN CALL LINK(\"SCRLUP\",1):: CALL LINK(\"SCRLDN\")ELSE IF K=22 AND N<3 THEN CALL LINK(\"DISPLY\",R,C,\"PQR\",N*N,C)
+165 IF K=23 THEN CALL LINK(\"DISPLY\",N*3,C,\"AT \"&STR$(R)):: CALL LINK(\"DISPLY\",24,C,\"END\"&RPT$(\"!\",N-1))
+166 IF K=24 THEN CALL LINK(\"DISPLY\",N,C,\"<\"&RPT$(\"=\",N-1)):: CALL HCHAR(R,1+W,63):: CALL HCHAR(N*2,32-W*3,62)
 170 FOR I=0 TO 3 :: CALL LINK(\"VREAD\",I*192,192,A$):: H=(H*3+POS(A$,CHR$(161),1)+POS(A$,CHR$(162),C)+ASC(SEG$(A$,C*N,1)))AND 4095 :: NEXT I
 180 NEXT T :: DISPLAY AT(1,1)SIZE(12):H;\"DONE\"
 190 GOTO 190";
-    assert_alike(source, "FIND_SPANS");
+    assert_alike(source, "FIND_CHANGES");
 }
 
 #[test]

@@ -47,7 +47,7 @@ const LINKS: &[Builtin] = &[
     ]),
     Builtin::new("DELAY", "Waits, while sprites and sound go on.", &[op!(DELAY, &[int("milliseconds", 1, 30000)], WAITS)]),
     Builtin::new("DISPLY", "Writes text over all 32 columns, each character `step` cells after the last.", &[
-        op!(DISPLAY_TEXT, &[ROW, COLUMN, TEXT], WRITES_CELLS | KEEPS_COPY),
+        const { *DISPLAY_TEXT },
         op!(DISPLAY_STEPPED, &[ROW, COLUMN, TEXT, STEP, fixed(1)], WRITES_CELLS | KEEPS_COPY),
         op!(DISPLAY_STEPPED, &[ROW, COLUMN, TEXT, STEP, int("times", 1, MAX)], WRITES_CELLS | KEEPS_COPY),
     ]).written("row,column,text$[,step[,times]]"),
@@ -87,6 +87,8 @@ const LINKS: &[Builtin] = &[
 
 pub const DEFINE_CHARACTERS2: &Op = &op!(DEFINE_CHARACTERS2, &[CODE, text("patterns").extent()], RESTYLES | FAILS);
 pub const PLAY_LIST: &Op = &op!(PLAY_LIST, &[ADDRESS], SOUNDS);
+pub const DISPLAY_TEXT: &Op = &op!(DISPLAY_TEXT, &[ROW, COLUMN, TEXT], WRITES_CELLS | KEEPS_COPY);
+pub const DISPLAY_LABELLED: &Op = &op!(DISPLAY_LABELLED, &[ROW, COLUMN, TEXT, TEXT], WRITES_CELLS | KEEPS_COPY);
 pub const READ_VIDEO: &Op =
     &op!(READ_VIDEO, &[ADDRESS, int("count", 1, 255).extent(), param("bytes", Kind::OutText)], READS_CELLS);
 pub const FLICKER: &Op = &op!(FLICKER, &[], CHANGES_SPRITES);

@@ -3,7 +3,6 @@
 use tms9900::Op;
 use tms9900::symbolic::{Operand, Word};
 
-use super::builtins::BIAS;
 use super::code::Condition;
 use super::emitter::{Emitter, register};
 use super::expr::Location;
@@ -12,7 +11,7 @@ use super::string_stores::LINK;
 use crate::builtins::ops;
 use crate::ir::fixed::Fixed;
 use crate::ir::{Expr, ExprKind, Relation};
-use crate::passes::displays::{COLUMNS, Form, ORIGIN};
+use crate::passes::displays::{COLUMNS, Form, ORIGIN, biased};
 use crate::ranges::Range;
 
 const TEXT: Register = 2;
@@ -29,7 +28,7 @@ impl Emitter<'_, '_> {
         let (form, number) = (Form::from_bits_retain(form.as_int()?), number.first());
         let ExprKind::Text(text) = &text.kind else { return None };
         // The space is the number's sign.
-        let text: Vec<u8> = text.iter().chain(number.map(|_| &b' ')).map(|it| it.wrapping_add(BIAS as u8)).collect();
+        let text = biased(&[&text[..], if number.is_some() { b" " } else { b"" }].concat());
         let length = text.len() as i16;
         let space = i16::from(number.is_some() && form.intersects(Form::OPEN | Form::BEFORE_TAB));
 

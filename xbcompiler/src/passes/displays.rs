@@ -1,10 +1,14 @@
 //! Makes one operation of a DISPLAY AT of a string, a number or both, and one of each such part between its TABs.
+//! XB256's DISPLY gets the like.
 
 use super::copies::arguments;
 use super::shortcuts::call;
-use crate::builtins::{Op, ops};
+use crate::builtins::{Op, ops, xb256};
 use crate::ir::{Expr, ExprKind, Instr, InstrKind, Program};
 
+/// What the screen adds to a character's code.
+const BIAS: u8 = 0x60;
+const CELLS: f64 = 768.0;
 pub const COLUMNS: i16 = 28;
 /// The video address, for writing, of row 0's column 0.
 pub const ORIGIN: i16 = 0x4002 - 33;
@@ -64,6 +68,24 @@ pub fn shortened(program: &mut Program, code: &[Instr]) -> Option<(Vec<InstrKind
         operations.push(call(op, number.into_iter().chain([Expr::int(form.bits()), string]).chain(place)));
     }
     Some((operations, aims + count))
+}
+
+/// A DISPLY that starts with a constant text, which then need not be joined to the rest.
+pub fn labelled(kind: &InstrKind) -> Option<InstrKind> {
+    let &[row, column, text] = &arguments(kind, xb256::DISPLAY_TEXT)?[..] else { return None };
+    let (label, rest) = match text.as_call(ops::CONCATENATE) {
+        Some([label, rest]) if !text.may_warn() => (label, rest.clone()),
+        _ => (text, Expr::text("")),
+    };
+    let ExprKind::Text(label) = &label.kind else { return None };
+    let start = 32.0 * row.range.high.ceil() + column.range.high.ceil() - 33.0;
+    let fits = !label.is_empty() && start + label.len() as f64 + rest.range.high <= CELLS;
+    fits.then(|| call(xb256::DISPLAY_LABELLED, [row.clone(), column.clone(), Expr::text(biased(label)), rest]))
+}
+
+/// As the screen holds it.
+pub fn biased(text: &[u8]) -> Vec<u8> {
+    text.iter().map(|code| code.wrapping_add(BIAS)).collect()
 }
 
 /// The address and the width at a constant place.

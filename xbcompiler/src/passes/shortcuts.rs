@@ -16,6 +16,7 @@ pub fn run(program: &mut Program) {
     while let Some(instr) = code.get(at) {
         let (kinds, count) = displays::shortened(program, &code[at..])
             .or_else(|| Some((vec![locate_pattern(program, &instr.kind, &code.get(at + 1)?.kind)?], 2)))
+            .or_else(|| Some((vec![displays::labelled(&instr.kind)?], 1)))
             .unwrap_or_else(|| (vec![instr.kind.clone()], 1));
         for mut kind in kinds {
             if is_stirred {
