@@ -90,8 +90,8 @@ fn the_tutorial_works() {
 }
 
 #[test]
-fn the_page_on_debugging_works() {
-    assert!(follow("docs/debugging.md") >= 3);
+fn the_pages_on_debugging_and_profiling_work() {
+    assert!(follow("docs/debugging.md") + follow("docs/profiling.md") >= 3);
 }
 
 #[test]
