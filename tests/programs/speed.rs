@@ -65,3 +65,9 @@ fn a_loop_scrolls_quickly_beside_display_at_and_hchar() {
     let body = "110 FOR I=1 TO 100 :: PRINT I :: DISPLAY AT(1,1):I :: CALL HCHAR(5,5,42):: CALL KEY(0,K,S):: NEXT I";
     assert!(cycles(&marked(body), &unpaced(Optimisation::Speed)) < 100 * 20_000);
 }
+
+#[test]
+fn a_test_of_xbs_own_rnd_costs_little_more_than_the_draw() {
+    let body = "110 FOR I=1 TO 100 :: IF RND>.37 THEN N=N+1\n120 NEXT I :: X=N";
+    assert!(cycles(&marked(body), &unpaced(Optimisation::Speed)) < 430_000);
+}

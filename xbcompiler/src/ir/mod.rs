@@ -229,6 +229,11 @@ impl Program {
         self.origin(instr.line).line
     }
 
+    /// Whether it has a bare RANDOMIZE, after which RND comes from the quick generator.
+    pub fn is_stirred(&self) -> bool {
+        self.code.iter().any(|instr| instr.kind.is_call_of(crate::builtins::ops::RANDOMIZE))
+    }
+
     /// Whether nothing of this instruction's line runs before it.
     pub fn starts_line(&self, at: usize) -> bool {
         let before = self.code[..at].iter().rfind(|instr| !instr.kind.is_mark());

@@ -19,11 +19,13 @@ const LARGEST_FACTOR: f64 = 1200.0;
 struct Floors<'a> {
     program: &'a Program,
     long: &'a Long,
+    is_stirred: bool,
 }
 
 pub fn run(program: &mut Program, long: &Long) {
+    let is_stirred = program.is_stirred();
     let mut code = std::mem::take(&mut program.code);
-    let floors = Floors { program, long };
+    let floors = Floors { program, long, is_stirred };
     for instr in &mut code {
         instr.kind.expressions_mut().into_iter().for_each(|expr| expr.rewrite(&mut |node| floors.replace(node)));
         let InstrKind::Call(op, arguments) = &mut instr.kind else { continue };
@@ -125,7 +127,9 @@ impl Floors<'_> {
     /// A product is below a limit if the floor of their difference is below 0.
     fn draw_against(&self, relation: Relation, drawn: &Expr, limit: &Expr) -> Option<ExprKind> {
         let one = Expr::int(1);
-        let factor = drawn.as_call(ops::RND).map(|_| &one).or_else(|| drawn_factor(drawn))?;
+        // XB's own RND is compared more quickly as it is.
+        let factor =
+            drawn.as_call(ops::RND).filter(|_| self.is_stirred).map(|_| &one).or_else(|| drawn_factor(drawn))?;
         let cannot_overflow = factor.range.is_bounded() || limit.range.is_bounded();
         let is_fit = cannot_overflow && self.program.is_harmless(factor) && self.may_precede_draw(limit);
         let (addend, form, relation) = match relation {

@@ -6,7 +6,7 @@ use crate::builtins::ops;
 use crate::ir::{Binary, Expr, ExprKind, Program};
 
 pub fn run(program: &mut Program, long: &Long) {
-    let is_stirred = program.code.iter().any(|instr| instr.kind.is_call_of(ops::RANDOMIZE));
+    let is_stirred = program.is_stirred();
     let mut code = std::mem::take(&mut program.code);
     for expr in code.iter_mut().flat_map(|instr| instr.kind.expressions_mut()) {
         expr.rewrite(&mut |node| {

@@ -10,7 +10,7 @@ use crate::ranges::Range;
 const CHANCES: std::ops::RangeInclusive<f64> = 0.002..=0.998;
 
 pub fn run(program: &mut Program) {
-    let is_stirred = program.code.iter().any(|instr| instr.kind.is_call_of(ops::RANDOMIZE));
+    let is_stirred = program.is_stirred();
     let code = std::mem::take(&mut program.code);
     let mut at = 0;
     while let Some(instr) = code.get(at) {
