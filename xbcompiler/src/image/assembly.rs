@@ -124,7 +124,7 @@ impl Draft {
                     starts[number] = all.len();
                 }
                 all.extend(statements);
-                ends.extend(next.map(|end| (all.len() - 1, end)));
+                ends.extend(next.filter(|_| size > 0).map(|end| (all.len() - 1, end)));
             }
         }
         all.extend(program.linked.statements());
