@@ -143,3 +143,14 @@ fn the_short_subroutines_of_a_hot_on_gosub_are_inlined() {
         "1 FOR I=1 TO 50 :: ON (I AND 1)+1 GOSUB 2,3 :: NEXT I :: PRINT X :: END\n2 X=X+1 :: RETURN\n3 X=X-3 :: RETURN";
     assert!(program(text).code.iter().all(|instr| instr.kind.calls().is_empty()));
 }
+
+#[test]
+fn a_counter_that_is_set_back_at_once_is_bounded_wherever_it_is_changed() {
+    let floats = |change: &str| {
+        let compiled = built(&format!("1 GOSUB 3 :: PRINT X :: GOSUB 3 :: END\n3 {change}\n6 RETURN"));
+        compiled.ranges.floats(&compiled.program).len()
+    };
+    assert_eq!(floats("X=X+1 :: IF X>32 THEN X=1"), 0);
+    assert_eq!(floats("X=X+INT(RND*3)-1 :: Y=X\n4 IF X<1 THEN X=1\n5 IF X>32 THEN X=32"), 0);
+    assert_eq!(floats("X=X+1 :: IF X>32 THEN PRINT"), 1);
+}

@@ -53,7 +53,7 @@ impl Generator {
 
     fn change(&mut self, may_call: bool) -> String {
         let (cell, amount, var) = (self.cell(), self.amount(), self.pick(&["J", "K"]));
-        match self.below(17) {
+        match self.below(19) {
             0..=2 => format!("{cell}={amount}"),
             3 | 4 => format!("{cell}={cell}{}({amount})", self.pick(&["+", "-"])),
             5 => format!("{cell}=-{cell}"),
@@ -66,6 +66,12 @@ impl Generator {
             11 => "IF J>K THEN J=J-K".into(),
             12 => "IF K+C(I)>0 THEN IF K+C(I)<9 THEN K=K+C(I)".into(),
             13 if may_call => format!("GOSUB {}", self.pick(&[500, 510, 520])),
+            15 => {
+                let tests =
+                    ["V>8 THEN V=0", "V>=9 THEN V=V-9", "V<0 THEN V=7", "V<-3 THEN H=H+V :: V=1", "V>20 THEN H=V"];
+                format!("V=V{} :: IF {}", self.pick(&["+1", "+I", "-2", "*2+1"]), self.pick(&tests))
+            }
+            16 => format!("H=H+{}", self.pick(&["V", "(V>8)", "(V<0)", "(V=9)", "(V<-3)"])),
             14 if may_call => "ON (H AND 3)+1 GOSUB 500,510,500,530".into(),
             _ => format!("H=H+({amount})"),
         }

@@ -51,7 +51,7 @@ impl Analysis<'_> {
         }
         let range = match &expr.kind {
             ExprKind::Number(_) | ExprKind::Text(_) => expr.range,
-            ExprKind::Load(place) => self.load(place, facts),
+            ExprKind::Load(place) => self.load(at, place, facts),
             ExprKind::Unary(op, value) => value.range.unary(*op),
             ExprKind::Binary(Binary::FloorDivide, _, divisor)
                 if self.program.integer_dialect && divisor.range.contains(0.0) =>
@@ -76,8 +76,8 @@ impl Analysis<'_> {
         expr.range
     }
 
-    fn load(&self, place: &Place, facts: &Facts) -> Range {
-        let overall = self.known.of(place.var);
+    fn load(&self, at: usize, place: &Place, facts: &Facts) -> Range {
+        let overall = self.overall(at, place.var);
         match facts.get(place.var) {
             _ if self.program.variable(place.var).is_string => overall.meet(STRING_LENGTH).unwrap_or(STRING_LENGTH),
             Some(fact) if self.narrowing.is_some() => fact.meet(overall).unwrap_or(fact),

@@ -7,12 +7,14 @@
 mod evaluate;
 mod facts;
 mod floats;
+mod passing;
 mod range;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use facts::{Facts, Term};
 pub use floats::Cause;
+use passing::Passing;
 pub use range::Range;
 
 use crate::builtins::{Kind, ops};
@@ -58,7 +60,9 @@ impl Ranges {
 struct Analysis<'a> {
     program: &'a Program,
     flow: Flow,
+    /// The classes' ranges are followed by the same again, less the values that only pass through.
     known: Ranges,
+    passing: Passing,
     /// Once `known` is sound, values are met with it, and what is stored is collected here afresh.
     narrowing: Option<Vec<Range>>,
     /// Whether facts are kept for it: a plain number that no reference can reach.
@@ -82,7 +86,7 @@ pub fn analyse(program: &mut Program, infer: bool) -> Ranges {
     if infer {
         analysis.widen(&mut code);
         for _ in 0..3 {
-            analysis.narrowing = Some(vec![Range::ZERO; program.variables.len()]);
+            analysis.narrowing = Some(vec![Range::ZERO; 2 * program.variables.len()]);
             analysis.round(&mut code);
             let narrower = analysis.narrowing.take().unwrap_or_default();
             let met =
@@ -97,7 +101,8 @@ pub fn analyse(program: &mut Program, infer: bool) -> Ranges {
         analysis.terms.clear();
         analysis.round(&mut code);
     }
-    let ranges = analysis.known;
+    let mut ranges = analysis.known;
+    ranges.of_class.truncate(ranges.class.len());
     program.code = code;
     ranges
 }
@@ -132,14 +137,17 @@ impl<'a> Analysis<'a> {
             expr.each(&mut |node| terms.extend(Term::of(node)));
         }
         terms.retain(|term| !term.reads(|var| !is_unshared[var.0]) && !program.integer_dialect);
-        let is_followed =
+        let is_followed: Vec<bool> =
             program.variables.iter().zip(is_unshared).map(|(v, is)| is && v.shape == Shape::Scalar).collect();
-        let known = Ranges { of_class: vec![Range::ZERO; class.len()], class };
+        // A handler may look at a variable between any two statements.
+        let passing = if program.traps_errors { Passing::default() } else { Passing::of(code, &flow, &is_followed) };
+        let known = Ranges { of_class: vec![Range::ZERO; 2 * class.len()], class };
         let (states, waiting, history) = Default::default();
         Analysis {
             program,
             flow,
             known,
+            passing,
             narrowing: None,
             is_followed,
             terms,
@@ -214,7 +222,8 @@ impl<'a> Analysis<'a> {
             // A handler may change anything and then run the statement again.
             InstrKind::Statement { .. } => facts = Facts::default(),
             InstrKind::Assign(place, value) => {
-                let range = self.store(place.var, value.range);
+                let range = value.range;
+                self.store(place.var, range, self.passing.lasting(at, range));
                 if self.is_followed[place.var.0] {
                     facts.set(place.var, self.settle(at, range, value.reads(place.var)));
                 } else {
@@ -258,7 +267,7 @@ impl<'a> Analysis<'a> {
                 } else {
                     Range::ANY
                 };
-                let range = self.store(*var, range);
+                self.store(*var, range, Some(range));
                 if self.is_followed[var.0] {
                     facts.set(*var, range);
                 }
@@ -266,10 +275,19 @@ impl<'a> Analysis<'a> {
         }
     }
 
-    fn store(&mut self, var: Var, range: Range) -> Range {
-        let stored = &mut self.narrowing.as_mut().unwrap_or(&mut self.known.of_class)[self.known.class[var.0]];
-        *stored = stored.join(range);
-        range
+    fn store(&mut self, var: Var, range: Range, lasting: Option<Range>) {
+        let (class, count) = (self.known.class[var.0], self.known.class.len());
+        let stored = self.narrowing.as_mut().unwrap_or(&mut self.known.of_class);
+        stored[class] = stored[class].join(range);
+        if let Some(lasting) = lasting {
+            stored[count + class] = stored[count + class].join(lasting);
+        }
+    }
+
+    /// All that an instruction may find in a variable.
+    fn overall(&self, at: usize, var: Var) -> Range {
+        let first = if self.passing.is_seen(at, var) { 0 } else { self.known.class.len() };
+        self.known.of_class[first + self.known.class[var.0]]
     }
 
     /// The fact for an assignment. Every cycle that grows passes through one, so this is where growth is cut short:
