@@ -2,94 +2,10 @@
 
 use std::slice::from_ref;
 
-use super::{Kind, MAX, Op, Param, int, op, ops, out, param, text};
+use super::params::{ACROSS, BACKGROUND, CHARACTER, COLOUR, DOT_COLUMN, DOT_ROW, DOWN, FOREGROUND, PATTERN, SPRITE};
+use super::{Builtin, Kind, MAX, Op, Param, int, op, ops, out, param};
 
-/// A name for CALL or CALL LINK.
-#[derive(Debug)]
-pub struct Builtin {
-    pub name: &'static str,
-    pub help: &'static str,
-    /// The argument lists that it takes, each with its routine. With none, the compiler has code of its own for it.
-    pub forms: &'static [Op],
-    /// Whether one call may hold several such lists.
-    pub repeats: bool,
-    /// How its arguments are written, where the forms don't say.
-    pub special: &'static str,
-}
-
-impl Builtin {
-    pub const fn new(name: &'static str, help: &'static str, forms: &'static [Op]) -> Builtin {
-        Builtin { name, help, forms, repeats: false, special: "" }
-    }
-
-    pub const fn repeating(name: &'static str, help: &'static str, forms: &'static [Op]) -> Builtin {
-        Builtin { name, help, forms, repeats: true, special: "" }
-    }
-
-    pub const fn special(name: &'static str, help: &'static str, special: &'static str) -> Builtin {
-        Builtin { name, help, forms: &[], repeats: false, special }
-    }
-
-    /// The same, with its arguments written in one line.
-    pub const fn written(self, special: &'static str) -> Builtin {
-        Builtin { special, ..self }
-    }
-
-    /// Each way to write it as a CALL.
-    pub fn as_call(&self) -> Vec<String> {
-        let call = |list: String| match list.as_str() {
-            "" => format!("CALL {}", self.name),
-            list => format!("CALL {}({list})", self.name),
-        };
-        self.argument_lists().into_iter().map(call).collect()
-    }
-
-    /// Each way to write it as a CALL LINK.
-    pub fn as_link(&self) -> Vec<String> {
-        let link = |list: String| match list.strip_prefix('[') {
-            Some(optional) => format!("CALL LINK(\"{}\"[,{optional})", self.name),
-            None if list.is_empty() => format!("CALL LINK(\"{}\")", self.name),
-            None => format!("CALL LINK(\"{}\",{list})", self.name),
-        };
-        self.argument_lists().into_iter().map(link).collect()
-    }
-
-    /// Its argument lists as a manual writes them.
-    pub fn argument_lists(&self) -> Vec<String> {
-        let written = |param: &Param| match param.kind {
-            Kind::Fixed(_) => None,
-            Kind::Sprite => Some(format!("#{}", param.name)),
-            Kind::Text | Kind::OutText => Some(format!("{}$", param.name)),
-            _ => Some(param.name.to_string()),
-        };
-        let list = |form: &Op| {
-            let more = (self.repeats && !form.params.is_empty()).then(|| "...".to_string());
-            form.params.iter().filter_map(written).chain(more).collect::<Vec<_>>().join(",")
-        };
-        match self.forms.is_empty() || !self.special.is_empty() {
-            true => vec![self.special.into()],
-            false => self.forms.iter().map(list).collect(),
-        }
-    }
-}
-
-pub(super) const ROW: Param = int("row", 1, 24).target();
-pub(super) const COLUMN: Param = int("column", 1, 32).target();
-pub(super) const CODE: Param = int("code", 0, MAX);
-pub(super) const COUNT: Param = int("count", 0, MAX).extent();
-pub(super) const CHARACTER: Param = int("character", 32, 143);
-pub(super) const COLOUR: Param = int("colour", 1, 16);
-pub(super) const FOREGROUND: Param = int("foreground", 1, 16);
-pub(super) const BACKGROUND: Param = int("background", 1, 16);
-pub const SPRITE: Param = param("sprite", Kind::Sprite).target();
 const ALL: Param = param("ALL", Kind::All);
-pub const DOT_ROW: Param = int("dot-row", 1, 256);
-pub const DOT_COLUMN: Param = int("dot-column", 1, 256);
-pub const DOWN: Param = int("row-velocity", -128, 127);
-pub const ACROSS: Param = int("column-velocity", -128, 127);
-pub const TOLERANCE: Param = int("tolerance", 0, 255);
-pub(super) const PATTERN: Param = text("pattern").extent();
-pub const HIT: Param = out("hit", -1, 0);
 const SQUARE: Param = out("square", 0, MAX);
 
 /// TI BASIC lacks set 0, which a program that may be either dialect has.

@@ -1,6 +1,6 @@
 //! What the XB 2.9 G.E.M. cartridge adds to Extended BASIC, and the names of the dialects that are not built in.
 
-use super::calls::{BACKGROUND, FOREGROUND, PATTERN};
+use super::params::{BACKGROUND, FOREGROUND, PATTERN};
 use super::{Builtin, Kind, MAX, MIN, Op, Param, fixed, int, op, out, param, text};
 
 const CRU_BITS: Param = int("bits", 1, 16);

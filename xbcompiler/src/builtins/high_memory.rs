@@ -1,6 +1,6 @@
 //! The CALL LINK names that HMLOADER adds to a program, and the object files that have them.
 
-use super::package::Table;
+use super::builtin::Table;
 use super::xb256::{FLICKER, WRITE_COMPRESSED};
 use super::{Builtin, Op, op, text};
 

@@ -1,5 +1,6 @@
 //! Everything that the runtime offers, declared once. The checker, both code generators and the help read these.
 
+mod builtin;
 mod calls;
 mod effects;
 pub(crate) mod gem;
@@ -7,164 +8,21 @@ pub(crate) mod high_memory;
 pub(crate) mod multicolour;
 pub mod ops;
 mod package;
+mod params;
 mod reference;
+mod routine;
 pub(crate) mod t40xb;
 mod times;
 pub(crate) mod tml;
 pub(crate) mod xb256;
 
-pub use calls::{Builtin, CALLS, LAST_ERROR, TI_BASIC_CALLS, TI_BASIC_COLOUR};
+pub use builtin::Builtin;
+pub use calls::{CALLS, LAST_ERROR, TI_BASIC_CALLS, TI_BASIC_COLOUR};
 pub use effects::Effects;
 pub(crate) use effects::effects;
 pub use gem::GEM_CALLS;
 pub use package::Package;
 pub use reference::reference_page;
+use routine::op;
+pub use routine::{Kind, MAX, MIN, Op, Param, Role, fixed, int, out, param, text};
 pub use times::{Machine, Term};
-
-/// A runtime routine. Its parameters arrive in R1, R2 and so on; a string takes two registers.
-#[derive(Clone, Copy, Debug)]
-pub struct Op {
-    pub routine: &'static str,
-    pub params: &'static [Param],
-    pub effects: Effects,
-}
-
-/// `op!(ROUTINE, parameters, EFFECT | EFFECT)`
-macro_rules! op {
-    ($routine:ident, $params:expr, $($effect:ident)|*) => {
-        $crate::builtins::Op::new(stringify!($routine), $params, $crate::builtins::effects!($($effect)|*))
-    };
-}
-use op;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Param {
-    pub name: &'static str,
-    pub kind: Kind,
-    pub role: Role,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Role {
-    Plain,
-    /// It says what is changed: which cell, sprite or character. An output replaces the last one with the same targets.
-    Target,
-    /// The interpreter's time grows with its value, or with a string's length.
-    Extent,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Kind {
-    /// A number, rounded; outside these bounds it is BAD VALUE.
-    Int(i16, i16),
-    /// The same from 1 to 28, written with `#`.
-    Sprite,
-    /// A number, rounded and held to 16 bits.
-    Clamped,
-    /// The address of a number's slot.
-    Number,
-    /// A string's address and length.
-    Text,
-    /// The word ALL, for which nothing is passed.
-    All,
-    /// A constant that the program doesn't write.
-    Fixed(i16),
-    /// A place in the thread or in memory, which the code generator supplies.
-    Address,
-    /// The address of a word, which gets a value within these bounds.
-    OutInt(i16, i16),
-    /// The address of a slot.
-    OutNumber,
-    /// The address of a string temporary.
-    OutText,
-}
-
-impl PartialEq for Op {
-    fn eq(&self, other: &Op) -> bool {
-        self.routine == other.routine
-    }
-}
-
-impl Op {
-    pub const fn new(routine: &'static str, params: &'static [Param], effects: Effects) -> Op {
-        Op { routine, params, effects }
-    }
-
-    /// Whether it has any of these effects.
-    pub fn may(&self, effects: Effects) -> bool {
-        self.effects.intersects(effects)
-    }
-
-    /// The parameters that an argument is given for.
-    pub fn supplied(&self) -> impl Iterator<Item = &'static Param> + use<> {
-        self.params.iter().filter(|param| !matches!(param.kind, Kind::Fixed(_) | Kind::All))
-    }
-
-    pub fn result(&self) -> Option<Kind> {
-        self.params.last().map(|param| param.kind).filter(|kind| kind.is_out())
-    }
-
-    pub fn gives_string(&self) -> bool {
-        self.result() == Some(Kind::OutText)
-    }
-
-    pub fn is_pure(&self) -> bool {
-        self.effects.is_empty()
-    }
-
-    pub fn has_effects(&self) -> bool {
-        self.may(!Effects::FAILS)
-    }
-}
-
-impl Param {
-    pub const fn target(self) -> Param {
-        Param { role: Role::Target, ..self }
-    }
-
-    pub const fn extent(self) -> Param {
-        Param { role: Role::Extent, ..self }
-    }
-}
-
-impl Kind {
-    pub fn is_out(self) -> bool {
-        matches!(self, Kind::OutInt(..) | Kind::OutNumber | Kind::OutText)
-    }
-
-    pub fn is_string(self) -> bool {
-        matches!(self, Kind::Text | Kind::OutText)
-    }
-
-    /// What an argument is checked against.
-    pub fn bounds(self) -> Option<(i16, i16)> {
-        match self {
-            Kind::Int(low, high) => Some((low, high)),
-            Kind::Sprite => Some((1, 28)),
-            _ => None,
-        }
-    }
-}
-
-pub const fn param(name: &'static str, kind: Kind) -> Param {
-    Param { name, kind, role: Role::Plain }
-}
-
-pub const fn int(name: &'static str, low: i16, high: i16) -> Param {
-    param(name, Kind::Int(low, high))
-}
-
-pub const fn out(name: &'static str, low: i16, high: i16) -> Param {
-    param(name, Kind::OutInt(low, high))
-}
-
-pub const fn text(name: &'static str) -> Param {
-    param(name, Kind::Text)
-}
-
-pub const fn fixed(value: i16) -> Param {
-    param("", Kind::Fixed(value))
-}
-
-pub const MAX: i16 = i16::MAX;
-pub const MIN: i16 = i16::MIN;

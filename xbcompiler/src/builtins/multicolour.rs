@@ -1,6 +1,6 @@
 //! The CALL LINK names of Stefan Bauch's Multicolor library.
 
-use super::package::Table;
+use super::builtin::Table;
 use super::t40xb::STANDARD_MODE;
 use super::{Builtin, MAX, MIN, Op, Param, fixed, int, op, out, text};
 

@@ -1,6 +1,6 @@
 //! The routines behind statements, operators and functions. The runtime's sources say what each does.
 
-use super::calls::{
+use super::params::{
     self, ACROSS, CODE, COLUMN, COUNT, DOT_COLUMN, DOT_ROW, DOWN, HIT, PATTERN, ROW, SPRITE, TOLERANCE,
 };
 use super::{Kind, MAX, MIN, Op, Param, effects, fixed, int, out, param};
@@ -234,8 +234,8 @@ ops! {
     END_DISPLAY() WRITES_CELLS | IN_BATCH;
     END_FIELD(INT) WRITES_CELLS | IN_BATCH;
     CLEAR() CLEARS;
-    CHARPAT(calls::CHARACTER, param("pattern", Kind::OutText)) STATE;
-    DEFINE_CHARACTERS(calls::CHARACTER.target(), PATTERN) RESTYLES | FAILS;
+    CHARPAT(params::CHARACTER, param("pattern", Kind::OutText)) STATE;
+    DEFINE_CHARACTERS(params::CHARACTER.target(), PATTERN) RESTYLES | FAILS;
     SET_PATTERNS(INT.target(), TEXT.extent()) RESTYLES;
     BEGIN_BATCH() WRITES_CELLS;
     END_BATCH() WRITES_CELLS;
@@ -245,7 +245,7 @@ ops! {
 
 /// SET_PATTERNS with the bounds of CALL CHAR's code, in XB, TI BASIC and G.E.M.
 pub const CHECKED_PATTERNS: [&Op; 3] = [
-    &Op { params: &[calls::CHARACTER.target(), TEXT.extent()], ..*SET_PATTERNS },
+    &Op { params: &[params::CHARACTER.target(), TEXT.extent()], ..*SET_PATTERNS },
     &Op { params: &[int("character", 32, 159).target(), TEXT.extent()], ..*SET_PATTERNS },
     &Op { params: &[super::gem::CHARACTER.target(), TEXT.extent()], ..*SET_PATTERNS },
 ];
@@ -267,9 +267,9 @@ ops! {
 // Sprites
 ops! {
     LOCATE(SPRITE, DOT_ROW, DOT_COLUMN) CHANGES_SPRITES;
-    SHOW_SPRITE = SPRITE(SPRITE, calls::CHARACTER, calls::COLOUR, DOT_ROW, DOT_COLUMN) CHANGES_SPRITES;
+    SHOW_SPRITE = SPRITE(SPRITE, params::CHARACTER, params::COLOUR, DOT_ROW, DOT_COLUMN) CHANGES_SPRITES;
     LOCATE_PATTERN(SPRITE, DOT_ROW, DOT_COLUMN, INT) CHANGES_SPRITES;
-    SPRITE_PATTERN(SPRITE, calls::CHARACTER) CHANGES_SPRITES;
+    SPRITE_PATTERN(SPRITE, params::CHARACTER) CHANGES_SPRITES;
     POSITION(SPRITE, out("dot-row", 0, 256), out("dot-column", 0, 256)) WATCHES_SPRITES;
     SPRITES_COINCIDE(SPRITE, SPRITE, TOLERANCE, HIT) WATCHES_SPRITES;
     COINCIDES_WITH(SPRITE, DOT_ROW, DOT_COLUMN, TOLERANCE, HIT) WATCHES_SPRITES;

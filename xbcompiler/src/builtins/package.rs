@@ -1,5 +1,6 @@
 //! The sets of CALL LINK names that the runtime has built in.
 
+use super::builtin::Table;
 use super::{Builtin, high_memory, multicolour, t40xb, tml, xb256};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,27 +12,6 @@ pub enum Package {
     Multicolour,
     /// The routines that HMLOADER adds to a program of any other package.
     HighMemory,
-}
-
-/// All that the compiler knows of a package.
-pub(crate) struct Table {
-    pub title: &'static str,
-    pub links: &'static [Builtin],
-    /// The names that can't be compiled, each with the reason.
-    pub refused: &'static [(&'static str, &'static str)],
-    /// G.E.M.'s CALL that loads it.
-    pub loader: &'static str,
-    /// If there are any, a program must call the loader or one of these: the other names are too common to tell by.
-    pub openers: &'static [&'static str],
-    /// For the runtime's conditions.
-    pub flags: &'static [&'static str],
-    /// The video address above its tables.
-    pub video_end: usize,
-}
-
-impl Table {
-    pub const EMPTY: Table =
-        Table { title: "", links: &[], refused: &[], loader: "", openers: &[], flags: &[], video_end: 0 };
 }
 
 impl Package {

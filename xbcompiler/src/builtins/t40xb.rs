@@ -1,8 +1,8 @@
 //! The CALL LINK names of Harry Wilhelm's T40XB and T80XB, which differ in their width.
 
-use super::calls::{BACKGROUND, FOREGROUND};
+use super::builtin::Table;
 use super::gem::{LOAD_FONT_FILE, SAVE_FONT_FILE};
-use super::package::Table;
+use super::params::{BACKGROUND, FOREGROUND};
 use super::{Builtin, Kind, Op, Param, fixed, int, op, param, text};
 
 const ROW: Param = int("row", 1, 24).target();

@@ -1,7 +1,7 @@
 //! The CALL LINK names of Harry Wilhelm's The Missing Link.
 
-use super::calls::{BACKGROUND, COLOUR, FOREGROUND};
-use super::package::Table;
+use super::builtin::Table;
+use super::params::{BACKGROUND, COLOUR, FOREGROUND};
 use super::xb256::{FREEZE, THAW};
 use super::{Builtin, Kind, MAX, MIN, Op, Param, fixed, int, op, out, param, text};
 

@@ -1,7 +1,7 @@
 //! The CALL LINK names of Harry Wilhelm's XB256.
 
-use super::calls::{BACKGROUND, COLOUR, COLUMN, FOREGROUND, ROW};
-use super::package::Table;
+use super::builtin::Table;
+use super::params::{BACKGROUND, COLOUR, COLUMN, FOREGROUND, ROW};
 use super::{Builtin, Kind, MAX, MIN, Op, Param, fixed, int, op, out, param, text};
 
 const CODE: Param = int("code", 0, 255).target();

@@ -2,7 +2,7 @@
 
 use super::bytecode::StoredLine;
 use super::saved::Memory;
-use super::{Contents, Refusal, listing};
+use super::{Refusal, listing};
 use crate::builtins::Package;
 use crate::diagnostic::Report;
 use crate::syntax::{Keyword, Token};
@@ -33,7 +33,7 @@ pub struct Embedded {
 
 /// The program's own lines. Those that start a known package become remarks, HMLOADER's code is kept, and other
 /// hidden code is refused.
-pub fn set_aside(memory: Memory, report: &mut Report) -> Result<Contents, Refusal> {
+pub fn set_aside(memory: Memory, report: &mut Report) -> Result<(Vec<StoredLine>, Option<Embedded>), Refusal> {
     let Memory { mut lines, hidden, image } = memory;
     let package = PACKAGES.iter().find(|(_, name)| hidden.windows(name.len()).any(|window| window == *name));
     if let Some((package, _)) = package {
@@ -44,11 +44,11 @@ pub fn set_aside(memory: Memory, report: &mut Report) -> Result<Contents, Refusa
         }
         report.note(None, format!("the copy of {package} in this file is left out")).help("xb99 has its own");
     } else if let Some(embedded) = lines.iter().find_map(|line| embedded(line, &hidden, &image)) {
-        return Ok(Contents::Stored(lines, Some(embedded).filter(|embedded| !embedded.names.is_empty())));
+        return Ok((lines, Some(embedded).filter(|embedded| !embedded.names.is_empty())));
     } else if hidden.iter().any(|&byte| byte != 0) && lines.iter().any(|line| calls(line, b"LINK").next().is_some()) {
         return Err(Refusal::Loader(hidden.len()));
     }
-    Ok(Contents::Stored(lines, None))
+    Ok((lines, None))
 }
 
 /// HMLOADER's line pokes the address of a look-up routine, which its table of names and one word come before.

@@ -5,7 +5,9 @@ mod disk;
 mod included;
 mod listing;
 mod machine_code;
+mod refusal;
 mod saved;
+mod source;
 mod text;
 mod wrapped;
 mod writer;
@@ -18,86 +20,16 @@ use disks::{FileKind, Headed, Image, RecordFormat, TiFile};
 pub use included::{Include, Includer, Place, Places};
 pub use listing::listing;
 pub use machine_code::Embedded;
+pub use refusal::MAX_SOURCE_BYTES;
+use refusal::Refusal;
+pub use source::{Label, Source, Surroundings};
 pub use wrapped::{Wrapped, wrapped};
 pub use writer::{SaveAs, SaveError, save};
 
 use self::bytecode::StoredLine;
-use crate::diagnostic::{Report, Span};
-use crate::syntax::ast::{Dialect, LineNumber, Program};
-use crate::syntax::{TokenLine, dialect, parser};
-
-/// The most bytes that a program may have, as text or as a listing. It is more than any disk image has, too.
-pub const MAX_SOURCE_BYTES: usize = 2 << 20;
-
-/// A program, whatever form it came in.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Source {
-    /// What spans point into: the user's own text with LF for its line ends, or a saved program's listing.
-    pub text: String,
-    pub tokens: Vec<TokenLine>,
-    pub program: Program,
-    pub labels: Vec<Label>,
-    /// Its CONST rows, each with its line end.
-    pub constants: String,
-    /// Whether it is a text that does without line numbers.
-    pub is_structured: bool,
-    pub included: Vec<Included>,
-    pub embedded: Option<Embedded>,
-    /// Whether the input was refused for being machine code, which can be run but not compiled.
-    pub is_machine_code: bool,
-}
-
-/// Where a text with labels defines one.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Label {
-    pub name: String,
-    pub span: Span,
-    pub line: LineNumber,
-}
-
-/// Why a file holds no program to read.
-#[derive(Debug, thiserror::Error)]
-enum Refusal {
-    #[error("the file has more than {} MB", MAX_SOURCE_BYTES >> 20)]
-    TooLarge,
-    #[error("the file holds no BASIC lines")]
-    Empty,
-    #[error("the file is neither text nor a saved BASIC program")]
-    Binary,
-    #[error("the file holds {0} data, not a BASIC program")]
-    Data(FileKind),
-    #[error("the file is already machine code: an Editor/Assembler option 5 image")]
-    MemoryImage,
-    #[error("the file is already machine code: its BASIC lines only start {0} bytes that are hidden behind them")]
-    Loader(usize),
-    #[error("the program is cut short: {0} bytes are missing")]
-    CutShort(usize),
-    #[error("the program is damaged: {0}")]
-    Damaged(String),
-    #[error("the disk has no BASIC program")]
-    NoProgram { has_machine_code: bool },
-    #[error("the disk has no LOAD, and several programs: {0}")]
-    SeveralPrograms(String),
-    #[error("the file can't be read: {0}")]
-    Disk(#[from] disks::Error),
-}
-
-impl Refusal {
-    fn is_machine_code(&self) -> bool {
-        matches!(self, Refusal::MemoryImage | Refusal::Loader(_) | Refusal::NoProgram { has_machine_code: true })
-    }
-
-    fn help(&self) -> &'static str {
-        match self {
-            _ if self.is_machine_code() => {
-                "give the BASIC source that it was made from; `xb99 run` starts machine code"
-            }
-            Refusal::SeveralPrograms(_) => "take one out with `xb99 disk extract DISK NAME`",
-            Refusal::CutShort(_) | Refusal::Damaged(_) | Refusal::Disk(_) => "copy or transfer it again, as binary",
-            _ => "give a listing, a saved program, a MERGE file, or a disk image that holds one",
-        }
-    }
-}
+use crate::diagnostic::Report;
+use crate::syntax::ast::{Dialect, Program};
+use crate::syntax::{dialect, parser};
 
 /// A program out of its wrapping.
 enum Contents {
@@ -113,14 +45,6 @@ pub fn read(bytes: &[u8], report: &mut Report) -> Source {
 /// The same, in the dialect of [`crate::Options::dialect`].
 pub fn read_as(bytes: &[u8], named: Option<Dialect>, report: &mut Report) -> Source {
     read_in(bytes, named, Surroundings::default(), report)
-}
-
-/// What a text may depend on beside itself.
-#[derive(Clone, Copy, Default)]
-pub struct Surroundings<'a> {
-    pub includer: Option<&'a dyn Includer>,
-    /// Whether the rows that start with `#` count.
-    pub is_debug_build: bool,
 }
 
 /// The same, for a program that may include others.
@@ -160,9 +84,9 @@ fn contents(bytes: &[u8], report: &mut Report) -> Result<Contents, Refusal> {
     } else if let Some(headed) = Headed::read(bytes)? {
         file_contents(&headed.file, report)
     } else if saved::is_program(bytes) {
-        machine_code::set_aside(saved::program(bytes)?, report)
+        stored(saved::program(bytes)?, report)
     } else if let Some(records) = saved::bare_long(bytes) {
-        machine_code::set_aside(saved::long(&records)?, report)
+        stored(saved::long(&records)?, report)
     } else if Part::read(bytes).is_some() {
         Err(Refusal::MemoryImage)
     } else {
@@ -183,7 +107,7 @@ fn file_contents(file: &TiFile, report: &mut Report) -> Result<Contents, Refusal
         }
         kind => return Err(Refusal::Data(kind)),
     };
-    machine_code::set_aside(image, report)
+    stored(image, report)
 }
 
 fn read_stored(lines: Vec<StoredLine>, named: Option<Dialect>, report: &mut Report) -> Result<Source, Refusal> {
@@ -205,4 +129,8 @@ fn read_stored(lines: Vec<StoredLine>, named: Option<Dialect>, report: &mut Repo
         embedded: None,
         is_machine_code: false,
     })
+}
+
+fn stored(memory: saved::Memory, report: &mut Report) -> Result<Contents, Refusal> {
+    machine_code::set_aside(memory, report).map(|(lines, embedded)| Contents::Stored(lines, embedded))
 }

@@ -4,9 +4,8 @@
 
 use runtime9900::Real;
 
-use super::{Binary, Expr, ExprKind, Place, Unary};
+use super::{Binary, Expr, ExprKind, Place, Range, Unary};
 use crate::builtins::ops;
-use crate::ranges::Range;
 
 /// Every denominator divides this.
 const FINEST: i32 = 10_000;

@@ -1,10 +1,11 @@
 //! CALL: the program's own SUBs, and built-in ones by their table.
 
-use super::links::{values, with_constant_patterns};
+use super::arguments::{pattern_bytes, split, values, written};
+use super::links::with_constant_patterns;
 use super::{Lowered, Lowering, gem, raise};
 use crate::builtins::gem::WIDER_CALLS;
 use crate::builtins::{
-    Builtin, CALLS, Effects, GEM_CALLS, Kind, LAST_ERROR, Op, Package, Param, TI_BASIC_CALLS, TI_BASIC_COLOUR, ops,
+    Builtin, CALLS, Effects, GEM_CALLS, LAST_ERROR, Op, Package, TI_BASIC_CALLS, TI_BASIC_COLOUR, ops,
 };
 use crate::diagnostic::Span;
 use crate::ir::{Argument, Exit, Expr, ExprKind, InstrKind, Passed, Place, Shape, XbError};
@@ -283,21 +284,6 @@ impl<'a> Lowering<'a> {
     }
 }
 
-/// Whole patterns, filled out with zeros, if the digits are all upper-case hex.
-pub(crate) fn pattern_bytes(digits: &[u8]) -> Option<Vec<u8>> {
-    let mut bytes = vec![0; digits.len().div_ceil(16).max(1) * 8];
-    for (at, digit) in digits.iter().enumerate() {
-        let value = b"0123456789ABCDEF".iter().position(|hex| hex == digit)? as u8;
-        bytes[at / 2] |= value << (4 - at % 2 * 4);
-    }
-    Some(bytes)
-}
-
-/// The parameters that a program writes an argument for.
-fn written(form: &'static Op) -> impl Iterator<Item = &'static Param> {
-    form.params.iter().filter(|param| !matches!(param.kind, Kind::Fixed(_)))
-}
-
 /// KEY and JOYST find both of their variables, and then assign the second first. Others take one after the other.
 fn finds_results_first(form: &Op) -> bool {
     form.may(Effects::READS_KEYS | Effects::READS_JOYSTICK)
@@ -309,32 +295,4 @@ fn is_sprite(group: &[ast::Argument]) -> bool {
 
 fn wrong_form(builtin: &Builtin, span: Span) -> Lowered<()> {
     raise(XbError::Syntax, span, format!("the form is {}", builtin.as_call().join(" or ")))
-}
-
-/// Cuts the arguments into groups that each have the shape of a form, the longest first, and says whether that is
-/// all of them.
-pub(super) fn split<'a>(
-    forms: &[&'static Op],
-    repeats: bool,
-    mut arguments: &'a [ast::Argument],
-) -> (Vec<(&'static Op, &'a [ast::Argument])>, bool) {
-    let fits = |param: &Param, argument: &ast::Argument| match argument {
-        ast::Argument::Sprite(_) => param.kind == Kind::Sprite,
-        ast::Argument::All(_) => param.kind == Kind::All,
-        ast::Argument::Value(_) => !matches!(param.kind, Kind::Sprite | Kind::All),
-        _ => false,
-    };
-    let mut groups = Vec::new();
-    loop {
-        let matching = forms.iter().rev().map(|&form| (form, written(form).count())).filter(|&(form, count)| {
-            count <= arguments.len() && written(form).zip(arguments).all(|(param, argument)| fits(param, argument))
-        });
-        let Some((form, count)) = matching.max_by_key(|&(_, count)| count) else { return (groups, false) };
-        groups.push((form, &arguments[..count]));
-        arguments = &arguments[count..];
-        let is_for_all = form.params.iter().any(|param| param.kind == Kind::All);
-        if arguments.is_empty() || !repeats || count == 0 || is_for_all {
-            return (groups, arguments.is_empty());
-        }
-    }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::calls::{pattern_bytes, split};
+use super::arguments::{pattern_bytes, split, values};
 use super::{Lowered, Lowering, raise};
 use crate::builtins::{Builtin, Op, Package, gem, multicolour, t40xb, tml, xb256};
 use crate::diagnostic::{Report, Span};
@@ -14,13 +14,6 @@ use crate::syntax::search::{each_statement, link_name};
 /// XB256's CAT, which needs nothing that BASIC lacks.
 static CATALOG: LazyLock<ast::Program> =
     LazyLock::new(|| forms::read(include_bytes!("catalog.bas"), &mut Report::default()).program);
-
-pub(super) fn values(arguments: &[ast::Argument]) -> Option<Vec<&ast::Expr>> {
-    arguments
-        .iter()
-        .map(|argument| if let ast::Argument::Value(value) = argument { Some(value) } else { None })
-        .collect()
-}
 
 impl<'a> Lowering<'a> {
     pub(super) fn link(&mut self, arguments: &'a [ast::Argument], span: Span) -> Lowered<()> {

@@ -1,7 +1,8 @@
 //! CALL LOAD and CALL PEEK, and their kin for video memory.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::RangeInclusive;
 
+use super::arguments::{is_string, literal};
 use super::{Lowered, Lowering};
 use crate::builtins::{Package, ops, tml, xb256};
 use crate::diagnostic::Span;
@@ -9,7 +10,6 @@ use crate::ir::{Binary, Expr, ExprKind, Relation, XbError};
 use crate::linked::needs_no_file;
 use crate::syntax::ast;
 
-pub(super) const LOW_MEMORY: Range<i32> = 0x2000..0x4000;
 const LINK_VECTOR: [u16; 2] = [0x2000, 0x2001];
 
 /// Where a poke means what it does in XB, with no help from the runtime.
@@ -137,22 +137,4 @@ impl<'a> Lowering<'a> {
 
 fn whole(value: Expr) -> Expr {
     Expr::round(value, XbError::Overflow)
-}
-
-/// A whole number as it is written, with any sign.
-pub(crate) fn literal(expr: &ast::Expr) -> Option<i32> {
-    match &expr.kind {
-        ast::ExprKind::Number(digits) => digits.parse().ok(),
-        ast::ExprKind::Unary(ast::UnaryOp::Plus, value) => literal(value),
-        ast::ExprKind::Unary(ast::UnaryOp::Minus, value) => literal(value).map(i32::wrapping_neg),
-        _ => None,
-    }
-}
-
-pub(super) fn is_string(expr: &ast::Expr) -> bool {
-    match &expr.kind {
-        ast::ExprKind::String(_) | ast::ExprKind::Binary(ast::BinaryOp::Concatenate, ..) => true,
-        ast::ExprKind::Variable(variable) => variable.name.is_string(),
-        _ => false,
-    }
 }

@@ -2,6 +2,7 @@
 //!
 //! What XB finds only when a statement runs is a warning here, and the statement raises that error.
 
+mod arguments;
 mod calls;
 mod chain;
 mod control;
@@ -9,87 +10,38 @@ mod expr;
 mod files;
 mod gem;
 mod input;
+mod installed;
 mod interpreter;
 mod links;
 mod memory;
 mod names;
 mod packages;
+mod pokes;
 mod print;
+mod scope;
 mod sound;
 mod speech;
+mod state;
 mod text_screen;
 mod user_code;
 
-use std::collections::{BTreeMap, HashMap};
-use std::ops::Range;
+use std::collections::HashMap;
 
-pub(crate) use calls::pattern_bytes;
+pub(crate) use arguments::literal;
+pub(crate) use arguments::pattern_bytes;
 pub(crate) use gem::has_gem_form;
-use interpreter::Interpreter;
-pub(crate) use memory::literal;
-use names::Scope;
+use installed::UserCode;
+use pokes::Interpreter;
+use scope::Scope;
 pub(crate) use sound::chip_bytes;
-use user_code::UserCode;
+use state::{Lowered, Lowering, Part, Raise, raise};
 
 use crate::Options;
-use crate::builtins::{Op, Package, ops};
-use crate::chain::Chain;
-use crate::diagnostic::{Report, Span};
-use crate::ir::{Argument, Datum, Exit, Expr, Instr, InstrKind, Label, Place, Program, Var, XbError};
-use crate::syntax::ast::{self, Dialect, LineNumber, StatementKind};
+use crate::builtins::{Op, ops};
+use crate::diagnostic::Report;
+use crate::ir::{Argument, Datum, Exit, Expr, Instr, InstrKind, Label, Place, Program, XbError};
+use crate::syntax::ast::{self, Dialect, StatementKind};
 use crate::syntax::search::each_statement;
-
-/// An error that a statement raises when it runs.
-struct Raise {
-    kind: XbError,
-    span: Span,
-    why: String,
-}
-
-type Lowered<T> = Result<T, Raise>;
-
-fn raise<T>(kind: XbError, span: Span, why: impl Into<String>) -> Lowered<T> {
-    Err(Raise { kind, span, why: why.into() })
-}
-
-/// What line numbers mean in one program.
-#[derive(Default)]
-struct Part<'a> {
-    lines: BTreeMap<LineNumber, Label>,
-    images: HashMap<LineNumber, &'a [u8]>,
-    /// The numbers of its DATA items.
-    data: Range<usize>,
-    /// For each line that has DATA, the number of its first item.
-    data_lines: BTreeMap<LineNumber, usize>,
-    breakpoints: BTreeMap<LineNumber, Var>,
-    /// Before `!@P-`, CALLs with no arguments only list names, and are not warned of.
-    last_prescan_list: Option<LineNumber>,
-}
-
-struct Lowering<'a> {
-    program: Program,
-    report: &'a mut Report,
-    line: LineNumber,
-    chain: &'a Chain,
-    /// The first program's, then each of the chain's.
-    parts: Vec<Part<'a>>,
-    part: usize,
-    /// The main program's, then each SUB's.
-    scopes: Vec<Scope<'a>>,
-    scope: usize,
-    /// The parameter of the DEF that is being lowered.
-    parameter: Option<(&'a str, Var)>,
-    subs: HashMap<&'a str, usize>,
-    /// Where each FOR that has met no NEXT yet goes when it doesn't run, and its place if XB's pre-scan counts it.
-    open_loops: Vec<(Label, Option<Span>)>,
-    /// The label for the next `::` or the end of the line, once something needs it.
-    resumption: Option<Label>,
-    package: Option<Package>,
-    user_code: UserCode,
-    interpreter: Interpreter<'a>,
-    traces: bool,
-    prescan: bool,
-}
 
 pub fn lower<'a>(source: &'a ast::Program, options: &'a Options, report: &'a mut Report) -> Program {
     let chained = options.chain.programs.iter().map(|chained| &chained.source.program);

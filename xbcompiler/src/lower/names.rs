@@ -1,33 +1,12 @@
 //! Variables, arrays, DEFs and SUBs: what each name means in the main program and in each SUB.
 
-use std::collections::HashMap;
-
+use super::scope::{Def, Scope};
 use super::{Lowered, Lowering, raise};
-use crate::ir::{Expr, InstrKind, Label, Place, Shape, Sub, Var, Variable, XbError};
+use crate::ir::{Expr, InstrKind, Place, Shape, Sub, Var, Variable, XbError};
 use crate::syntax::ast::{self, LineNumber, Name, StatementKind};
 
 /// An array that no DIM names.
 const DEFAULT_BOUND: u16 = 10;
-
-#[derive(Default)]
-pub struct Scope<'a> {
-    variables: HashMap<&'a str, Var>,
-    defs: HashMap<&'a str, usize>,
-    def_list: Vec<Def<'a>>,
-    option_base: u16,
-    /// In a SUB with subroutines of its own: where its part of the stack starts.
-    pub stack_mark: Option<Var>,
-    pub is_ended: bool,
-}
-
-#[derive(Clone, Copy)]
-struct Def<'a> {
-    line: LineNumber,
-    parameter: Option<(&'a str, Var)>,
-    body: &'a ast::Expr,
-    entry: Label,
-    result: Var,
-}
 
 impl<'a> Lowering<'a> {
     /// Acts on a statement that declares something, as XB's pre-scan does.

@@ -1,8 +1,7 @@
 //! Tells from a program's calls which package it uses.
 
 use super::Lowering;
-use super::links::values;
-use super::memory::literal;
+use super::arguments::{literal, values};
 use crate::builtins::{Package, high_memory};
 use crate::diagnostic::Span;
 use crate::syntax::ast::{self, StatementKind};

@@ -11,7 +11,6 @@ use super::held::Held;
 use super::plan::{Mode, Plan};
 use super::returns::Returns;
 use super::scratch::{Offset, Register, Scratch};
-use super::slow_ways::Run;
 use crate::debug_info::Site;
 use crate::ir::{BlockId, Graph, Inlined, InstrKind, Var, XbError};
 use crate::storage::Storage;
@@ -39,6 +38,21 @@ pub struct Doubts {
     pub assumed: BTreeSet<Var>,
     /// The variables that it has checked as subscripts, with their bounds.
     pub checked: Vec<(Var, (i32, i32))>,
+}
+
+/// Statements in a row that have slow ways. From any of them the thread does the rest.
+pub struct Run {
+    pub block: BlockId,
+    /// The position of each, and the label by which native code leaves for it.
+    pub statements: Vec<(usize, Option<String>)>,
+    /// The label of its native code.
+    pub head: String,
+    pub assumed: BTreeSet<Var>,
+    /// Where native code goes on, and in what state.
+    pub end: (String, State),
+    pub offsets_before: Vec<Offset>,
+    pub offsets_after: Vec<Offset>,
+    pub is_open: bool,
 }
 
 pub struct Emitter<'a, 'g> {

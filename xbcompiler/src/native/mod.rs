@@ -16,6 +16,7 @@ mod expr;
 mod held;
 mod offsets;
 mod plan;
+mod planner;
 mod registers;
 mod returns;
 mod scopes;
@@ -30,7 +31,8 @@ mod wide;
 
 pub use code::LOCAL;
 use emitter::Emitter;
-pub use plan::{MOST_BYTES, Plan, plan};
+pub use plan::Plan;
+pub use planner::{MOST_BYTES, plan};
 
 use crate::ir::Graph;
 use crate::storage::Storage;

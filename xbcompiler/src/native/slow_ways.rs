@@ -9,29 +9,14 @@ use tms9900::Op;
 use tms9900::symbolic::{Instruction, Operand, Word};
 
 use super::code::{Code, Condition};
-use super::emitter::{Emitter, State};
+use super::emitter::{Emitter, Run, State};
 use super::scratch::Offset;
 use crate::builtins::ops;
-use crate::ir::{BlockId, InstrKind, Var};
+use crate::ir::{InstrKind, Var};
 use crate::thread::{Item, Value};
 
 /// The bytes of the jump that is patched in.
 const PATCH: usize = 4;
-
-/// Statements in a row that have slow ways. From any of them the thread does the rest.
-pub struct Run {
-    block: BlockId,
-    /// The position of each, and the label by which native code leaves for it.
-    statements: Vec<(usize, Option<String>)>,
-    /// The label of its native code.
-    head: String,
-    pub assumed: BTreeSet<Var>,
-    /// Where native code goes on, and in what state.
-    end: (String, State),
-    offsets_before: Vec<Offset>,
-    offsets_after: Vec<Offset>,
-    is_open: bool,
-}
 
 impl Emitter<'_, '_> {
     /// For the instruction in hand, whose code begins at `start`.

@@ -7,7 +7,6 @@ mod ledger;
 mod perception;
 mod polls;
 mod reach;
-mod speed;
 mod workload;
 
 use std::collections::BTreeSet;
@@ -16,11 +15,11 @@ use kept::Purpose;
 use ledger::Ledger;
 use polls::{Poll, Polls};
 use reach::{Charge, Reach};
-pub use speed::{BadPace, Pace, Pacing};
 pub use workload::{Terms, Workload};
 
 use crate::builtins::{Effects, Machine, effects};
 use crate::ir::{Graph, Instr, Program};
+pub use crate::pace::{BadPace, Pace, Pacing};
 use crate::syntax::ast::{Dialect, LineNumber};
 
 const CYCLES_PER_SECOND: f64 = 3e6;

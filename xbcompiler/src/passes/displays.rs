@@ -2,9 +2,8 @@
 //! XB256's DISPLY gets the like.
 
 use super::copies::arguments;
-use super::shortcuts::call;
 use crate::builtins::{Op, ops, xb256};
-use crate::ir::{Expr, ExprKind, Instr, InstrKind, Program};
+use crate::ir::{Argument, Expr, ExprKind, Instr, InstrKind, Program};
 
 /// What the screen adds to a character's code.
 const BIAS: u8 = 0x60;
@@ -146,4 +145,8 @@ fn parts<'a>(
         parts.push(Part { string, number, column, form: form | Form::BEFORE_TAB | Form::from_bits_retain(to - from) });
         (column, form) = (Expr::int(to), Form::AFTER_TAB);
     }
+}
+
+pub(super) fn call(op: &'static Op, values: impl IntoIterator<Item = Expr>) -> InstrKind {
+    InstrKind::Call(op, values.into_iter().map(Argument::Value).collect())
 }

@@ -1,9 +1,9 @@
 //! Picks quicker routines for common forms: DISPLAY AT, a sprite's place with its pattern, and RND beside a constant.
 
 use super::copies::arguments;
-use super::displays;
-use crate::builtins::{Op, ops};
-use crate::ir::{Argument, Expr, ExprKind, Instr, InstrKind, Program};
+use super::displays::{self, call};
+use crate::builtins::ops;
+use crate::ir::{Expr, ExprKind, Instr, InstrKind, Program};
 use crate::ranges::Range;
 
 /// Beyond these, 16 random bits would miss a chance by over 0.4% of it.
@@ -43,10 +43,6 @@ fn locate_pattern(program: &Program, first: &InstrKind, second: &InstrKind) -> O
     };
     let is_one = place[0] == pattern[0] && program.is_harmless(place[0]) && is_within(pattern[1], 32.0, 143.0);
     is_one.then(|| call(ops::LOCATE_PATTERN, place.into_iter().chain([pattern[1]]).cloned()))
-}
-
-pub(super) fn call(op: &'static Op, values: impl IntoIterator<Item = Expr>) -> InstrKind {
-    InstrKind::Call(op, values.into_iter().map(Argument::Value).collect())
 }
 
 /// After a bare RANDOMIZE, `RND<.3` needs only one word of the quick generator.

@@ -1,9 +1,9 @@
 //! Lowers IF ... ENDIF, BEGIN ... END, WHILE and CASE to lines that jump to labels of their own.
 
 use super::labels::Draft;
-use super::phrases::{is_string, made, one_of, split_outside_parentheses};
+use super::phrases::{is_string, made, one_of, split_outside_parentheses, without_remark};
 use crate::diagnostic::{Report, Span};
-use crate::syntax::Keyword::{self, Colon, Else, End, Equal, Goto, If, Separator, Tail, Then};
+use crate::syntax::Keyword::{self, Colon, Else, End, Equal, Goto, If, Separator, Then};
 use crate::syntax::{Lexeme, MAX_NESTING, Token};
 
 /// Starts the labels that are made here, and none that can be written.
@@ -354,10 +354,6 @@ impl Kind {
             Kind::Case { .. } => ("CASE", "ENDCASE"),
         }
     }
-}
-
-pub fn without_remark(line: &[Lexeme]) -> &[Lexeme] {
-    &line[..line.iter().position(|it| it.token.is(Tail) || it.token.is(Keyword::Rem)).unwrap_or(line.len())]
 }
 
 /// A block's word is also a fine name for a variable. `WHILE (A)=1` is a loop by its blank.

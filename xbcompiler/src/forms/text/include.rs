@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::Text;
-use super::labelled::without_comment;
+use super::outline::without_comment;
 use super::row::Row;
 use crate::diagnostic::{Report, Span};
 use crate::forms::{Include, Included, Includer, MAX_SOURCE_BYTES};

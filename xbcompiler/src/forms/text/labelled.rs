@@ -4,7 +4,7 @@ use super::Reading;
 use super::blocks::{self, Blocks};
 use super::labels::{self, Draft};
 use super::numbered::{self, LINE_NUMBERS};
-use super::outline::{self, Outlined};
+use super::outline::{self, Outlined, opens_block, without_comment};
 use super::phrases::{self, Phrases};
 use super::row::{Row, RowLexer};
 use crate::diagnostic::{Report, Span};
@@ -37,14 +37,6 @@ pub fn is_label_source(rows: &[Row]) -> bool {
     unnumbered.clone().any(defines_label) || (!is_numbered(first) && !is_title())
 }
 
-pub fn opens_block(row: &Row) -> bool {
-    let row = Outlined::new(without_comment(row.clone()), None);
-    row.starts_with_word("WHILE")
-        || row.starts_with_word("REPEAT")
-        || row.starts_with(Keyword::If)
-        || row.starts_with_word("CASE") && row.last.as_ref().and_then(Token::name) == Some("OF")
-}
-
 fn is_statement_or_nothing(row: Row) -> bool {
     let row = without_comment(row);
     row.is_blank() || row.is_whole()
@@ -61,17 +53,6 @@ fn label(row: &Row) -> Option<(String, Span, Row)> {
         && (Keyword::from_text(&word).is_some() || word.starts_with("PRINT-") || word.starts_with("DISPLAY-"));
     (rest.starts_with(':') && !rest.starts_with("::") && !word.is_empty() && !is_statement)
         .then(|| (row.text[..length].to_ascii_uppercase(), row.source_span(Span::new(0, length)), row.tail(length + 1)))
-}
-
-pub fn without_comment(mut row: Row) -> Row {
-    let mut in_string = false;
-    let comment = row.text.as_bytes().windows(2).position(|pair| {
-        in_string ^= pair[0] == b'"';
-        !in_string && pair == b"//"
-    });
-    row.text.truncate(comment.unwrap_or(row.text.len()));
-    row.text.truncate(row.text.trim_end_matches(is_blank).len());
-    row
 }
 
 /// Rows without their comments, and joined after `..`. A row that starts with `#` is kept only for a debugger.
@@ -198,7 +179,7 @@ fn with_subs_last(drafts: Vec<Draft>) -> Vec<Draft> {
     let (mut is_open, mut has_seen_sub, mut is_out_of_order) = (false, false, false);
     let mut marked = Vec::new();
     for draft in drafts {
-        let statements = blocks::without_remark(&draft.lexemes);
+        let statements = phrases::without_remark(&draft.lexemes);
         let is_in_sub = is_open || labels::opens_sub(statements);
         has_seen_sub |= is_in_sub;
         is_out_of_order |= has_seen_sub && !is_in_sub && statements.iter().any(|it| !it.token.is(Keyword::End));

@@ -8,88 +8,21 @@ mod numbered;
 mod outline;
 mod pasted;
 mod phrases;
+mod reading;
 mod row;
+mod rows;
 
 use std::collections::BTreeSet;
 
-use self::row::{Row, RowLexer};
-use super::{Label, Source, Surroundings};
+use self::reading::Reading;
+use self::row::Row;
+pub use self::rows::Text;
+use super::{Source, Surroundings};
 use crate::diagnostic::{Report, Span};
 use crate::syntax::ast::{Dialect, LineNumber, Program};
 use crate::syntax::lexer::Vocabulary;
-use crate::syntax::parser::{self, Parse};
-use crate::syntax::{Keyword, TokenLine, dialect};
-
-/// What DOS editors and XMODEM end a text with.
-const END_OF_TEXT: char = '\x1A';
-
-pub struct Text {
-    text: String,
-    rows: Vec<Span>,
-    /// The first row outside remarks whose typographic signs are now ASCII.
-    typographic: Option<Span>,
-}
-
-impl Text {
-    /// `None` if the bytes are no text.
-    pub fn from_host(bytes: &[u8]) -> Option<Text> {
-        // A listing that is no Unicode came from the TI, where each byte is a character.
-        let (unicode, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-        let text = if is_malformed { encoding_rs::mem::decode_latin1(bytes) } else { unicode };
-        let text = text.trim_end_matches([END_OF_TEXT, '\0']).replace("\r\n", "\n").replace('\r', "\n");
-        // Strings may hold control characters, but no program has them before its first string.
-        let opening = text.split('"').next()?;
-        let is_binary = opening.chars().take(80).any(|c| c.is_ascii_control() && !c.is_ascii_whitespace());
-        (!is_binary).then(|| Text::from_rows(text.split_terminator('\n')))
-    }
-
-    pub fn from_records(records: &[&[u8]]) -> Text {
-        Text::from_rows(records.iter().map(|record| encoding_rs::mem::decode_latin1(record)))
-    }
-
-    fn from_rows(rows: impl Iterator<Item = impl AsRef<str>>) -> Text {
-        let mut joined = Text { text: String::new(), rows: Vec::new(), typographic: None };
-        for row in rows {
-            let start = joined.text.len();
-            let plain = pasted::in_ascii(row.as_ref());
-            joined.text += &plain;
-            let span = Span::new(start, joined.text.len());
-            if plain != row.as_ref() && !["REM", "!", "//"].iter().any(|remark| plain.contains(remark)) {
-                joined.typographic.get_or_insert(span);
-            }
-            joined.rows.push(span);
-            joined.text.push('\n');
-        }
-        joined
-    }
-}
-
-/// The lines under one vocabulary.
-struct Reading {
-    tokens: Vec<TokenLine>,
-    parse: Parse,
-    lexer: RowLexer,
-    labels: Vec<Label>,
-    constants: String,
-}
-
-impl Reading {
-    fn new(lines: &[(LineNumber, Span, Row)], vocabulary: Vocabulary) -> Reading {
-        let mut lexer = RowLexer::new(vocabulary);
-        let line =
-            |(number, span, row): &(_, _, Row)| TokenLine { number: *number, span: *span, lexemes: lexer.lex(row) };
-        let tokens: Vec<_> = lines.iter().map(line).collect();
-        Reading { parse: parser::parse(&tokens), tokens, lexer, labels: Vec::new(), constants: String::new() }
-    }
-
-    fn needs_extended(&self) -> bool {
-        dialect::extended_feature(&self.tokens, &self.parse.lines).is_some()
-    }
-
-    fn faulty_lines(&self) -> BTreeSet<LineNumber> {
-        self.parse.mistakes.iter().map(|mistake| mistake.line).collect()
-    }
-}
+use crate::syntax::parser::{self};
+use crate::syntax::{Keyword, dialect};
 
 pub fn read(text: Text, named: Option<Dialect>, surroundings: Surroundings, report: &mut Report) -> Source {
     let (Text { text, rows, typographic }, included) = include::splice(text, surroundings.includer, report);

@@ -1,6 +1,6 @@
 //! Tells an IF that is a block, closed by ENDIF, from one that only goes on in the next row, as in TidBit.
 
-use super::blocks::without_remark;
+use super::phrases::without_remark;
 use super::row::Row;
 use crate::diagnostic::Report;
 use crate::syntax::lexer::{self, Vocabulary, is_blank};
@@ -141,4 +141,23 @@ fn refuse_false_block(rows: &[Outlined], report: &mut Report) {
             .related(rows[0].row.span(), "this IF has no ENDIF")
             .help("close the block with ENDIF, or line this row up with the IF");
     }
+}
+
+pub fn opens_block(row: &Row) -> bool {
+    let row = Outlined::new(without_comment(row.clone()), None);
+    row.starts_with_word("WHILE")
+        || row.starts_with_word("REPEAT")
+        || row.starts_with(Keyword::If)
+        || row.starts_with_word("CASE") && row.last.as_ref().and_then(Token::name) == Some("OF")
+}
+
+pub fn without_comment(mut row: Row) -> Row {
+    let mut in_string = false;
+    let comment = row.text.as_bytes().windows(2).position(|pair| {
+        in_string ^= pair[0] == b'"';
+        !in_string && pair == b"//"
+    });
+    row.text.truncate(comment.unwrap_or(row.text.len()));
+    row.text.truncate(row.text.trim_end_matches(is_blank).len());
+    row
 }

@@ -1,6 +1,6 @@
 //! What a listing picks up on a page or a screen: a title, direct commands, typographic signs, and wrapping.
 
-use super::labelled::opens_block;
+use super::outline::opens_block;
 use super::row::Row;
 use crate::diagnostic::{Report, Span};
 use crate::syntax::lexer::{self, is_blank};

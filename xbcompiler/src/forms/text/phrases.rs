@@ -3,7 +3,6 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::blocks::without_remark;
 use super::row::{Row, RowLexer};
 use crate::builtins::{CALLS, GEM_CALLS, Package};
 use crate::diagnostic::{Report, Span};
@@ -306,4 +305,8 @@ fn with_sets_tested(mut rest: &[Lexeme], report: &mut Report) -> Vec<Lexeme> {
 
 fn is_block_word(lexeme: &Lexeme) -> bool {
     matches!(lexeme.token.name(), Some("WHILE" | "UNTIL" | "ELSEIF" | "CASE"))
+}
+
+pub fn without_remark(line: &[Lexeme]) -> &[Lexeme] {
+    &line[..line.iter().position(|it| it.token.is(Keyword::Tail) || it.token.is(Keyword::Rem)).unwrap_or(line.len())]
 }

@@ -13,6 +13,9 @@ use crate::diagnostic::Span;
 use crate::syntax::ast::{Name, Target};
 use crate::syntax::{Keyword, Lexeme, Token};
 
+/// How deep IFs may nest, and operators and parentheses. No line that XB can store goes deeper.
+pub const MAX_NESTING: usize = 255;
+
 /// What is left of a statement.
 #[derive(Clone, Copy, Debug)]
 pub struct Tokens<'a> {

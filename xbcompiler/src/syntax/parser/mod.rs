@@ -10,14 +10,12 @@ mod transfer;
 use nom::{Finish, Parser};
 
 use self::expression::expression;
+pub use self::input::MAX_NESTING;
 use self::input::{Problem, Stuck, Tokens, key};
 pub use self::mistake::Mistake;
 use super::ast::{Fault, Line, LineNumber, Statement, StatementKind, Target};
 use super::{Keyword, Lexeme, Token, TokenLine};
 use crate::diagnostic::Span;
-
-/// How deep IFs may nest, and operators and parentheses. No line that XB can store goes deeper.
-pub const MAX_NESTING: usize = 255;
 
 #[derive(Debug, Default)]
 pub struct Parse {

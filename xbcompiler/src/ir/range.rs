@@ -4,7 +4,7 @@ use std::fmt;
 
 use runtime9900::Real;
 
-use crate::ir::{Binary, Relation, Unary};
+use super::{Binary, Relation, Unary};
 
 /// Below this, sums and products of whole numbers are exact both in XB and in `f64`. Bounds beyond it are dropped.
 const EXACT: f64 = 1e13;
