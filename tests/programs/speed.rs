@@ -40,12 +40,17 @@ fn a_benchmark_that_reads_no_keys_is_not_paced() {
     }
 }
 
+/// Ours has XB's fractions and checks besides, which a program such as raiders links.
 #[test]
-fn threaded_images_are_smaller_than_juwels() {
+fn threaded_images_are_smaller_than_juwels_even_unpacked() {
+    let mut shares = Vec::new();
     for (name, text, [.., bytes]) in benchmarks() {
+        let Some(bytes) = bytes else { continue };
         let size = output::option5(&compile(text.as_bytes(), &unpaced(Optimisation::Size)).segments).concat().len();
-        assert!(bytes.is_none_or(|bytes| size as f64 <= 0.8 * bytes), "{name}: {size} against {bytes:?}");
+        assert!((size as f64) < bytes, "{name}: {size} against {bytes}");
+        shares.push(size as f64 / bytes);
     }
+    assert!(shares.iter().sum::<f64>() <= 0.7 * shares.len() as f64, "{shares:?}");
 }
 
 #[test]
