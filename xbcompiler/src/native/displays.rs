@@ -13,6 +13,7 @@ use crate::ir::fixed::Fixed;
 use crate::ir::{Expr, ExprKind, Relation};
 use crate::passes::displays::{COLUMNS, Form, ORIGIN, biased};
 use crate::ranges::Range;
+use crate::runtime::QUICK;
 
 const TEXT: Register = 2;
 const NUMBER: Register = 3;
@@ -27,6 +28,8 @@ impl Emitter<'_, '_> {
         let [ref number @ .., form, text, first, second] = values[..] else { return None };
         let (form, number) = (Form::from_bits_retain(form.as_int()?), number.first());
         let ExprKind::Text(text) = &text.kind else { return None };
+        // A text alone gains too little for the bytes, where they are short.
+        (number.is_some() || self.storage.program.flags.contains(QUICK)).then_some(())?;
         // The space is the number's sign.
         let text = biased(&[&text[..], if number.is_some() { b" " } else { b"" }].concat());
         let length = text.len() as i16;
