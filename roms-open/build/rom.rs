@@ -8,7 +8,7 @@ use tms9900::asm::{self, Program};
 use tms9900::link::Library;
 
 pub const SIZE: usize = 0x2000;
-const ROOTS: [&str; 5] = ["VECTORS", "GUEST_PLACES", "XOP_VECTORS", "POP_POINTER", "NEXT"];
+const ROOTS: [&str; 6] = ["VECTORS", "GUEST_PLACES", "BASIC_ENTRY", "XOP_VECTORS", "POP_POINTER", "NEXT"];
 /// The runtime's flags that leave out its quicker ways for special cases.
 const FLAGS: [&str; 1] = ["NO_SQUARES"];
 

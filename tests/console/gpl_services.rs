@@ -122,6 +122,13 @@ fn the_places_that_a_guest_interpreter_uses_answer_as_seen() {
 }
 
 #[test]
+fn extended_basics_first_call_of_ti_basic_is_named() {
+    let mut bench = Bench::new(&Machine::default(), " LIMI 0\n BL @>1E7A");
+    bench.session.steps(&["sleep:1".parse().unwrap()]).unwrap();
+    assert!(bench.session.screen().contains("--roms"), "{}", bench.session.screen());
+}
+
+#[test]
 fn what_the_firmware_lacks_is_named() {
     for (code, named) in
         [("CALL >2A1C", "the GPL at GROM >2A1C."), ("XML >13", "an XML routine"), ("BYTE >11", "GROM >6013.")]
