@@ -55,6 +55,18 @@ impl Part {
         !self.parsed.included.is_empty() || !self.parsed.text[line.span.start..].starts_with(&line.number.to_string())
     }
 
+    /// `GAMES`, if it has the text `TIPI.GAMES.MAZE` and the name is MAZE.
+    fn folders_of(&self, name: Name) -> impl Iterator<Item = PathBuf> {
+        let is_plain = |folder: &&str| !folder.is_empty() && !folder.contains(['/', '\\', ':']);
+        self.parsed.tokens.iter().flat_map(|line| &line.lexemes).filter_map(move |lexeme| {
+            let Token::Quoted(path) = &lexeme.token else { return None };
+            let words: Vec<&str> = str::from_utf8(path).ok()?.split('.').collect();
+            let [_, folders @ .., last] = &words[..] else { return None };
+            let is_wanted = !folders.is_empty() && last.as_bytes() == name.as_bytes() && folders.iter().all(is_plain);
+            is_wanted.then(|| folders.iter().collect())
+        })
+    }
+
     pub fn is_packed(&self) -> bool {
         self.member.segments[0].address != self.compiled.segments[0].address
     }
@@ -88,7 +100,10 @@ impl Project {
         while let Some(&name) = parts.iter().flat_map(|part| &part.member.runs).find(|it| !settled.contains(it)) {
             settled.insert(name);
             let first = &parts[0].source;
-            let mut candidates = places.iter().flat_map(|place| candidates(files, place, name, &first.path));
+            let subfolders: Vec<_> = parts.iter().flat_map(|part| part.folders_of(name)).collect();
+            let inner = subfolders.iter().flat_map(|folder| places.iter().map(move |place| place.join(folder)));
+            let mut candidates =
+                inner.chain(places.clone()).flat_map(|place| candidates(files, &place, name, &first.path));
             let found = candidates.find(Source::is_basic);
             // LOAD stands for the first program, unless it is another.
             let is_autostart = name.as_bytes() == AUTOSTART.as_bytes();
