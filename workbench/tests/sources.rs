@@ -263,3 +263,34 @@ fn a_load_finds_a_file_whose_name_has_an_extension() {
     let text = b"10 CALL INIT :: CALL LOAD(\"DSK1.TINY.A99\") :: CALL LINK(\"BACK\") :: PRINT \"BACK\"";
     assert_eq!(words(&[("p", text), ("TINY.A99", b" DEF BACK\nBACK RT\n END\n")]), "BACK");
 }
+
+#[test]
+fn a_short_block_means_what_it_looks_like() {
+    for (rows, expected) in [
+        ("IF 1 THEN\n GOSUB G\nELSE\n PRINT 1 :: PRINT 2\nENDIF", "G"),
+        ("IF 0 THEN\n DATA 1,2\nELSE\n PRINT 3\nENDIF", "3"),
+        ("IF 0 THEN\n FOR I=1 TO 2 :: NEXT I\nELSE H\nENDIF", "H"),
+    ] {
+        let text = format!("{rows}\nEND\nG: PRINT \"G\" :: RETURN\nH: PRINT \"H\"");
+        assert_eq!(words(&[("p", text.as_bytes())]), expected, "{rows}");
+    }
+}
+
+#[test]
+fn a_computed_constant_is_a_bound_but_no_parameter() {
+    assert_eq!(words(&[("p", b"CONST W=8,N=W*(W-4)\nDIM A(N)\nA(32)=N :: PRINT A(N)")]), "32");
+    assert_has(&[("p", b"CONST X=5\nCALL F(1)\nSUB F(X)\nSUBEND")], "X is a constant");
+}
+
+#[test]
+fn an_underlined_title_and_prompts_are_left_out() {
+    for text in ["STAR WARS\n=========\n100 PRINT 1\n110 PRINT 2", ">LIST\n>100 PRINT 1\n>110 PRINT 2\n>RUN"] {
+        assert_eq!(words(&[("p", text.as_bytes())]), "1 2", "{text}");
+    }
+}
+
+#[test]
+fn run_looks_in_the_folder_that_it_names() {
+    let menu = ("menu.bas", &b"10 RUN \"TIPI.GAMES.MAZE\""[..]);
+    assert_eq!(words(&[menu, ("maze.bas", b"10 PRINT 1"), ("GAMES/maze.bas", b"10 PRINT 2")]), "2");
+}

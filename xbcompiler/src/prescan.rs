@@ -1,6 +1,6 @@
 //! What keeps the interpreter from starting a program whose meaning is plain. It compiles, with a warning.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::diagnostic::{Report, Span};
 use crate::forms::Source;
@@ -9,7 +9,14 @@ use crate::syntax::ast::{Name, Statement, StatementKind};
 use crate::syntax::search::each_statement;
 
 pub fn warn_of_refusals(source: &Source, report: &mut Report) {
-    let mut scan = Scan { first_uses: first_uses(source), scope: 0, open_sub: None, is_past_sub: false, report };
+    let mut scan = Scan {
+        first_uses: first_uses(source),
+        scope: 0,
+        subs: HashSet::new(),
+        open_sub: None,
+        is_past_sub: false,
+        report,
+    };
     for statement in source.program.lines.iter().flat_map(|line| &line.statements) {
         // Programs that turn the pre-scan off hide such things from it on purpose.
         if statement.kind == StatementKind::Prescan(false) {
@@ -52,6 +59,7 @@ fn first_uses(source: &Source) -> FirstUses<'_> {
 struct Scan<'a> {
     first_uses: FirstUses<'a>,
     scope: usize,
+    subs: HashSet<String>,
     open_sub: Option<Span>,
     /// Between a SUBEND and the next SUB, until that is warned of.
     is_past_sub: bool,
@@ -62,7 +70,12 @@ impl Scan<'_> {
     fn statement(&mut self, statement: &Statement) {
         let (span, is_past_sub) = (statement.span, std::mem::take(&mut self.is_past_sub));
         match &statement.kind {
-            StatementKind::Sub { .. } => (self.scope, self.open_sub) = (self.scope + 1, Some(span)),
+            StatementKind::Sub { name, .. } => {
+                (self.scope, self.open_sub) = (self.scope + 1, Some(span));
+                if !self.subs.insert(name.text.clone()) {
+                    self.report.warn(name.span, format!("there is a SUB {name} already, and CALL goes to that"));
+                }
+            }
             StatementKind::End | StatementKind::Prescan(_) => self.is_past_sub = is_past_sub,
             _ if is_past_sub => {
                 let why = "this follows a SUBEND, and the main program ends at the first SUB";

@@ -153,7 +153,7 @@ impl Map {
 
 pub fn convert(name: &str, bytes: &[u8]) -> Result<String> {
     let (mut project, mut count) = (Project::default(), None);
-    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    let text = xbcompiler::forms::unicode(bytes).unwrap_or_else(|| String::from_utf8_lossy(bytes).into());
     let text = text.replace("\r\n", "\n");
     let mut rows = (1..).zip(text.split(['\n', '\r']).map(str::trim)).peekable();
     while let Some((number, row)) = rows.next() {

@@ -23,6 +23,7 @@ pub use machine_code::Embedded;
 pub use refusal::MAX_SOURCE_BYTES;
 use refusal::Refusal;
 pub use source::{Label, Source, Surroundings};
+pub use text::unicode;
 pub use wrapped::{Wrapped, wrapped};
 pub use writer::{SaveAs, SaveError, save};
 

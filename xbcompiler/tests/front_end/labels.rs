@@ -68,7 +68,7 @@ fn a_label_may_have_hyphens() {
 
 #[test]
 fn constants_sets_and_hexadecimal_are_written_out() {
-    assert_reads("A=N*2 :: B$=T$\nCONST M=$1F,N=M+1,T$=BIN$(\"4142\")", "100 A=(31+1)*2 :: B$=\"AB\"", &[]);
+    assert_reads("A=N*2 :: B$=T$\nCONST M=$1F,N=M+1,T$=BIN$(\"4142\")", "100 A=32*2 :: B$=\"AB\"", &[]);
     assert_reads("A=$FFFF :: B=IN[1]", "100 A=(-1) :: B=IN[1]", &[]);
     assert_reads("A=B+1 IN[$A,C TO D]", "100 A=((B+1)=10 OR (B+1)>=C AND (B+1)<=D)", &[]);
     assert_reads("A=B$ NOT IN [\"]\",C$]", "100 A=(NOT (B$=\"]\" OR B$=C$))", &[]);

@@ -132,6 +132,9 @@ impl Blocks {
             (Some("ELSEIF"), ..) => self.else_if(&[&self.words([If]), rest].concat()),
             (_, Some(Else), _) if self.is_in_if() => match rest {
                 [first, .., last] if first.token.is(If) && last.token.is(Then) => self.else_if(rest),
+                [only] if only.token.name().is_some_and(|name| name != "REPEAT") => {
+                    self.next_branch().map(|()| self.jump(&only.token))
+                }
                 _ => self.next_branch().and_then(|()| if rest.is_empty() { Ok(()) } else { self.line(rest) }),
             },
             (_, Some(End), _) if matches!(self.open.last(), Some(Block { kind: Kind::Begin { .. }, .. })) => {

@@ -16,7 +16,7 @@ use std::collections::BTreeSet;
 
 use self::reading::Reading;
 use self::row::Row;
-pub use self::rows::Text;
+pub use self::rows::{Text, unicode};
 use super::{Source, Surroundings};
 use crate::diagnostic::{Report, Span};
 use crate::syntax::ast::{Dialect, LineNumber, Program};
@@ -34,12 +34,14 @@ pub fn read(text: Text, named: Option<Dialect>, surroundings: Surroundings, repo
     let is_interpreter_row = |at: usize, row: &Row| at == 0 && row.text.starts_with("#!");
     let rows = rows.iter().map(|&span| Row::new(&text, span)).enumerate();
     let rows: Vec<_> = rows.filter(|(at, row)| !is_interpreter_row(*at, row)).map(|(_, row)| row).collect();
+    let rows = pasted::without_prompts(rows);
 
     let vocabulary = if named == Some(Dialect::TiBasic) { Vocabulary::TiBasic } else { Vocabulary::Extended };
     let (listing, dropped) = pasted::without_surroundings(&rows);
     let listing = pasted::with_last_blanks(listing.into());
     let is_structured = included.iter().any(|it| it.is_asset) || labelled::is_label_source(&listing);
     let (reading, settled) = if is_structured {
+        pasted::warn_of_title(&rows, report);
         (labelled::read(rows, vocabulary, surroundings.is_debug_build, report), named)
     } else {
         for row in dropped {

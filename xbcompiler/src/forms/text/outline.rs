@@ -7,6 +7,12 @@ use crate::syntax::lexer::{self, Vocabulary, is_blank};
 use crate::syntax::{Keyword, Token};
 
 const TAB: usize = 8;
+const NOT_IN_IF: [Keyword; 8] = {
+    use Keyword::*;
+    [For, Next, Dim, Def, Data, Image, Option, SubEnd]
+};
+/// What can be typed as one line.
+const LONGEST_LINE: usize = 140;
 
 /// A row, with what decides whether it is joined to its neighbours.
 pub struct Outlined {
@@ -18,6 +24,9 @@ pub struct Outlined {
     pub last: Option<Token>,
     pub has_remark: bool,
     pub has_if: bool,
+    has_separator: bool,
+    /// It has a statement that XB doesn't allow in an IF, or that takes the rest of its line.
+    needs_own_line: bool,
     /// It is the IF or the ENDIF of a block.
     pub is_block: bool,
 }
@@ -42,6 +51,8 @@ impl Outlined {
             last: last.filter(|_| !is_end_if),
             has_remark: own.len() < whole.len(),
             has_if: !is_end_if && own.iter().any(|it| it.token.is(Keyword::If)),
+            has_separator: own.iter().any(|it| it.token.is(Keyword::Separator)),
+            needs_own_line: own.iter().any(|it| it.token.keyword().is_some_and(|word| NOT_IN_IF.contains(&word))),
             is_block: false,
             row,
         }
@@ -97,7 +108,7 @@ pub fn find_blocks(rows: &mut [Outlined], report: &mut Report) {
             let follows_own_if = last_if.is_some_and(|it: usize| it >= line && it + 1 < at && open.last() != Some(&it))
                 && open.last().is_none_or(|&opener| rows[opener].indent < row.indent);
             match open.pop_if(|_| !follows_own_if) {
-                Some(opener) if opener >= line && last_if == Some(opener) => {}
+                Some(opener) if opener >= line && last_if == Some(opener) && is_one_line(&rows[opener..at]) => {}
                 Some(opener) => (rows[opener].is_block, rows[at].is_block) = (true, true),
                 None if last_if.is_some_and(|it| it >= line) || at > 0 && rows[at - 1].is_end_if() => {}
                 None => drop(
@@ -119,6 +130,13 @@ pub fn find_blocks(rows: &mut [Outlined], report: &mut Report) {
         }
     }
     open.into_iter().for_each(|opener| refuse_false_block(&rows[opener..], report));
+}
+
+/// Whether an IF's rows mean as one line what they look like. RETURN goes on at the next `::`, even beyond an ELSE.
+fn is_one_line(rows: &[Outlined]) -> bool {
+    !rows.iter().any(|row| row.needs_own_line)
+        && !rows.iter().skip_while(|row| !row.is_else()).any(|row| row.has_separator)
+        && rows.iter().map(|row| row.row.text.trim().len()).sum::<usize>() <= LONGEST_LINE
 }
 
 fn is_structure(row: &Outlined) -> bool {

@@ -48,7 +48,8 @@ pub fn warn_of_windows_quotes(text: &str, report: &mut Report) {
 pub fn without_surroundings(rows: &[Row]) -> (&[Row], Vec<Span>) {
     let is_title = |row: &Row| {
         let has_code = row.text.contains(['=', '"']) || row.text.trim_end().ends_with(':') || opens_block(row);
-        row.numbered().is_none() && (row.is_blank() || row.is_remark() || !has_code && !row.is_statement())
+        let is_rule = !row.text.contains(|c: char| c.is_alphanumeric());
+        row.numbered().is_none() && (is_rule || row.is_remark() || !has_code && !row.is_statement())
     };
     let is_command = |row: &Row| {
         let text = row.text.trim_start_matches(|c| is_blank(c) || c == '>');
@@ -68,6 +69,25 @@ pub fn without_surroundings(rows: &[Row]) -> (&[Row], Vec<Span>) {
     }
     let dropped = rows[..start].iter().chain(&rows[end..]).filter(|row| !row.is_blank() && !row.is_remark());
     (&rows[start..end], dropped.map(Row::span).collect())
+}
+
+/// The rows of a copied screen, without the `>` before each typed line.
+pub fn without_prompts(rows: Vec<Row>) -> Vec<Row> {
+    let typed = |row: &Row| Some(row.trimmed()).filter(|row| row.text.starts_with('>')).map(|row| row.tail(1));
+    let is_screen = rows.iter().find(|row| !row.is_blank()).and_then(typed).is_some();
+    rows.into_iter().map(|row| typed(&row).filter(|line| is_screen && !is_remainder(line)).unwrap_or(row)).collect()
+}
+
+/// For a structured source, whose only row without a number may be meant as a title.
+pub fn warn_of_title(rows: &[Row], report: &mut Report) {
+    let rows: Vec<_> = rows.iter().filter(|row| !row.is_blank() && !row.is_remark()).collect();
+    if let [first, rest @ ..] = &rows[..]
+        && rest.len() > 1
+        && first.text.chars().all(|c| c.is_ascii_alphabetic() || is_blank(c))
+        && rest.iter().all(|row| row.numbered().is_some())
+    {
+        report.warn(first.span(), "this row is read as a statement").help("if it is a title, remove it");
+    }
 }
 
 pub fn columns(row: &Row) -> usize {

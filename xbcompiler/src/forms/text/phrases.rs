@@ -7,8 +7,9 @@ use super::row::{Row, RowLexer};
 use crate::builtins::{CALLS, GEM_CALLS, Package};
 use crate::diagnostic::{Report, Span};
 use crate::syntax::Keyword::{self, Comma, Equal, LeftParen, RightParen};
+use crate::syntax::ast::{BinaryOp, Expr, ExprKind, StatementKind};
 use crate::syntax::lexer::{self, Vocabulary};
-use crate::syntax::{Lexeme, TargetContext, Token};
+use crate::syntax::{Lexeme, TargetContext, Token, TokenLine, parser};
 
 /// Constants that are made of constants could otherwise double at each row.
 const LONGEST_CONSTANT: usize = 256;
@@ -56,7 +57,10 @@ impl Phrases {
             } else if value.len() > LONGEST_CONSTANT {
                 report.error(span, format!("this constant has more than {LONGEST_CONSTANT} terms"));
             } else {
-                let value = grouped(&value, span).into_iter().map(|it| it.token).collect();
+                let value = match count_in(&value) {
+                    Some(count) => vec![Token::Unquoted(count.to_string().into())],
+                    None => grouped(&value, span).into_iter().map(|it| it.token).collect(),
+                };
                 if let Some((earlier, _)) = self.constants.insert(name.clone(), (span, value)) {
                     report.error(span, format!("the constant {name} is defined twice")).related(earlier, "first here");
                 }
@@ -142,7 +146,9 @@ impl Phrases {
             };
             match (&first.token, after) {
                 (Token::Name(name), _) if self.constants.contains_key(name) => {
-                    if starts && after.first().is_some_and(|next| next.token.is(Equal)) {
+                    let is_parameter = out.first().is_some_and(|first| first.token.is(Keyword::Sub))
+                        && !out.iter().any(|it| it.token.is(Keyword::Separator));
+                    if is_parameter || starts && after.first().is_some_and(|next| next.token.is(Equal)) {
                         report
                             .error(span, format!("{name} is a constant"))
                             .related(self.constants[name].0, "defined here");
@@ -187,6 +193,25 @@ impl Phrases {
             && !CALLS.iter().chain(GEM_CALLS).any(|call| call.name == text)
             && Package::ALL.iter().any(|package| package.find(&text).is_some())
     }
+}
+
+/// The value of sums and products of counts, since DIM takes only a plain number.
+fn count_in(value: &[Lexeme]) -> Option<i16> {
+    fn count(expr: &Expr) -> Option<i16> {
+        match &expr.kind {
+            ExprKind::Number(digits) => digits.parse().ok(),
+            ExprKind::Parenthesised(inner) => count(inner),
+            ExprKind::Binary(BinaryOp::Add, a, b) => count(a)?.checked_add(count(b)?),
+            ExprKind::Binary(BinaryOp::Subtract, a, b) => count(a)?.checked_sub(count(b)?),
+            ExprKind::Binary(BinaryOp::Multiply, a, b) => count(a)?.checked_mul(count(b)?),
+            _ => None,
+        }
+    }
+    let span = value.first()?.span;
+    let lexemes = [made([Token::Name("N".into()), Token::Keyword(Equal)], span), value.into()].concat();
+    let parse = parser::parse(&[TokenLine { number: 1, span, lexemes }]);
+    let StatementKind::Let { value, .. } = &parse.lines.first()?.statements.first()?.kind else { return None };
+    count(value).filter(|&count| count >= 0 && parse.mistakes.is_empty())
 }
 
 /// A word is signed wherever XB takes one.

@@ -17,8 +17,7 @@ impl Text {
     /// `None` if the bytes are no text.
     pub fn from_host(bytes: &[u8]) -> Option<Text> {
         // A listing that is no Unicode came from the TI, where each byte is a character.
-        let (unicode, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-        let text = if is_malformed { encoding_rs::mem::decode_latin1(bytes) } else { unicode };
+        let text = unicode(bytes).unwrap_or_else(|| encoding_rs::mem::decode_latin1(bytes).into());
         let text = text.trim_end_matches([END_OF_TEXT, '\0']).replace("\r\n", "\n").replace('\r', "\n");
         // Strings may hold control characters, but no program has them before its first string.
         let opening = text.split('"').next()?;
@@ -44,5 +43,18 @@ impl Text {
             joined.text.push('\n');
         }
         joined
+    }
+}
+
+/// Not `Encoding::decode`, whose tables for Asian scripts would be a tenth of the browser's download.
+pub fn unicode(bytes: &[u8]) -> Option<String> {
+    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        let (pairs, []) = rest.as_chunks() else { return None };
+        char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<_, _>>().ok()
+    };
+    match bytes {
+        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => str::from_utf8(rest).ok().map(String::from),
     }
 }
