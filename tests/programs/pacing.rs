@@ -52,6 +52,7 @@ fn turns_and_animations_keep_their_length() {
         ),
         ("110 FOR C=1 TO 22 :: DISPLAY AT(12,C):\" =O=>\" :: NEXT C", 3_333_000),
         ("110 FOR I=1 TO 10 :: READ A$ :: DISPLAY AT(9,1):A$ :: NEXT I\n120 DATA A,B,C,D,E,F,G,H,I,J", 2_200_000),
+        ("110 FOR T=1 TO 20 :: CALL JOYST(1,X,Y):: DISPLAY AT(12,1):\"A\":\"B\":\"C\" :: NEXT T", 7_200_000),
         ("110 FOR F=1500 TO 300 STEP -20 :: CALL SOUND(-200,F,4):: NEXT F", 9_224_000),
         ("110 FOR R=24 TO 1 STEP -1 :: CALL HCHAR(R,9,42):: CALL HCHAR(R,9,32):: NEXT R", 3_065_000),
     ];

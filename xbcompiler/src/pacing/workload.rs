@@ -8,6 +8,7 @@ use crate::syntax::ast::LineNumber;
 
 /// For a count, or a string's length, of which nothing is known.
 const USUAL_EXTENT: f64 = 6.0;
+const ROW_LENGTH: f64 = 28.0;
 
 /// How far into the interpreter's list of subprograms one lies, from each end.
 #[derive(Clone, Copy, Default)]
@@ -106,6 +107,7 @@ impl<'a> Workload<'a> {
                 let [earlier, later] = self.lines_around(line);
                 terms.extend([("restore", 1.0), ("line before data", earlier), ("line after data", later)].map(named));
             }
+            InstrKind::Call(op, _) if *op == ops::PRINT_NEWLINE && self.is_aimed(at) => once(&mut terms, "next row"),
             InstrKind::Call(op, arguments) => {
                 self.routine(op, &kind.expressions(), &mut terms);
                 for argument in arguments {
@@ -146,6 +148,13 @@ impl<'a> Workload<'a> {
             false => extent.clone(),
         };
         (is_plain && !extent.is_constant()).then(|| (Term::Each(op.routine), count, self.extent(extent)))
+    }
+
+    /// Whether it is part of a DISPLAY AT, whose rows don't scroll.
+    fn is_aimed(&self, at: usize) -> bool {
+        let starts = &self.program.statement_starts;
+        let start = starts[..starts.partition_point(|&start| start <= at)].last().copied().unwrap_or(at);
+        self.program.code[start..at].iter().any(|instr| instr.kind.is_call_of(ops::DISPLAY_AT))
     }
 
     fn subprogram(&self, kind: &InstrKind) -> Option<&'a str> {
@@ -282,6 +291,9 @@ impl<'a> Workload<'a> {
         for (param, argument) in op.supplied().zip(arguments) {
             if param.role == Role::Extent {
                 terms.push((Term::Each(op.routine), self.extent(argument)));
+                if op == ops::PRINT_STRING {
+                    terms.push((Term::Once("next row"), ((self.extent(argument) - 1.0) / ROW_LENGTH).floor().max(0.0)));
+                }
             }
         }
     }
