@@ -14,6 +14,7 @@ use super::string_stores::LINK;
 use crate::builtins::{self, ops, xb256};
 use crate::ir::{Argument, Expr, Relation};
 use crate::passes::copies::{OWN_MOTION, QUICK_KEYS, SPRITE_COPIES};
+use crate::runtime::QUICK;
 use crate::storage::in_workspace;
 
 pub const WRITING: i16 = 0x4000;
@@ -27,8 +28,14 @@ impl Emitter<'_, '_> {
             _ if op == ops::FORGET_CELLS => self.emit(Op::Clr, [Operand::at("KEPT_CELLS")]),
             _ if op == ops::BEGIN_BATCH => self.emit(Op::Seto, [Operand::at("BATCH_OPEN")]),
             _ if op == ops::MOTION && is_hot && has(OWN_MOTION) && !has(xb256::FLICKER.routine) => {
-                let [number, down, across] = self.inputs(op, arguments)?;
-                self.call_with("NATIVE_MOTION", vec![(down, 2), (across, 3), (number, 4)])?;
+                match self.inputs(op, arguments)? {
+                    [Location::Constant(number @ 1..=28), down, across] if has(QUICK) => {
+                        self.motion(number, [down, across])?
+                    }
+                    [number, down, across] => {
+                        self.call_with("NATIVE_MOTION", vec![(down, 2), (across, 3), (number, 4)])?
+                    }
+                }
             }
             _ if op == ops::PLAY_SOUND && is_hot => {
                 let [Argument::Value(frames), Argument::Value(bytes)] = arguments else { return None };
@@ -84,7 +91,14 @@ impl Emitter<'_, '_> {
     }
 
     /// Calls a routine that runs in this workspace, takes these registers, and may spoil any that hold no variable.
-    fn call_with(&mut self, routine: &str, mut values: Vec<(Location, Register)>) -> Option<()> {
+    fn call_with(&mut self, routine: &str, values: Vec<(Location, Register)>) -> Option<()> {
+        self.pass_all(values)?;
+        self.emit(Op::Bl, [Operand::at(routine)]);
+        Some(())
+    }
+
+    /// Puts each value in its register, for such a routine.
+    pub fn pass_all(&mut self, mut values: Vec<(Location, Register)>) -> Option<()> {
         while !values.is_empty() {
             let is_in_way = |index: usize, to: Register| {
                 values
@@ -102,7 +116,6 @@ impl Emitter<'_, '_> {
                 values.push((Location::Register(LINK), to));
             }
         }
-        self.emit(Op::Bl, [Operand::at(routine)]);
         self.scratch.offsets.clear();
         Some(())
     }

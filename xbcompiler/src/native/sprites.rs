@@ -136,6 +136,34 @@ impl Emitter<'_, '_> {
         Some(byte)
     }
 
+    /// A game gives a sprite the same speeds turn after turn, and that needs no call.
+    pub fn motion(&mut self, number: i16, speeds: [Location; 2]) -> Option<()> {
+        let (mut values, mut unshifted) = (Vec::new(), Vec::new());
+        for (speed, to) in speeds.into_iter().zip([2, 3]) {
+            if let Location::Constant(speed) = speed {
+                values.push((Location::Constant(speed << 4), to));
+            } else {
+                values.push((speed, to));
+                unshifted.push(to);
+            }
+        }
+        values.push((Location::Constant(number << 8), 4));
+        self.pass_all(values)?;
+        unshifted.into_iter().for_each(|speed| self.emit_on(Op::Sla, speed, 4));
+        let changes = self.new_label();
+        for (speed, offset) in [(2, 0), (3, 2)] {
+            let copy = Word::named("SPRITE_SPEEDS").plus(4 * (number - 1) + offset);
+            self.emit(Op::C, [register(speed), Operand::Symbolic(copy)]);
+            self.jump(Condition::Signed(Relation::NotEqual), changes.clone());
+        }
+        self.emit(Op::Cb, [register(4), Operand::at("MOVING_SPRITES")]);
+        self.unless(Condition::Unsigned(Relation::LessOrEqual), |this| {
+            this.place_label(changes);
+            this.emit(Op::Bl, [Operand::at("CHANGE_MOTION")]);
+        });
+        Some(())
+    }
+
     pub fn position(&mut self, arguments: &[Argument]) -> Option<()> {
         let (copy, row, column) = (self.copy_of(&arguments[0])?, self.scratch.take(1)?, self.scratch.take(1)?);
         self.between_frames(|this| {
