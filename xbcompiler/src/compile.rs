@@ -11,7 +11,7 @@ use crate::options::Options;
 use crate::pacing::{self, Extent, Pace};
 use crate::passes::{
     batches, copies, decimals, floors, inline, kept_cells, long, loops, places, products, quick, settle, shortcuts,
-    simplify, steps, subs, tables, tidy, unpacked,
+    simplify, steps, subs, tables, tidy, unpacked, unroll,
 };
 use crate::ranges;
 
@@ -72,9 +72,26 @@ fn optimise_and_build(
     loops::resolve(&mut program);
     settle::run(&mut program);
     tidy::run(&mut program);
+    if options.optimisation == Optimisation::Speed {
+        steps::run(&mut program);
+        // The copies must not cost the program any of its room.
+        if let Some(unrolled) = unroll::run(&program)
+            && let Some(compiled) = build_resolved(unrolled, source, options, demand).ok().filter(|it| it.is_whole)
+        {
+            return Ok(compiled);
+        }
+    }
+    build_resolved(program, source, options, demand)
+}
+
+fn build_resolved(
+    mut program: Program,
+    source: &Source,
+    options: &Options,
+    demand: Demand,
+) -> Result<Compiled, Shortage> {
     let wants_native = options.optimisation == Optimisation::Speed;
     if wants_native {
-        steps::run(&mut program);
         inline::run(&mut program);
     }
     let ranges = ranges::analyse(&mut program, options.optimisation != Optimisation::None);

@@ -26,6 +26,8 @@ pub struct Site {
     pub start: Option<u16>,
     /// What the runtime's table of lines has for it.
     pub listed: u16,
+    /// Tells apart the copies of a line that has been inlined or unrolled.
+    pub copy: LineNumber,
     pub is_native: bool,
     /// The lines of the open calls that were inlined, and so are not on the stack; the outermost first.
     pub callers: Vec<LineNumber>,

@@ -7,6 +7,9 @@ use tms9900::symbolic::Word;
 use crate::ir::{Expr, ExprKind, Place, Program, Shape, Var, Variable};
 use crate::ranges::Ranges;
 
+/// The symbols of variables start with this.
+pub const VARIABLE: &str = "V_";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Form {
     /// A 16-bit integer.
@@ -100,7 +103,7 @@ impl Storage<'_> {
 
     pub fn symbol(&self, var: Var) -> String {
         let name = self.program.variable(var).name.chars().filter(char::is_ascii_alphanumeric);
-        format!("V_{}_{}", name.collect::<String>(), var.0)
+        format!("{VARIABLE}{}_{}", name.collect::<String>(), var.0)
     }
 
     pub fn address(&self, var: Var) -> Word {

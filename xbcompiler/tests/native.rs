@@ -89,3 +89,9 @@ fn a_return_is_direct_unless_it_may_have_no_gosub() {
     let [direct, checked] = ["END", "N=0"].map(|end| code(&text(end), 4));
     assert!(!direct.contains("RETURN") && checked.contains("RETURN"), "{direct}\n{checked}");
 }
+
+#[test]
+fn a_test_of_both_bounds_loads_its_element_once() {
+    let code = in_loops("A(J)=I*J :: IF A(7)<17 OR A(7)>233 THEN H=H+1");
+    assert_eq!(code.matches("MOV @V_A").count(), 1, "{code}");
+}

@@ -154,3 +154,27 @@ fn a_counter_that_is_set_back_at_once_is_bounded_wherever_it_is_changed() {
     assert_eq!(floats("X=X+INT(RND*3)-1 :: Y=X\n4 IF X<1 THEN X=1\n5 IF X>32 THEN X=32"), 0);
     assert_eq!(floats("X=X+1 :: IF X>32 THEN PRINT"), 1);
 }
+
+const ENEMIES: &str = "1 CALL KEY(0,K,S):: X(K)=K\n2 FOR E=1 TO 4\n3 CALL LOCATE(#E,9,X(E))\n4 NEXT E :: GOTO 1";
+
+#[test]
+fn a_short_loop_over_sprites_is_written_out_with_constants() {
+    let text = program(ENEMIES).to_string();
+    assert!((1..=4).all(|turn| text.contains(&format!("LOCATE({turn}, 9, X[{turn}])"))), "{text}");
+    assert_eq!(Graph::of(&program(&ENEMIES.replace("TO 4", "TO 9"))).loops.len(), 2);
+}
+
+#[test]
+fn a_menu_that_the_main_loop_calls_is_no_hotter_for_that() {
+    let program = program(
+        "1 CALL JOYST(1,X,Y):: CALL HCHAR(9+X,9+Y,42):: IF X THEN GOSUB 3\n2 GOTO 1
+         3 CALL KEY(0,K,S):: CALL HCHAR(1,1,K+1):: IF S=0 THEN 3\n4 IF K=81 THEN 1 ELSE RETURN",
+    );
+    let graph = Graph::of(&program);
+    let frequencies = Frequencies::of(&program, &graph);
+    let runs = |line| {
+        frequencies
+            .of_block(graph.block_at(program.code.iter().rposition(|it| program.source_line(it) == line).unwrap()))
+    };
+    assert!(runs(3) <= 4.0 * runs(1), "{} and {}", runs(3), runs(1));
+}

@@ -2,6 +2,7 @@
 
 mod arrays;
 mod expression;
+mod games;
 mod generator;
 mod program;
 mod statement;

@@ -159,12 +159,11 @@ impl Counts {
                 busiest[mark.site] = busiest[mark.site].max(visits);
             }
         }
-        // A line has a copy for each place where it is inlined.
         let mut copies: HashMap<_, u64> = HashMap::new();
         let mut lines: BTreeMap<LineNumber, LineCount> = BTreeMap::new();
         for (((_, site), &cycles), visits) in sites.iter().zip(&self.cycles_by_site).zip(busiest) {
             let line = lines.entry(site.line).or_default();
-            let copy = copies.entry((site.line, &site.callers)).or_default();
+            let copy = copies.entry((site.line, site.copy)).or_default();
             line.runs += visits.saturating_sub(std::mem::replace(copy, visits.max(*copy)));
             line.cycles += cycles;
             line.native_cycles += if site.is_native { cycles } else { 0 };

@@ -40,12 +40,12 @@ pub const CALLS: &[Builtin] = &[
         *ops::COINCIDES_WITH,
         const { *ops::ANY_COINCIDE },
     ] }),
-    Builtin::repeating("COLOR", "Colours a set of eight characters, or a sprite.", &[
-        op!(SET_COLOUR, &[int("set", 0, 14).target(), FOREGROUND, BACKGROUND], RESTYLES),
-        op!(SPRITE_COLOUR, &[SPRITE, COLOUR], CHANGES_SPRITES),
-    ]),
+    Builtin::repeating("COLOR", "Colours a set of eight characters, or a sprite.", const { &[
+        *ops::SET_COLOUR,
+        *ops::SPRITE_COLOUR,
+    ] }),
     Builtin::repeating("DELSPRITE", "Takes sprites off the screen.", &[
-        op!(DELETE_SPRITE, &[SPRITE], CHANGES_SPRITES),
+        const { *ops::DELETE_SPRITE },
         op!(DELETE_SPRITES, &[ALL], CHANGES_SPRITES),
     ]),
     Builtin::new("DISTANCE", "Gives the square of a distance, at most 32767.", &[

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Binary, BlockId, ExprKind, Graph, InstrKind, LoopId, Program, Relation};
+use super::{Binary, BlockId, Expr, ExprKind, Graph, InstrKind, LoopId, Program, Relation};
 use crate::builtins::{Effects, effects, ops};
 
 const USUAL_TURNS: f64 = 12.0;
@@ -10,11 +10,18 @@ const MOST_LATCHES: usize = 4;
 const MOST_COUNTED_TURNS: f64 = 100.0;
 /// Of a loop that reads the keys and shows something.
 const GAME_TURNS: f64 = 300.0;
-/// Of a loop around such a loop, one that only waits, or a scan.
+/// How often such a loop starts. A menu that the main loop can call is no hotter than that loop.
+const MOST_GAMES: f64 = 2.0;
+/// Of a loop around such a loop, or one that only waits.
 const FEW_TURNS: f64 = 2.0;
+const SCAN_TURNS: f64 = 4.0;
 /// The chance of a way that must end, clear the screen or wait for the user.
 const RARE: f64 = 0.03;
 const EQUAL: f64 = 0.3;
+/// That a COINC has found a hit.
+const HIT: f64 = 0.1;
+/// Against the other way's half: that a value has passed a bound at which it is stopped or turned round.
+const AT_EDGE: f64 = 0.05;
 /// Calls that nest deeper than this add nothing.
 const DEEPEST_CALLS: usize = 6;
 const HIGHEST: f64 = 1e12;
@@ -44,8 +51,9 @@ impl Frequencies {
         let is_rare = rare_blocks(program, graph, &own);
         let chances = (0..graph.blocks.len()).map(|block| chances(program, graph, block, &turns, &is_rare)).collect();
         let mut frequencies = Frequencies { runs: vec![0.0; graph.blocks.len()], chances };
+        let is_uncalled = graph.reached_from([0]);
         for _ in 0..DEEPEST_CALLS {
-            frequencies.propagate(program, graph, &turns);
+            frequencies.propagate(program, graph, &turns, &is_uncalled);
         }
         let line_of = |block: &super::Block| program.source_line(&program.code[block.last()]);
         // A profile counts a line's busiest part.
@@ -83,7 +91,7 @@ impl Frequencies {
     }
 
     /// A subroutine runs as often as the last round found its callers to. What enters a loop also leaves it.
-    fn propagate(&mut self, program: &Program, graph: &Graph, turns: &[f64]) {
+    fn propagate(&mut self, program: &Program, graph: &Graph, turns: &[f64], is_uncalled: &[bool]) {
         let called = |block: &super::Block| {
             block.callers.iter().map(|&from| self.runs[from] / graph.blocks[from].callees.len() as f64).sum()
         };
@@ -97,7 +105,7 @@ impl Frequencies {
             if let Some(id) = graph.blocks[block].innermost.filter(|&id| graph.loops[id].header == block) {
                 let blocks = &graph.loops[id].blocks;
                 let entries = blocks.iter().map(|&block| inflow[block]).sum();
-                inflow[block] = entries * turns[id];
+                inflow[block] = turns[id] * if turns[id] == GAME_TURNS { MOST_GAMES.min(entries) } else { entries };
                 open.push(Open { id, entries, exits: Vec::new(), blocks_left: blocks.len() });
             }
             self.runs[block] = inflow[block].min(HIGHEST);
@@ -109,6 +117,8 @@ impl Frequencies {
                 for (next, flow) in flows.drain(..) {
                     match open.last_mut() {
                         Some(it) if !graph.loops[it.id].contains(next) => it.exits.push((next, flow)),
+                        // A subroutine that jumps back into the main program starts it again, and no more.
+                        _ if is_uncalled[next] && !is_uncalled[block] => inflow[next] += flow.min(1.0),
                         _ => inflow[next] += flow,
                     }
                 }
@@ -144,7 +154,7 @@ fn turns(program: &Program, graph: &Graph, own: &[Effects]) -> Vec<f64> {
             Some(turns) => turns,
             None if all.intersects(polls | Effects::ASKS) && it.blocks.len() < 4 => 1.0,
             None if all.intersects(polls | Effects::ASKS) => FEW_TURNS,
-            None if is_scan(program, graph, it) => FEW_TURNS,
+            None if is_scan(program, graph, it) => SCAN_TURNS,
             // Each way back is a loop of its own.
             None => USUAL_TURNS * latches.count().clamp(1, MOST_LATCHES) as f64,
         }
@@ -201,20 +211,50 @@ fn rare_blocks(program: &Program, graph: &Graph, own: &[Effects]) -> Vec<bool> {
     is_rare
 }
 
+/// If it tests the answer of a COINC in the block: whether it holds for a hit.
+fn test_of_hit(program: &Program, block: &super::Block, condition: &Expr) -> Option<bool> {
+    let (tested, holds) = match &condition.kind {
+        ExprKind::Compare(relation, left, right) => (&**left, relation.holds((-1).cmp(&right.as_int()?))),
+        ExprKind::Binary(Binary::Xor, left, _) => (&**left, false),
+        _ => (condition, true),
+    };
+    let var = tested.as_var()?;
+    let last = program.code[block.code.clone()].iter().rfind(|instr| instr.kind.written().contains(&var))?;
+    let coincidences = [ops::SPRITES_COINCIDE, ops::COINCIDES_WITH, ops::ANY_COINCIDE];
+    coincidences.iter().any(|op| last.kind.is_call_of(op)).then_some(holds)
+}
+
+/// Whether a test against a bound leads to `V=-V`, or to a constant for the value that it tested.
+fn turns_back(program: &Program, next: &super::Block, condition: &Expr) -> bool {
+    let ExprKind::Compare(relation, tested, bound) = &condition.kind else { return false };
+    let first = program.code[next.code.clone()].iter().find(|instr| !instr.kind.is_mark());
+    let Some(InstrKind::Assign(place, value)) = first.map(|instr| &instr.kind) else { return false };
+    let is_place = |it: &Expr| matches!(&it.kind, ExprKind::Load(read) if read.var == place.var);
+    let negates = value.as_binary(Binary::Subtract).is_some_and(|(zero, it)| zero.as_int() == Some(0) && is_place(it));
+    !matches!(relation, Relation::Equal | Relation::NotEqual)
+        && bound.is_constant()
+        && (negates || is_place(tested) && value.is_constant())
+}
+
 fn chances(program: &Program, graph: &Graph, id: BlockId, turns: &[f64], is_rare: &[bool]) -> Vec<f64> {
     let block = &graph.blocks[id];
     let weight = |&next: &BlockId| {
-        let by_test = match &program.code[block.last()].kind {
-            InstrKind::Branch { condition, when, target } => {
-                let holds = *when == (graph.block_of(*target) == next);
-                match condition.kind {
-                    ExprKind::Compare(relation, ..) if relation.when(holds) == Relation::Equal => EQUAL,
-                    ExprKind::Compare(relation, ..) if relation.when(holds) == Relation::NotEqual => 1.0 - EQUAL,
-                    _ => 0.5,
+        let by_test =
+            match &program.code[block.last()].kind {
+                InstrKind::Branch { condition, when, target } => {
+                    let holds = *when == (graph.block_of(*target) == next);
+                    match condition.kind {
+                        _ if let Some(holds_for_hit) = test_of_hit(program, block, condition) => {
+                            if holds == holds_for_hit { HIT } else { 1.0 - HIT }
+                        }
+                        _ if turns_back(program, &graph.blocks[next], condition) => AT_EDGE,
+                        ExprKind::Compare(relation, ..) if relation.when(holds) == Relation::Equal => EQUAL,
+                        ExprKind::Compare(relation, ..) if relation.when(holds) == Relation::NotEqual => 1.0 - EQUAL,
+                        _ => 0.5,
+                    }
                 }
-            }
-            _ => 1.0,
-        };
+                _ => 1.0,
+            };
         let left = graph.loops_around(id).take_while(|&it| !graph.loops[it].contains(next));
         let rarity = if is_rare[next] && next > id { RARE } else { 1.0 };
         by_test * rarity / left.map(|it| turns[it]).product::<f64>().max(1.0)

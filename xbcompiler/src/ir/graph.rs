@@ -142,6 +142,17 @@ impl Graph {
         Some(all)
     }
 
+    /// Whether each block can be reached from these, with no call still open.
+    pub fn reached_from(&self, starts: impl IntoIterator<Item = BlockId>) -> Vec<bool> {
+        let (mut is_reached, mut waiting) = (vec![false; self.blocks.len()], Vec::from_iter(starts));
+        while let Some(block) = waiting.pop() {
+            if !std::mem::replace(&mut is_reached[block], true) {
+                waiting.extend(&self.blocks[block].successors);
+            }
+        }
+        is_reached
+    }
+
     /// Whether each block lies in a loop, or in what a loop or a recursion calls.
     pub fn repeated_blocks(&self) -> Vec<bool> {
         let calls_itself = |entry: BlockId| {

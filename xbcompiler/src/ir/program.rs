@@ -97,6 +97,11 @@ impl Program {
         &self.variables[var.0]
     }
 
+    /// Whether those from [`Inlined::FIRST_LINE`] on can stand for copies.
+    pub fn has_spare_line_numbers(&self) -> bool {
+        !self.inlined.is_empty() || self.code.iter().all(|instr| instr.line < Inlined::FIRST_LINE)
+    }
+
     pub fn add_inlined(&mut self, inlined: Inlined) -> LineNumber {
         self.inlined.push(inlined);
         Inlined::FIRST_LINE + (self.inlined.len() - 1) as LineNumber

@@ -7,6 +7,7 @@ use super::code::Condition;
 use super::elements::split_constant;
 use super::emitter::{Emitter, register};
 use super::expr::Location;
+use super::held::{Held, INDEXING};
 use super::offsets::Address;
 use super::plan::Mode;
 use super::scratch::Register;
@@ -19,6 +20,10 @@ use crate::storage::in_workspace;
 
 pub const WRITING: i16 = 0x4000;
 pub const BIAS: i16 = 0x60;
+const WRITE_PORT: (&str, u16) = ("VDP_WRITE_PORT", 0x8C00);
+const ADDRESS_PORT: (&str, u16) = ("VDP_ADDRESS_PORT", 0x8C02);
+/// The video address of the colours of set 0.
+const COLOURS: i16 = 0x0800 + 15;
 
 impl Emitter<'_, '_> {
     pub fn builtin(&mut self, op: &'static builtins::Op, arguments: &[Argument]) -> Option<()> {
@@ -66,6 +71,11 @@ impl Emitter<'_, '_> {
                 self.results(&arguments[2..], [Location::Register(code)])?;
             }
             _ if op == ops::SPRITE_PATTERN => self.pattern(op, arguments)?,
+            _ if op == ops::SPRITE_COLOUR && is_hot => self.sprite_colour(op, arguments)?,
+            _ if op == ops::SET_COLOUR && is_hot => self.colour(op, arguments)?,
+            _ if op == ops::DELETE_SPRITE && is_hot && has(SPRITE_COPIES) && !has(OWN_MOTION) => {
+                self.hide(&arguments[0])?
+            }
             _ if is_hot && [ops::LOCATE, ops::LOCATE_PATTERN].contains(&op) => self.locate(op, arguments, [1, 2])?,
             _ if op == ops::SHOW_SPRITE && is_hot => self.locate(op, arguments, [3, 4])?,
             _ if op == ops::COINCIDES_WITH && is_hot && has(SPRITE_COPIES) => self.coincidence_with(arguments)?,
@@ -139,9 +149,20 @@ impl Emitter<'_, '_> {
             }
         };
         self.open_video(address);
-        self.emit(Op::Movb, [byte, Operand::at("VDP_WRITE_PORT")]);
-        self.emit(Op::Limi, [Operand::plain(2)]);
+        self.close_video([byte]);
         Some(())
+    }
+
+    /// With constant colours. G.E.M.'s higher sets wrap round, which the routine knows.
+    fn colour(&mut self, op: &builtins::Op, arguments: &[Argument]) -> Option<()> {
+        let (low, high) = op.params[0].kind.bounds().filter(|&(_, high)| high <= 16)?;
+        let [foreground, background] = [1, 2].map(|index| match &arguments[index] {
+            Argument::Value(colour) => colour.as_int().filter(|colour| (1..=16).contains(colour)),
+            _ => None,
+        });
+        let byte = Location::Constant(16 * foreground? + background? - 17);
+        let (set, more) = self.split_argument(&arguments[0], (low.into(), high.into()))?;
+        self.write_video(vec![(set, 1)], COLOURS + more, |this| this.byte(byte, 0))
     }
 
     /// A routine that gives an integer.
@@ -243,27 +264,37 @@ impl Emitter<'_, '_> {
         Some(Operand::Symbolic(in_workspace(held, 1)))
     }
 
-    /// Writes bytes in a row, each a value plus a bias.
+    /// Writes one byte.
     pub fn write_video(
         &mut self,
         terms: Vec<(Location, u16)>,
         constant: i16,
-        bytes: Vec<(Location, i16)>,
+        byte: impl FnOnce(&mut Self) -> Option<Operand>,
     ) -> Option<()> {
-        let address = self.video_address(terms, constant + WRITING)?;
-        let bytes: Vec<Operand> =
-            bytes.into_iter().map(|(value, bias)| self.byte(value, bias)).collect::<Option<_>>()?;
+        let (address, byte) = (self.video_address(terms, constant + WRITING)?, byte(self)?);
         self.open_video(address);
-        bytes.into_iter().for_each(|byte| self.emit(Op::Movb, [byte, Operand::at("VDP_WRITE_PORT")]));
-        self.emit(Op::Limi, [Operand::plain(2)]);
+        self.close_video([byte]);
         Some(())
     }
 
     /// Closes interrupts, and sets the video chip's address.
     pub fn open_video(&mut self, address: Register) {
-        let port = Operand::Symbolic(Word::named("VDP_ADDRESS_PORT"));
         self.emit(Op::Limi, [Operand::plain(0)]);
-        self.emit(Op::Movb, [Operand::Symbolic(in_workspace(address, 1)), port.clone()]);
-        self.emit(Op::Movb, [register(address), port]);
+        self.send([Operand::Symbolic(in_workspace(address, 1)), register(address)], ADDRESS_PORT);
+    }
+
+    /// Writes bytes there, and opens interrupts.
+    pub fn close_video(&mut self, bytes: impl IntoIterator<Item = Operand>) {
+        self.send(bytes, WRITE_PORT);
+        self.emit(Op::Limi, [Operand::plain(2)]);
+    }
+
+    fn send(&mut self, bytes: impl IntoIterator<Item = Operand>, (name, address): (&str, u16)) {
+        let held = Held::Constant(address.cast_signed());
+        for byte in bytes {
+            *self.uses.entry(held).or_default() += INDEXING;
+            let port = self.plan.registers.holder(self.block, held).map_or(Operand::at(name), Operand::Indirect);
+            self.emit(Op::Movb, [byte, port]);
+        }
     }
 }

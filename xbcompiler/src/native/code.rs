@@ -30,6 +30,10 @@ pub enum Condition {
 }
 
 impl Code {
+    pub fn is(&self, op: Op) -> bool {
+        matches!(self, Code::Item(Item::Native(instruction)) if instruction.op == op)
+    }
+
     pub fn size(&self, is_long: bool) -> usize {
         match self {
             Code::Item(item) => item.size(),

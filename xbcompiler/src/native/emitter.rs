@@ -72,6 +72,8 @@ pub struct Emitter<'a, 'g> {
     pub status_of: Option<Register>,
     pub doubts: Doubts,
     pub runs: Vec<Run>,
+    /// The labels of the runs whose slow ways have been written.
+    pub heads: HashSet<String>,
     /// The slow ways of the runs that rely on each watched variable.
     pub guards: HashMap<Var, Vec<String>>,
     /// The offsets that every way so far to a block has left in registers.
@@ -115,6 +117,7 @@ impl<'a, 'g> Emitter<'a, 'g> {
             status_of: None,
             doubts: Doubts::default(),
             runs: Vec::new(),
+            heads: HashSet::new(),
             guards: HashMap::new(),
             remembered: HashMap::new(),
             last_uses: HashMap::new(),
@@ -237,7 +240,7 @@ impl<'a, 'g> Emitter<'a, 'g> {
         let Inlined { line, callers, aliases } = program.origin(number);
         let registers = self.plan.registers.variables_in(self.block).collect();
         let listed = self.listed(number, line, &callers);
-        let site = Site { line, listed, start: None, is_native, callers, aliases, registers, overlay: 0 };
+        let site = Site { line, listed, copy: number, start: None, is_native, callers, aliases, registers, overlay: 0 };
         let start = skipped.filter(|_| self.starts_line(&site));
         if start.is_some() || self.site.as_ref() != Some(&site) {
             self.push(Item::Line(Site { start, ..site.clone() }));

@@ -18,6 +18,7 @@ mod offsets;
 mod plan;
 mod planner;
 mod registers;
+mod reloads;
 mod returns;
 mod scopes;
 mod scratch;
@@ -44,5 +45,9 @@ pub fn generate<'a>(storage: &'a Storage<'a>, plan: &Plan, generator: &mut Gener
     (0..graph.blocks.len()).for_each(|block| emitter.block(block));
     emitter.slow_ways();
     emitter.tables();
-    code::relaxed(emitter.code, storage.program.is_for_debugging)
+    // A debugger may change a variable between two statements.
+    match storage.program.is_for_debugging || plan.is_empty() {
+        true => code::relaxed(emitter.code, storage.program.is_for_debugging),
+        false => code::relaxed(reloads::remove(emitter.code, &emitter.heads), false),
+    }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use tms9900::Waits;
 
-use super::code::Code;
+use super::code::{Code, Condition};
 use super::emitter::{Emitter, State};
 use super::expectation::{Expectation, Expectations};
 use super::held::Held;
@@ -15,7 +15,7 @@ use crate::builtins::{Op, ops};
 use crate::ir::{BlockId, Frequencies, Graph, InstrKind, Var};
 use crate::runtime::RUNTIME;
 use crate::storage::{Form, Storage};
-use crate::thread::{Generator, Item};
+use crate::thread::{Generator, Item, Operand, Value};
 
 /// Past this much native code, a program takes longer to load than it gains.
 pub const MOST_BYTES: usize = 12_000;
@@ -32,6 +32,8 @@ const OPERATION: f64 = 78.0;
 const FETCH: f64 = 45.0;
 const JUMP: f64 = 14.0;
 const INSTRUCTION: f64 = 28.0;
+const LONGEST_SKIP: usize = 24;
+const SELDOM: f64 = 0.15;
 const LONGEST_PATH: usize = 40;
 const CONVERSION: f64 = 2500.0;
 
@@ -64,6 +66,7 @@ pub fn plan(storage: &Storage, budget: usize) -> Plan {
             .iter()
             .map(|(&held, &saving)| (held, saving))
             .filter(|(held, _)| held.var().as_ref().is_none_or(is_eligible))
+            .filter(|(held, _)| !matches!(*held, Held::Variable(var) if is_passed_on(storage, &graph, block, var)))
             .collect()
     };
     plan.registers = Registers::allocate(&Demand {
@@ -74,6 +77,13 @@ pub fn plan(storage: &Storage, budget: usize) -> Plan {
         slots: &|var| storage.form(var) == Form::Slot,
     });
     Plan { watched, ..plan }
+}
+
+/// Whether it is a temporary that one instruction sets for the next, which finds it in a scratch register anyway.
+fn is_passed_on(storage: &Storage, graph: &Graph, block: BlockId, var: Var) -> bool {
+    let sets = |kind: &InstrKind| matches!(kind, InstrKind::Assign(place, _) if place.var == var) && !kind.reads(var);
+    let mut pairs = storage.program.code[graph.blocks[block].code.clone()].windows(2);
+    storage.program.variable(var).name.is_empty() && pairs.any(|pair| sets(&pair[0].kind) && pair[1].kind.reads(var))
 }
 
 /// Writes the hottest blocks in each mode, until there are far more than can be chosen.
@@ -127,12 +137,15 @@ impl Emitter<'_, '_> {
         let cycles = |code: &Code| match code {
             Code::Jump(..) => JUMP,
             Code::Item(Item::Native(instruction)) => instruction.cycles(IN_EXPANSION) as f64,
-            Code::Item(Item::Operation(it)) => OPERATION + FETCH * it.operands.len() as f64 + routine_cycles(it.op),
+            Code::Item(Item::Operation(it)) => {
+                OPERATION + it.operands.iter().map(fetch_cycles).sum::<f64>() + routine_cycles(it.op)
+            }
             Code::Item(Item::Call(op)) => CROSSING / 2.0 + routine_cycles(op),
             Code::Item(Item::Words(_)) => CROSSING / 2.0,
             Code::Item(_) => 0.0,
         };
-        let cycles = self.code.iter().map(cycles).sum::<f64>();
+        let cycles =
+            self.code.iter().map(cycles).zip(chances(&self.code)).map(|(cycles, chance)| cycles * chance).sum();
         let assumed: BTreeSet<Var> = self.runs.iter().flat_map(|run| &run.assumed).copied().collect();
         // Each slow way has its guards, and a line of its own.
         let tables = self.runs.iter().map(|run| 4 + 2 * run.assumed.len()).sum::<usize>()
@@ -141,6 +154,26 @@ impl Emitter<'_, '_> {
         let bytes = tables + self.code.drain(..).map(|code| code.size(false)).sum::<usize>();
         Trial { bytes, cycles, assumed, uses: std::mem::take(&mut self.uses) }
     }
+}
+
+/// That each part runs. What a jump may skip runs half the time, or seldom if it calls for help or leaves.
+fn chances(code: &[Code]) -> Vec<f64> {
+    let mut chances = vec![1.0; code.len()];
+    for (at, jump) in code.iter().enumerate() {
+        let Code::Jump(_, target) = jump else { continue };
+        let rest = &code[at + 1..];
+        let is_target = |it: &Code| matches!(it, Code::Item(Item::Label(label)) if label == target);
+        let Some(length) = rest.iter().take(LONGEST_SKIP).position(is_target) else { continue };
+        let is_help = |it: &Code| it.is(tms9900::Op::Bl) || matches!(it, Code::Jump(Condition::Always, _));
+        let chance = if rest[..length].iter().any(is_help) { SELDOM } else { 0.5 };
+        chances[at + 1..][..length].iter_mut().for_each(|it| *it *= chance);
+    }
+    chances
+}
+
+fn fetch_cycles(operand: &Operand) -> f64 {
+    let is_slot = matches!(operand.value, Value::Direct(_, Form::Slot) | Value::Indirect(_, Form::Slot));
+    FETCH * f64::from(1 + u8::from(is_slot) + u8::from(operand.check.is_some()))
 }
 
 /// A guess from its length, with that of the routines that it names.

@@ -11,7 +11,7 @@ use super::scopes::{Demand, Scope};
 use super::scratch::{Register, RegisterSet};
 use crate::ir::{BlockId, Loop, Var};
 
-const VARIABLE_REGISTERS: [Register; 9] = [15, 14, 13, 12, 10, 9, 8, 7, 6];
+pub const VARIABLE_REGISTERS: [Register; 9] = [15, 14, 13, 12, 10, 9, 8, 7, 6];
 /// An inner loop is the better scope if it has this much of an outer one's gain, since the register is free elsewhere.
 const NEARLY_ALL: f64 = 0.85;
 

@@ -19,13 +19,7 @@ impl Returns {
             return Returns::default();
         }
         let opened = kinds().filter_map(InstrKind::opens).map(|label| graph.block_of(label));
-        let (mut uncalled, mut waiting): (HashSet<BlockId>, Vec<BlockId>) =
-            (HashSet::new(), opened.chain([0]).collect());
-        while let Some(block) = waiting.pop() {
-            if uncalled.insert(block) {
-                waiting.extend(&graph.blocks[block].successors);
-            }
-        }
+        let is_uncalled = graph.reached_from(opened.chain([0]));
         let is_gosub =
             |&caller: &BlockId| matches!(program.code[graph.blocks[caller].last()].kind, InstrKind::Gosub(_));
         // A threaded caller has to take the return natively, which keeps it out of the overlays.
@@ -35,7 +29,7 @@ impl Returns {
         };
         let mut returns = Returns::default();
         for (id, block) in graph.blocks.iter().enumerate().filter(|(_, block)| !block.returns_to.is_empty()) {
-            if is_native(id) && !uncalled.contains(&id) && suit(&block.returns_to) {
+            if is_native(id) && !is_uncalled[id] && suit(&block.returns_to) {
                 returns.direct.insert(id);
                 returns.callers.extend(&block.returns_to);
             }

@@ -16,7 +16,7 @@ use crate::ir::{InstrKind, Var};
 use crate::thread::{Item, Value};
 
 /// The bytes of the jump that is patched in.
-const PATCH: usize = 4;
+pub const PATCH: usize = 4;
 
 impl Emitter<'_, '_> {
     /// For the instruction in hand, whose code begins at `start`.
@@ -80,6 +80,7 @@ impl Emitter<'_, '_> {
             };
             let offsets: Vec<Offset> = run.offsets_after.iter().filter(is_needed).cloned().collect();
             let leaves = !self.kind(last).jumps().is_empty() || !self.kind(last).calls().is_empty();
+            self.heads.insert(run.head.clone());
             self.take_up(run.block, last);
             self.state = State::Closed;
             let first = run.statements[0].0;

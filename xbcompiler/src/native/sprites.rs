@@ -10,9 +10,10 @@ use super::emitter::{Emitter, register};
 use super::expr::{Location, small};
 use super::offsets::Address;
 use crate::builtins::{self, ops, xb256};
-use crate::ir::{Argument, Relation, XbError};
+use crate::ir::{Argument, Expr, Relation, XbError};
 use crate::passes::copies::{OWN_MOTION, SPRITE_COPIES};
 use crate::ranges::Range;
+use crate::runtime::QUICK;
 
 /// The video address of sprite 0, which is none.
 const SPRITES: i16 = 0x0300 - 4;
@@ -58,22 +59,34 @@ impl Emitter<'_, '_> {
         }
     }
 
-    /// The argument at this index, as a value and what has to be added to it for the video chip's byte.
-    fn attribute(
-        &mut self,
-        op: &builtins::Op,
-        arguments: &[Argument],
-        index: usize,
-        bias: i16,
-    ) -> Option<(Location, i16)> {
-        let (low, high) = op.params[index].kind.bounds()?;
+    /// The video chip's byte for the argument at this index.
+    fn attribute(&mut self, op: &builtins::Op, arguments: &[Argument], index: usize, bias: i16) -> Option<Operand> {
+        let (Argument::Value(whole), (low, high)) = (&arguments[index], op.params[index].kind.bounds()?) else {
+            return None;
+        };
         let (value, added) = self.split_argument(&arguments[index], (low.into(), high.into()))?;
-        Some((value, bias + added))
+        let is_byte = whole.range.within((-bias).into(), (255 - bias).into());
+        if is_byte && self.has(QUICK) && !matches!(value, Location::Constant(_)) {
+            // The table of characters does the addition.
+            return Some(Operand::Indexed(Word::named("CHARACTERS").plus(bias + added), self.in_register(value)?));
+        }
+        self.byte(value, bias + added)
     }
 
     pub fn pattern(&mut self, op: &builtins::Op, arguments: &[Argument]) -> Option<()> {
-        let ((number, more), character) = (self.sprite(&arguments[0])?, self.attribute(op, arguments, 1, BIAS)?);
-        self.write_video(vec![(number, 4)], SPRITES + 4 * more + 2, vec![character])
+        let (number, more) = self.sprite(&arguments[0])?;
+        self.write_video(vec![(number, 4)], SPRITES + 4 * more + 2, |this| this.attribute(op, arguments, 1, BIAS))
+    }
+
+    pub fn sprite_colour(&mut self, op: &builtins::Op, arguments: &[Argument]) -> Option<()> {
+        let (number, more) = self.sprite(&arguments[0])?;
+        self.write_video(vec![(number, 4)], SPRITES + 4 * more + 3, |this| this.attribute(op, arguments, 1, -1))
+    }
+
+    /// DELSPRITE, where no sprite moves.
+    pub fn hide(&mut self, number: &Argument) -> Option<()> {
+        let [row, column] = [DELETED + 1, 1].map(|dot| Argument::Value(Expr::int(dot)));
+        self.locate(ops::LOCATE, &[number.clone(), row, column], [1, 2])
     }
 
     /// Writes a sprite's place, from the arguments at these indices, and its pattern and colour if the routine has them.
@@ -90,8 +103,7 @@ impl Emitter<'_, '_> {
         };
         let mut bytes = vec![register(row), register(column)];
         for &(index, bias) in attributes {
-            let (value, bias) = self.attribute(op, arguments, index, bias)?;
-            bytes.push(self.byte(value, bias)?);
+            bytes.push(self.attribute(op, arguments, index, bias)?);
         }
         if self.has(xb256::FLICKER.routine) {
             // The slow way tells it of a sprite that is higher than any shown so far.
@@ -105,8 +117,7 @@ impl Emitter<'_, '_> {
             self.emit(Op::Movb, [register(column), copy(2)]);
             self.emit_on(Op::Ai, row, -0x100);
         }
-        bytes.into_iter().for_each(|byte| self.emit(Op::Movb, [byte, Operand::at("VDP_WRITE_PORT")]));
-        self.emit(Op::Limi, [Operand::plain(2)]);
+        self.close_video(bytes);
         Some(())
     }
 
@@ -186,10 +197,12 @@ impl Emitter<'_, '_> {
         let tolerance = known_tolerance(&arguments[2])?;
         let (first, second) = (self.copy_of(&arguments[0])?, self.copy_of(&arguments[1])?);
         self.each_way(&arguments[3..], |this, offset, distance| {
-            if offset == 0 {
+            // The low byte of a copy is 0, unless sprites move.
+            let moves = this.has(OWN_MOTION);
+            if moves && offset == 0 {
                 this.emit(Op::Clr, [register(distance)]);
             }
-            this.emit(Op::Movb, [first.operand(offset), register(distance)]);
+            this.emit(if moves { Op::Movb } else { Op::Mov }, [first.operand(offset), register(distance)]);
             this.emit(Op::Sb, [second.operand(offset), register(distance)]);
             this.unless(Condition::Carry(true), |this| this.emit(Op::Neg, [register(distance)]));
             tolerance << 8

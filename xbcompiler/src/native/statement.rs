@@ -7,6 +7,7 @@ use super::code::{Code, Condition};
 use super::emitter::{Doubts, Emitter};
 use super::expectation::Expectation;
 use super::expr::Location;
+use super::held::Held;
 use super::plan::Mode;
 use super::scratch::Register;
 use crate::builtins::ops;
@@ -211,6 +212,10 @@ impl Emitter<'_, '_> {
             return self.compare(relation, remainder, Location::Constant(0), true);
         }
         let ([left, right], _) = fixed::alike(Fixed::of(left)?, Fixed::of(right)?)?;
+        // In memory it has to be loaded first.
+        if let Some(var) = left.as_var().filter(|_| right.is_constant()) {
+            self.use_of(Held::Variable(var));
+        }
         let in_words = |this: &mut Self| {
             let (a, b) = (this.operand(&left)?, this.operand(&right)?);
             this.compare(relation, a, b, left.range.low >= 0.0 && right.range.low >= 0.0)

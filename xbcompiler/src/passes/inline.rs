@@ -24,7 +24,7 @@ type Aliases = Vec<(Var, Var)>;
 
 pub fn run(program: &mut Program) {
     // A handler's RETURN and CALL ERR go by the stack.
-    if program.traps_errors || program.code.iter().any(|instr| instr.line >= Inlined::FIRST_LINE) {
+    if program.traps_errors || !program.has_spare_line_numbers() {
         return;
     }
     let mut growth = if program.code.len() < LARGE_PROGRAM { MOST_GROWTH } else { LEAST_GROWTH };

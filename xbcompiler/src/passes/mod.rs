@@ -23,3 +23,4 @@ pub mod tables;
 pub mod text_loops;
 pub mod tidy;
 pub mod unpacked;
+pub mod unroll;
