@@ -178,3 +178,17 @@ fn a_menu_that_the_main_loop_calls_is_no_hotter_for_that() {
     };
     assert!(runs(3) <= 4.0 * runs(1), "{} and {}", runs(3), runs(1));
 }
+
+#[test]
+fn the_ranges_settle_where_a_loop_tests_an_array_that_it_adds_to() {
+    let compiled = built(
+        "1 FOR E=0 TO 9 :: X(E)=E*7+5 :: Y(E)=30-E :: D(E)=E-3 :: NEXT E
+         2 CALL KEY(0,K,S):: FOR E=1 TO 4 :: CALL COINC(#2,#E+3,30,W):: IF W THEN GOSUB 6
+         3 Y(E)=Y(E)+D(J):: IF Y(J)>X(J)THEN CALL DELSPRITE(#J+1)
+         4 IF X(E)>90 THEN 2
+         5 NEXT E :: GOTO 2
+         6 IF K=7 THEN E=1
+         7 RETURN",
+    );
+    assert_eq!(compiled.ranges.floats(&compiled.program).len(), 1);
+}

@@ -11,6 +11,8 @@ use crate::ir::{Argument, Flow, Instr, InstrKind, Label, Program, Shape, Var, Va
 
 /// How often a variable's range may grow from round to round before its moving bounds are dropped.
 const PATIENCE: u8 = 4;
+/// How often the facts at a label may grow in a round. A test against an array that the loop adds to could go on for ever.
+const MOST_VISITS: u32 = 100;
 
 pub(super) struct Analysis<'a> {
     pub program: &'a Program,
@@ -28,6 +30,7 @@ pub(super) struct Analysis<'a> {
     /// What each subroutine may change; `None` for anything.
     changes: HashMap<Label, Option<HashSet<Var>>>,
     states: Vec<Option<Facts>>,
+    visits: HashMap<usize, u32>,
     waiting: BTreeSet<usize>,
     /// For each assignment: its last fact, and how often that has grown.
     history: HashMap<usize, (Range, u8)>,
@@ -97,7 +100,7 @@ impl<'a> Analysis<'a> {
         // A handler may look at a variable between any two statements.
         let passing = if program.traps_errors { Passing::default() } else { Passing::of(code, &flow, &is_followed) };
         let known = Ranges { of_class: vec![Range::ZERO; 2 * class.len()], class };
-        let (states, waiting, history) = Default::default();
+        let (states, visits, waiting, history) = Default::default();
         Analysis {
             program,
             flow,
@@ -109,6 +112,7 @@ impl<'a> Analysis<'a> {
             data: Data::of(program),
             changes,
             states,
+            visits,
             waiting,
             history,
         }
@@ -139,6 +143,7 @@ impl<'a> Analysis<'a> {
     fn round(&mut self, code: &mut [Instr]) {
         self.states = vec![None; code.len()];
         self.history.clear();
+        self.visits.clear();
         let mut start = Facts::default();
         start.set(DATA_POINTER, Range::ZERO);
         self.reach(0, start);
@@ -156,8 +161,13 @@ impl<'a> Analysis<'a> {
     }
 
     fn reach(&mut self, at: usize, facts: Facts) {
-        let joined = self.states[at].as_ref().map_or_else(|| facts.clone(), |old| old.join(&facts));
+        let mut joined = self.states[at].as_ref().map_or_else(|| facts.clone(), |old| old.join(&facts));
         if self.states[at].as_ref() != Some(&joined) {
+            let visits = self.visits.entry(at).or_default();
+            *visits += 1;
+            if let Some(old) = self.states[at].as_ref().filter(|_| *visits > MOST_VISITS) {
+                joined.keep_only(old);
+            }
             self.states[at] = Some(joined);
             self.waiting.insert(at);
         }

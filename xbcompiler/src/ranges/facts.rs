@@ -96,6 +96,12 @@ impl Facts {
         self.terms.retain(|(term, _)| !term.reads(&is_stale));
     }
 
+    /// Forgets what the others don't say too.
+    pub fn keep_only(&mut self, other: &Facts) {
+        self.variables.retain(|fact| other.variables.contains(fact));
+        self.terms.retain(|fact| other.terms.contains(fact));
+    }
+
     /// What holds whichever way control came.
     pub fn join(&self, other: &Facts) -> Facts {
         Facts { variables: join(&self.variables, &other.variables), terms: join(&self.terms, &other.terms) }
