@@ -12,7 +12,7 @@ use crate::ir::fixed::Fixed;
 use crate::ir::{Binary, Expr, ExprKind, InstrKind, Place, Shape};
 use crate::passes::simplify::integer_twin;
 use crate::storage::Form;
-use crate::thread::{Item, direct_call};
+use crate::thread::{Item, Operation, Value, direct_call};
 use tms9900::Op;
 use tms9900::symbolic::{Operand, Word};
 
@@ -40,6 +40,11 @@ impl Emitter<'_, '_> {
 
     fn call_directly(&mut self, item: Item) {
         match item {
+            Item::Operation(ref operation) if let Some((from, to, words)) = plain_move(operation) => {
+                for offset in (0..words).map(|word| 2 * word) {
+                    self.emit(Op::Mov, [from, to].map(|place| Operand::Symbolic(place.plus(offset))));
+                }
+            }
             // A table may follow it, which IP must lead to.
             Item::Operation(operation) => {
                 match self.state {
@@ -190,6 +195,20 @@ impl Emitter<'_, '_> {
         let is_store = [ops::RESCALE, ops::RESCALE_WIDE].iter().any(|op| expr.as_call(op).is_some());
         let fixed = Fixed::of(expr).filter(|it| !is_simple && !is_store && (rounds || it.denominator == 1))?;
         Some(fixed.rounded()).filter(|integer| !self.is_doubtful(integer))
+    }
+}
+
+/// The two places of an operation that only copies so many words.
+fn plain_move(operation: &Operation) -> Option<(&Word, &Word, i16)> {
+    let [from, to] = &operation.operands[..] else { return None };
+    match (&from.value, &to.value, from.check) {
+        (Value::Direct(from, Form::Word), Value::Direct(to, Form::Word), None) if operation.op == ops::INT_MOVE => {
+            Some((from, to, 1))
+        }
+        (Value::Direct(from, Form::Slot), Value::Direct(to, Form::Slot), None) if operation.op == ops::NUMBER_MOVE => {
+            Some((from, to, 4))
+        }
+        _ => None,
     }
 }
 
