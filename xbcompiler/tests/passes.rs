@@ -192,3 +192,10 @@ fn the_ranges_settle_where_a_loop_tests_an_array_that_it_adds_to() {
     );
     assert_eq!(compiled.ranges.floats(&compiled.program).len(), 1);
 }
+
+#[test]
+fn a_remainder_that_outgrows_its_scale_gets_none() {
+    let text = |divisor| format!("1 FOR I=1 TO 99 :: H=H*3+I/4 :: H=H-INT(H/{divisor})*{divisor} :: NEXT I :: PRINT H");
+    let is_scaled = |divisor: u16| scales(&text(divisor)).iter().any(|(name, ..)| name == "H");
+    assert_eq!([is_scaled(97), is_scaled(9973)], [true, false]);
+}

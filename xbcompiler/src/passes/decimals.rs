@@ -164,6 +164,11 @@ impl<'a> Inference<'a> {
         };
         let (denominator, range) = (fixed::lcm(scale.denominator, denominator), self.ranges.of(var));
         let limit = 32767.0 / f64::from(denominator);
+        // A remainder takes all values up to its divisor, and comes of a larger one.
+        let divisor = value.as_remainder().and_then(|(_, divisor)| divisor.as_long());
+        if denominator > 1 && divisor.is_some_and(|divisor| f64::from(divisor) > limit / 2.0) {
+            return None;
+        }
         let is_wide = match range.within(-limit, limit) {
             true => false,
             false if self.places.contains(&var) => {
