@@ -69,3 +69,12 @@ fn a_wrong_file_is_neither_read_nor_replaced() {
     let warned = folder.output(&["check", "game.bas", "--profile", "old.json"]);
     assert!(String::from_utf8_lossy(&warned.stderr).contains("counts line 999"));
 }
+
+#[test]
+fn the_main_loop_is_the_one_that_reads_the_joystick() {
+    let game = "100 T=T+1 :: CALL JOYST(1,X,Y):: FOR I=2 TO 7
+120 CALL COINC(#1,#I,8,H):: S=S-H\n130 NEXT I :: IF T<9 THEN 100\n";
+    let report = Folder::with(game).run(&["profile", "game.bas"]);
+    assert_eq!(field(&report, "the main loop", 5), "100:");
+    assert_eq!(field(&report, "120 CALL", 2), "54");
+}

@@ -125,7 +125,7 @@ impl fmt::Display for Pacing {
             f,
             "paced to {times}{}'s speed: {}. --pace {doubled} doubles that, and --pace off slows nothing",
             self.machine.title(),
-            parts.join("; ")
+            if parts.is_empty() { "key repeat".into() } else { parts.join("; ") }
         )
     }
 }

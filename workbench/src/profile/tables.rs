@@ -34,8 +34,14 @@ fn summary(map: &Map, counts: &Counts, working: u64) -> String {
             .filter(move |instr| instr.kind.effects().intersects(effects))
             .map(|instr| program.source_line(instr))
     };
+    let paced = |effects: Effects| {
+        let turns = &program.pacing.as_ref()?.turns;
+        counts.busiest_turn(lines_that(effects).filter(|line| turns.contains(line)))
+    };
+    // A COINC is often in an inner loop.
     let main_loop = (counts.busiest_turn(lines_that(Effects::KEEPS_TIME)))
-        .or_else(|| counts.busiest_turn(program.pacing.as_ref()?.turns.iter().copied()))
+        .or_else(|| paced(Effects::READS_JOYSTICK | Effects::READS_KEYS))
+        .or_else(|| paced(Effects::WATCHES_SPRITES))
         .or_else(|| counts.busiest_turn(lines_that(Effects::READS_JOYSTICK)))
         .or_else(|| counts.busiest_turn(lines_that(Effects::READS_KEYS)));
     if let Some((line, turn)) = main_loop {
