@@ -18,6 +18,7 @@ use crate::syntax::{Keyword, Lexeme};
 pub fn lint(source: &Source, options: &Options, report: &mut Report) {
     let Some(mut program) = crate::compile::lower(source, options, &mut Report::default()) else { return };
     warn_of_unset_names(source, report);
+    warn_of_stray_nexts(source, report);
     // JUWEL7 checks no argument, and a program that chains has other programs' lines in it.
     if options.integer || !options.chain.programs.is_empty() {
         return;
@@ -78,14 +79,32 @@ fn refused_sounds(program: &ast::Program) -> Vec<(Option<Span>, String)> {
     calls.iter().filter_map(|arguments| arguments.get(1..)?.chunks(2).find_map(refused)).collect()
 }
 
+/// Each statement's tokens, with the number of its SUB, or 0.
+fn statements(source: &Source) -> impl Iterator<Item = (usize, Option<Keyword>, &[Lexeme])> {
+    let ends = |it: &Lexeme| matches!(it.token.keyword(), Some(Keyword::Separator | Keyword::Then | Keyword::Else));
+    source.tokens.iter().flat_map(move |line| line.lexemes.split(ends)).scan(0, |scope, statement| {
+        let verb = statement.first().and_then(|first| first.token.keyword());
+        *scope += usize::from(verb == Some(Keyword::Sub));
+        Some((*scope, verb, statement))
+    })
+}
+
+fn warn_of_stray_nexts(source: &Source, report: &mut Report) {
+    let counters = |wanted: Keyword| {
+        let own = statements(source).filter(move |&(_, verb, _)| verb == Some(wanted));
+        own.filter_map(|(scope, _, statement)| Some(((scope, statement.get(1)?.token.name()?), statement[1].span)))
+    };
+    let counted: BTreeSet<_> = counters(Keyword::For).map(|(counter, _)| counter).collect();
+    for ((_, name), span) in counters(Keyword::Next).filter(|(counter, _)| !counted.contains(counter)) {
+        report.warn(span, format!("no FOR counts {name}")).help("if it runs, this stops the program with an error");
+    }
+}
+
 /// Any name that a statement might store into counts as set, so a warning is never wrong.
 fn warn_of_unset_names(source: &Source, report: &mut Report) {
     use Keyword::*;
-    let (mut set, mut read, mut scope) = (BTreeSet::new(), BTreeMap::new(), 0);
-    let ends = |it: &Lexeme| matches!(it.token.keyword(), Some(Separator | Then | Else));
-    for statement in source.tokens.iter().flat_map(|line| line.lexemes.split(ends)) {
-        let verb = statement.first().and_then(|first| first.token.keyword());
-        scope += usize::from(verb == Some(Sub));
+    let (mut set, mut read) = (BTreeSet::new(), BTreeMap::new());
+    for (scope, verb, statement) in statements(source) {
         let (mut depth, mut is_target) = (0, matches!(verb, None | Some(Let | For)));
         for (at, lexeme) in statement.iter().enumerate() {
             depth += i32::from(lexeme.token.is(LeftParen)) - i32::from(lexeme.token.is(RightParen));
@@ -96,7 +115,7 @@ fn warn_of_unset_names(source: &Source, report: &mut Report) {
                 Some(Sub | Def) => true,
                 Some(Read | Input | Linput | Accept) => depth == 0,
                 Some(Call) => depth == 1 && starts_argument(),
-                Some(Dim) => continue,
+                Some(Dim | Next) => continue,
                 _ => is_target && depth == 0,
             };
             if may_store {
