@@ -44,7 +44,11 @@ export class Workshop {
     television.onFailure = complain;
     television.onFrame = (machine) => this.runner.mode === Mode.Debug && this.debugger.follow(machine);
     television.onGlance = (machine) => this.glance(machine);
-    this.debugger.onStop = () => this.showTab("debugger");
+    this.debugger.onStop = () => {
+      this.showTab("debugger");
+      // On a phone the game would only seem to hang. Whoever is in the code is left there.
+      if (document.body.dataset.view === "play") this.showView("inspect");
+    };
   }
 
   open(work: Work): void {
@@ -77,7 +81,9 @@ export class Workshop {
 
   /** Starts it in the debugger, before its first line. */
   debug(): void {
-    if (this.start(Mode.Debug)) this.showTab("debugger");
+    const hasStarted = this.start(Mode.Debug) !== undefined;
+    if (hasStarted) this.showTab("debugger");
+    this.showView(hasStarted ? "inspect" : "code");
   }
 
   restart(): boolean {

@@ -52,6 +52,36 @@ test("it stops at a breakpoint, and steps both ways", async ({ page }) => {
   await expect(page.locator("#answer")).toHaveText("1.5");
 });
 
+const SCREENS = { "a laptop": [1366, 768], "a low laptop": [1366, 650], "a phone": [390, 740], "a phone on its side": [740, 360] };
+for (const [name, [width, height]] of Object.entries(SCREENS)) {
+  test(`on ${name}, Debug shows the buttons, and they stay in view with the answer`, async ({ page }) => {
+    await page.setViewportSize({ width, height });
+    await write(page, Array.from({ length: 60 }, (_, at) => `${at + 10} V${at}=${at} :: PRINT V${at}`).join("\n"));
+    await expect(screenOf(page)).toContainText("59");
+    await press(page, "Debug");
+    await expect(page.locator("#where")).toContainText("Line 10");
+    for (const [command, answer] of [["help", "watch"], ["print V1+7", "7"]]) {
+      await page.locator("#prompt").fill(command);
+      await page.keyboard.press("Enter");
+      await expect(page.locator("#answer")).toContainText(answer);
+      for (const part of ["#debugger .steps", "#where", "#values", "#prompt", "#answer"]) {
+        await expect(page.locator(part)).toBeInViewport({ ratio: 0.99 });
+      }
+    }
+    if (width > 1000) expect((await page.locator("#debugger").boundingBox())?.height).toBeGreaterThan(280);
+  });
+}
+
+test("on a phone, a game that comes to a breakpoint shows the debugger", async ({ page }) => {
+  await page.setViewportSize({ width: 390, height: 740 });
+  await write(page, "10 PRINT 1\n20 GOTO 10");
+  await page.locator(".breakpoints .cm-gutterElement:visible").nth(1).click();
+  await expect(page.locator("#where")).toHaveText("Breakpoint · Line 20");
+  await expect(editorOf(page)).toBeVisible();
+  await press(page, "Run");
+  await expect(page.locator("#debugger .steps")).toBeInViewport();
+});
+
 test("the profile stands beside the lines", async ({ page }) => {
   await write(page, "10 FOR I=1 TO 50\n20 S=S+SIN(I)\n30 NEXT I :: PRINT S");
   await page.getByRole("tab", { name: "Profile" }).click();

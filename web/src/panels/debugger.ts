@@ -37,6 +37,7 @@ export class DebuggerPanel {
     } catch (error) {
       byId("answer").textContent = messageOf(error);
     }
+    byId("answer").scrollTop = 0;
     this.isStopped = undefined;
     if (command === "continue") this.television.screen.focus();
   }
