@@ -14,3 +14,12 @@ export function complain(error: unknown): void {
   const isOurs = error instanceof WebAssembly.RuntimeError;
   tell(isOurs ? "xb99 has failed, by a fault of its own. Your text is kept; reload the page." : messageOf(error), "trouble");
 }
+
+/** For an action that may be refused, which is a notice and no fault of the page's. */
+export async function attempt(action: () => unknown): Promise<void> {
+  try {
+    await action();
+  } catch (error) {
+    complain(error);
+  }
+}

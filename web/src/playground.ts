@@ -4,7 +4,7 @@ import init, { gamePage } from "../generated/xb99";
 import { byId, download } from "./dom";
 import { allWorks, currentWork, EXAMPLES, newWork, type Work } from "./library";
 import { linkTo, programIn } from "./link";
-import { complain, tell } from "./notices";
+import { attempt, complain, tell } from "./notices";
 import { readAll, workOf } from "./opening";
 import { showLibrary } from "./panels/lists";
 import { stemOf, withFolder } from "./runner";
@@ -51,7 +51,7 @@ async function addFiles(picked: File[]): Promise<void> {
 function pickFiles(use: (picked: File[]) => Promise<void>): void {
   const picker = byId<HTMLInputElement>("picker");
   picker.value = "";
-  picker.onchange = () => use([...(picker.files ?? [])]);
+  picker.onchange = () => use([...(picker.files ?? [])]).catch(complain);
   picker.click();
 }
 
@@ -71,12 +71,18 @@ async function game(): Promise<string> {
   return gamePage(await (await fetch("player.html")).text(), name, image);
 }
 
-async function share(): Promise<void> {
+function share(): void {
   const field = byId<HTMLInputElement>("link");
   field.value = linkTo(workshop.work.name, listing());
   byId("link-files").hidden = [...workshop.work.files.keys()].every((path) => path.startsWith("saves/"));
   byId("sharing").showPopover();
   field.select();
+}
+
+async function copyLink(): Promise<void> {
+  await navigator.clipboard.writeText(byId<HTMLInputElement>("link").value);
+  byId("sharing").hidePopover();
+  tell("The link is copied.");
 }
 
 const downloads: Record<string, () => Uint8Array | string | Promise<string>> = {
@@ -87,9 +93,9 @@ const downloads: Record<string, () => Uint8Array | string | Promise<string>> = {
 };
 for (const button of document.querySelectorAll<HTMLElement>("[data-download]")) {
   const ending = button.dataset.download ?? "";
-  button.onclick = async () => {
+  button.onclick = () => {
     byId("downloads").hidePopover();
-    download(stemOf(workshop.work) + ending, await downloads[ending]());
+    void attempt(async () => download(stemOf(workshop.work) + ending, await downloads[ending]()));
   };
 }
 for (const tab of document.querySelectorAll<HTMLElement>("[data-tab]")) {
@@ -100,12 +106,8 @@ for (const button of document.querySelectorAll<HTMLElement>("nav [data-view]")) 
 }
 byId("run").onclick = byId("restart").onclick = () => workshop.play();
 byId("debug").onclick = () => workshop.debug();
-byId("share").onclick = share;
-byId("copy").onclick = async () => {
-  await navigator.clipboard.writeText(byId<HTMLInputElement>("link").value);
-  byId("sharing").hidePopover();
-  tell("The link is copied.");
-};
+byId("share").onclick = () => attempt(share);
+byId("copy").onclick = () => attempt(copyLink);
 byId("programs").onclick = () => showLibrary(open);
 byId("new").onclick = () => {
   open(newWork("program", ""));
@@ -129,7 +131,7 @@ addEventListener("drop", (event) => {
   document.body.classList.remove("dropping");
   if (!event.dataTransfer?.files.length) return;
   event.preventDefault();
-  void openFiles([...event.dataTransfer.files]);
+  openFiles([...event.dataTransfer.files]).catch(complain);
 });
 
 if (!(await openLink().catch(complain))) open(current ?? newWork(EXAMPLES[0].name, EXAMPLES[0].text));

@@ -6,10 +6,10 @@ import { build, download, editorOf, GAME, press, screenOf, test, visit, write } 
 test.beforeEach(({ page }) => visit(page));
 
 async function drop(page: Page, files: Record<string, Uint8Array | string>): Promise<void> {
-  const entries = Object.entries(files).map(([name, bytes]) => [name, [...Buffer.from(bytes)]] as const);
+  const entries = Object.entries(files).map(([name, bytes]) => [name, Buffer.from(bytes).toString("base64")] as const);
   const dataTransfer = await page.evaluateHandle((all) => {
     const transfer = new DataTransfer();
-    all.forEach(([name, bytes]) => transfer.items.add(new File([Uint8Array.from(bytes)], name)));
+    all.forEach(([name, base64]) => transfer.items.add(new File([Uint8Array.from(atob(base64), (it) => it.charCodeAt(0))], name)));
     return transfer;
   }, entries);
   await editorOf(page).dispatchEvent("drop", { dataTransfer });
@@ -87,4 +87,30 @@ test("a disk, a cartridge, and a program with its files can be dropped", async (
   await drop(page, { "again.dsk": readFileSync(await download(page, "Disk")) });
   await expect(page.locator("#name")).toHaveValue("again");
   await expect(screenOf(page)).toContainText("FROM BESIDE");
+});
+
+test("a dropped file that is no program is refused, and neither kept nor opened", async ({ page }) => {
+  await write(page, '10 PRINT "MINE"');
+  const refused = [
+    ["game.html", readFileSync(await download(page, "Web page")), "it is a web page"],
+    ["picture.png", await page.screenshot(), "the file is neither text nor a saved BASIC program"],
+    ["empty.bas", "", "the file holds no BASIC lines"],
+  ] as const;
+  for (const [name, bytes, why] of refused) {
+    await drop(page, { [name]: bytes });
+    await expect(page.locator("#notices")).toContainText(`Cannot open ${name}: ${why}`);
+    await expect(editorOf(page)).toHaveText('10 PRINT "MINE"');
+  }
+  await ownPrograms(page, 1);
+});
+
+test("what can't be shared or built gets a notice, and throws nothing", async ({ page }) => {
+  await drop(page, { "code.dsk": readFileSync(await download(page, "Disk")) });
+  await expect(page.locator("#status")).toHaveText("Machine code");
+  await press(page, "Share");
+  await expect(page.locator("#notices")).toHaveText("This needs a BASIC program");
+  await write(page, "10 NEXT I");
+  await press(page, "Download");
+  await page.getByRole("button", { name: /^Disk/ }).click();
+  await expect(page.locator("#notices")).toContainText("error");
 });

@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use anyhow::anyhow;
 use disks::{Disk, Name};
 use wasm_bindgen::prelude::wasm_bindgen;
 use workbench::{Files, MemoryFiles, Project, Settings, Source};
+use xbcompiler::diagnostic::Report;
 
 use crate::Result;
 
@@ -57,9 +59,16 @@ impl Folder {
         self.files.get(path).is_some_and(|bytes| disks::Image::is_image(&bytes))
     }
 
-    /// The text of the BASIC that a file would run. Machine code has none.
+    /// The text of the BASIC that a file would run. Machine code has none, and a file with neither is refused.
     pub fn listing(&self, path: &str) -> Result<Option<String>> {
-        Ok(workbench::basic_in(&self.files, Path::new(path))?)
+        let text = workbench::basic_in(&self.files, Path::new(path))?;
+        if text.as_deref() != Some("") {
+            return Ok(text);
+        }
+        let mut report = Report::default();
+        Source::read(&self.files, Path::new(path), None)?.parse(&self.files, &mut report);
+        let why = report.diagnostics().first().map_or("the file holds no program", |found| &found.message);
+        Err(anyhow!("cannot open {path}: {why}").into())
     }
 
     /// With the data files that the program has in DSK1, but for those that it saved.
