@@ -1,4 +1,5 @@
 //! Embeds every `.a99` under `runtimeN/` and `packages/`, so that a new file needs no registering.
+//! The rows of comment are left out, since the playground has to download it all.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
@@ -24,7 +25,9 @@ fn main() -> io::Result<()> {
     // A variant must come after the unit that it hides.
     for folder in (1..=7).map(|number| format!("runtime{number}")).chain(["packages".into()]) {
         for file in sources(&root.join(folder))? {
-            list += &format!("include_str!({file:?}),");
+            let text = fs::read_to_string(file)?;
+            let code: String = text.split_inclusive('\n').filter(|row| !row.starts_with('*')).collect();
+            list += &format!("{code:?},");
         }
     }
     fs::write(Path::new(&env::var_os("OUT_DIR").expect("cargo sets it")).join("sources.rs"), format!("&[{list}]"))

@@ -1,6 +1,6 @@
 //! The TMS9900 runtime of programs compiled by xb99, as source for `tms9900::link`.
 
-/// The text of every file of RUNTIME1 to RUNTIME7.
+/// The code of every file of RUNTIME1 to RUNTIME7.
 pub const SOURCES: &[&str] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
 
 pub mod functions;
