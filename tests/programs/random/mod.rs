@@ -11,7 +11,8 @@ use std::ops::Range;
 use std::panic::catch_unwind;
 
 use program::script;
-use xbcompiler::{Optimisation, Options};
+use xbcompiler::diagnostic::Report;
+use xbcompiler::{Optimisation, Options, forms};
 
 use crate::harness::{at_level, compile};
 use crate::oracle::{Interpreter, Recording, Script, abridged, compiled, difference};
@@ -87,7 +88,13 @@ fn cramped(mut script: Script) -> Script {
     };
     let memory = compile(with_array(9).as_bytes(), &at_level(Optimisation::Size)).memory;
     let taken = memory.threaded / 2 + memory.runtime + memory.variables + memory.stack;
-    script.source = with_array((32_700 - taken).min(22_000) / 2);
+    // Overlays bring more of the runtime with them.
+    let fits = |source: &String| {
+        let report = &mut Report::default();
+        xbcompiler::compile(&forms::read(source.as_bytes(), report), &Options::default(), report).is_some()
+    };
+    let tops = (0..=(32_700 - taken).min(22_000) / 2).rev().step_by(250);
+    script.source = tops.map(with_array).find(fits).unwrap();
     script
 }
 
@@ -100,6 +107,15 @@ fn crowded_builds_agree_with_the_recording() {
         assert!(built.losses.diagnostics().iter().all(|loss| !loss.message.contains("MEMORY FULL")));
         compiled(&script, Optimisation::Speed)
     });
+}
+
+/// Each has a statement that fails in a line that is partly native, and partly cold.
+#[test]
+fn a_handler_goes_on_at_the_right_statement_in_a_crowded_build() {
+    for seed in [36_126, 36_605] {
+        let [alone, padded] = [script(seed), crowded(script(seed))].map(|it| compiled(&it, Optimisation::Speed));
+        assert_eq!(alone, padded, "seed {seed}");
+    }
 }
 
 #[test]

@@ -119,12 +119,17 @@ fn falls_through(group: &Group) -> bool {
 
 fn groups(thread: Vec<Item>, statements: &HashMap<String, String>, longest: usize, heat: &Heat) -> Vec<Group> {
     let mut groups = vec![Group::default()];
-    let (mut line, mut is_def) = (None, false);
+    let (mut line, mut is_def): (Option<Site>, bool) = (None, false);
     for item in thread {
         let last = groups.len() - 1;
-        let is_long = groups[last].size > longest
+        // A handler finds the statement that failed in the table of one overlay, so that must have all of it.
+        let may_part = statements.is_empty()
+            || matches!(groups[last].items.last(), Some(Item::Label(label)) if statements.contains_key(label));
+        let is_long = groups[last].size > if may_part { longest } else { 2 * longest }
             && matches!(&item, Item::Operation(operation) if operation.op != ops::ELEMENT_FURTHER);
-        if line.is_some() && matches!(item, Item::Line(_)) || is_long {
+        let is_new_line =
+            matches!((&item, &line), (Item::Line(next), Some(site)) if may_part || next.line != site.line);
+        if is_new_line || is_long {
             let group = &mut groups[last];
             let labels = group.items.iter().rposition(|item| !matches!(item, Item::Label(_))).map_or(0, |at| at + 1);
             let mut items = group.items.split_off(labels);
