@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Binary, BlockId, Expr, ExprKind, Graph, InstrKind, LoopId, Program, Relation};
-use crate::builtins::{Effects, effects, ops};
+use crate::builtins::{Effects, Kind, effects, ops};
 
 const USUAL_TURNS: f64 = 12.0;
 const MOST_LATCHES: usize = 4;
@@ -220,8 +220,8 @@ fn test_of_hit(program: &Program, block: &super::Block, condition: &Expr) -> Opt
     };
     let var = tested.as_var()?;
     let last = program.code[block.code.clone()].iter().rfind(|instr| instr.kind.written().contains(&var))?;
-    let coincidences = [ops::SPRITES_COINCIDE, ops::COINCIDES_WITH, ops::ANY_COINCIDE];
-    coincidences.iter().any(|op| last.kind.is_call_of(op)).then_some(holds)
+    let InstrKind::Call(op, _) = last.kind else { return None };
+    (op.may(Effects::WATCHES_SPRITES) && op.result() == Some(Kind::OutInt(-1, 0))).then_some(holds)
 }
 
 /// Whether a test against a bound leads to `V=-V`, or to a constant for the value that it tested.

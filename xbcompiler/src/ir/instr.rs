@@ -1,6 +1,6 @@
 //! Instructions, and what each reads, writes and leads to.
 
-use super::{Exit, Expr, ExprKind, Place, Var};
+use super::{Binary, Exit, Expr, ExprKind, Place, Var};
 use crate::builtins::{Effects, Op};
 use crate::syntax::ast::LineNumber;
 
@@ -95,6 +95,22 @@ macro_rules! expressions {
 }
 
 impl InstrKind {
+    pub fn call(op: &'static Op, values: impl IntoIterator<Item = Expr>) -> InstrKind {
+        InstrKind::Call(op, values.into_iter().map(Argument::Value).collect())
+    }
+
+    /// The constant that it adds to its variable.
+    pub fn step(&self) -> Option<i16> {
+        let InstrKind::Assign(place, value) = self else { return None };
+        match &value.kind {
+            ExprKind::Binary(Binary::Add, first, step) if first.as_var() == Some(place.var) => step.as_int(),
+            ExprKind::Binary(Binary::Subtract, first, step) if first.as_var() == Some(place.var) => {
+                step.as_int()?.checked_neg()
+            }
+            _ => None,
+        }
+    }
+
     /// Its expressions, in the order of their evaluation.
     pub fn expressions(&self) -> Vec<&Expr> {
         expressions!(self, iter)

@@ -288,7 +288,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn call(&mut self, op: &'static Op, arguments: impl IntoIterator<Item = Expr>) {
-        self.emit(InstrKind::Call(op, arguments.into_iter().map(Argument::Value).collect()));
+        self.emit(InstrKind::call(op, arguments));
     }
 
     fn new_label_here(&mut self) -> Label {

@@ -70,8 +70,8 @@ impl Emitter<'_, '_> {
                 self.emit_on(Op::Srl, code, 8);
                 self.results(&arguments[2..], [Location::Register(code)])?;
             }
-            _ if op == ops::SPRITE_PATTERN => self.pattern(op, arguments)?,
-            _ if op == ops::SPRITE_COLOUR && is_hot => self.sprite_colour(op, arguments)?,
+            _ if op == ops::SPRITE_PATTERN => self.restyle(op, arguments, 2, BIAS)?,
+            _ if op == ops::SPRITE_COLOUR && is_hot => self.restyle(op, arguments, 3, -1)?,
             _ if op == ops::SET_COLOUR && is_hot => self.colour(op, arguments)?,
             _ if op == ops::DELETE_SPRITE && is_hot && has(SPRITE_COPIES) && !has(OWN_MOTION) => {
                 self.hide(&arguments[0])?

@@ -30,6 +30,10 @@ pub enum Condition {
 }
 
 impl Code {
+    pub fn is_native(&self) -> bool {
+        matches!(self, Code::Jump(..) | Code::Item(Item::Native(_)))
+    }
+
     pub fn is(&self, op: Op) -> bool {
         matches!(self, Code::Item(Item::Native(instruction)) if instruction.op == op)
     }

@@ -1,6 +1,6 @@
 //! What a register may hold through a loop.
 
-use crate::ir::{Binary, ExprKind, InstrKind, Var};
+use crate::ir::Var;
 
 /// The cycles that `@ARRAY(R)` takes beyond `*R`.
 pub const INDEXING: f64 = 8.0;
@@ -57,17 +57,5 @@ impl Held {
             Held::Element(var, stride, ..) => Held::Offset(var, stride).saving(),
             _ => self.load_cycles(),
         }
-    }
-}
-
-/// The constant that an instruction adds to its variable.
-pub fn step_of(kind: &InstrKind) -> Option<i16> {
-    let InstrKind::Assign(place, value) = kind else { return None };
-    match &value.kind {
-        ExprKind::Binary(Binary::Add, first, step) if first.as_var() == Some(place.var) => step.as_int(),
-        ExprKind::Binary(Binary::Subtract, first, step) if first.as_var() == Some(place.var) => {
-            step.as_int()?.checked_neg()
-        }
-        _ => None,
     }
 }

@@ -45,9 +45,10 @@ pub fn generate<'a>(storage: &'a Storage<'a>, plan: &Plan, generator: &mut Gener
     (0..graph.blocks.len()).for_each(|block| emitter.block(block));
     emitter.slow_ways();
     emitter.tables();
+    let (mut code, is_for_debugging) = (emitter.code, storage.program.is_for_debugging);
     // A debugger may change a variable between two statements.
-    match storage.program.is_for_debugging || plan.is_empty() {
-        true => code::relaxed(emitter.code, storage.program.is_for_debugging),
-        false => code::relaxed(reloads::remove(emitter.code, &emitter.heads), false),
+    if !is_for_debugging && !plan.is_empty() {
+        code = reloads::remove(code, &emitter.heads);
     }
+    code::relaxed(code, is_for_debugging)
 }

@@ -7,7 +7,7 @@ use super::code::Code;
 use super::emitter::{Emitter, register};
 use super::expectation::Expectation;
 use super::expr::Location;
-use super::held::{Held, step_of};
+use super::held::Held;
 use super::registers::Holding;
 use super::scratch::{Offset, Register};
 use super::sum::Sum;
@@ -247,7 +247,7 @@ impl Emitter<'_, '_> {
                 Held::Element(.., array, bytes) => self.storage.address(array).plus(bytes),
                 _ => Word::default(),
             };
-            match (step_of(kind).map(bytes), constant.map(bytes)) {
+            match (kind.step().map(bytes), constant.map(bytes)) {
                 (Some(2), _) if self.step_at_last_use(number) => {}
                 (Some(step), _) => _ = self.add(&Location::Register(number), &Location::Constant(step), true),
                 (_, Some(offset)) => self.emit_on(Op::Li, number, start.plus(offset)),

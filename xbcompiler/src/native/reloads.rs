@@ -63,7 +63,7 @@ pub fn remove(code: Vec<Code>, heads: &HashSet<String>) -> Vec<Code> {
                 let mut known = copies.unwrap_or_default();
                 if let Some((copy, shorter)) = shortened(instruction, &known, &code[at + 1..]) {
                     let shorter_size = shorter.as_ref().map_or(0, Instruction::size);
-                    let next = code.get(at + 1).filter(|next| is_native(next)).map_or(0, |next| next.size(false));
+                    let next = code.get(at + 1).filter(|next| next.is_native()).map_or(0, |next| next.size(false));
                     let can_load = |way: &usize| {
                         loads.get(way).and_then(|it| it.get(&copy.register)).is_none_or(|word| *word == copy.word)
                     };
@@ -75,7 +75,9 @@ pub fn remove(code: Vec<Code>, heads: &HashSet<String>) -> Vec<Code> {
                         size = shorter_size;
                     }
                 }
-                follow(instruction, &mut known, matches!(changes.get(&at), Some(None)));
+                if size > 0 {
+                    follow(instruction, &mut known);
+                }
                 copies = Some(known).filter(|_| !raises_error(instruction));
             }
             Code::Item(_) => copies = Some(Vec::new()),
@@ -97,10 +99,6 @@ pub fn remove(code: Vec<Code>, heads: &HashSet<String>) -> Vec<Code> {
         }
     }
     result
-}
-
-fn is_native(code: &Code) -> bool {
-    matches!(code, Code::Jump(..) | Code::Item(Item::Native(_)))
 }
 
 /// The label at which the thread goes on as native code.
@@ -173,10 +171,9 @@ fn variable(operand: &Operand) -> Option<&str> {
 }
 
 /// Forgets the copies that an instruction spoils, and notes the one that it makes.
-fn follow(instruction: &Instruction, known: &mut Vec<Copy>, is_removed: bool) {
+fn follow(instruction: &Instruction, known: &mut Vec<Copy>) {
     let operands = &instruction.operands[..];
     let written = match instruction.op {
-        _ if is_removed => return,
         _ if operands.iter().any(|operand| matches!(operand, Operand::Increment(_))) => return known.clear(),
         Op::C | Op::Ci | Op::Cb | Op::Czc | Op::Limi => return,
         Op::Mov | Op::Movb | Op::A | Op::S | Op::Soc | Op::Szc | Op::Xor => &operands[1],

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use super::held::{Held, INDEXING, step_of};
+use super::held::{Held, INDEXING};
 use crate::builtins::{Op, ops};
 use crate::ir::{BlockId, Expr, ExprKind, Frequencies, Graph, InstrKind, Loop, Program, Var};
 
@@ -165,7 +165,7 @@ impl Demand<'_> {
                         Held::Element(first, 0, Var(0), 0)..Held::Element(next, 0, Var(0), 0),
                     ] {
                         for (held, gain) in gains.range_mut(indexes) {
-                            let each = if step_of(kind).is_some() { STEP } else { held.load_cycles() };
+                            let each = if kind.step().is_some() { STEP } else { held.load_cycles() };
                             *gain -= if is_threaded { in_thread } else { each * runs(block) };
                         }
                     }

@@ -28,8 +28,7 @@ impl Emitter<'_, '_> {
         offsets_before: Vec<Offset>,
         ends_run: bool,
     ) {
-        let is_native = |code: &Code| matches!(code, Code::Jump(..) | Code::Item(Item::Native(_)));
-        let first = self.code[start..].iter().position(is_native).map_or(self.code.len(), |index| start + index);
+        let first = self.code[start..].iter().position(Code::is_native).map_or(self.code.len(), |index| start + index);
         let goes_on = self.runs.last().is_some_and(|run| {
             run.is_open && run.block == self.block && run.statements[run.statements.len() - 1].0 + 1 == self.at
         });

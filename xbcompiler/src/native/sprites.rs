@@ -73,14 +73,10 @@ impl Emitter<'_, '_> {
         self.byte(value, bias + added)
     }
 
-    pub fn pattern(&mut self, op: &builtins::Op, arguments: &[Argument]) -> Option<()> {
+    /// PATTERN or COLOR: the byte at this offset among the sprite's attributes.
+    pub fn restyle(&mut self, op: &builtins::Op, arguments: &[Argument], offset: i16, bias: i16) -> Option<()> {
         let (number, more) = self.sprite(&arguments[0])?;
-        self.write_video(vec![(number, 4)], SPRITES + 4 * more + 2, |this| this.attribute(op, arguments, 1, BIAS))
-    }
-
-    pub fn sprite_colour(&mut self, op: &builtins::Op, arguments: &[Argument]) -> Option<()> {
-        let (number, more) = self.sprite(&arguments[0])?;
-        self.write_video(vec![(number, 4)], SPRITES + 4 * more + 3, |this| this.attribute(op, arguments, 1, -1))
+        self.write_video(vec![(number, 4)], SPRITES + 4 * more + offset, |this| this.attribute(op, arguments, 1, bias))
     }
 
     /// DELSPRITE, where no sprite moves.

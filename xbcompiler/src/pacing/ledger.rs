@@ -8,7 +8,7 @@ use super::polls::Poll;
 use super::reach::{Charge, Reach};
 use super::workload::Workload;
 use crate::builtins::{Effects, Machine, Op, ops};
-use crate::ir::{Argument, BlockId, Expr, InstrKind};
+use crate::ir::{BlockId, Expr, InstrKind};
 
 const MOST_ROUNDS: usize = 6;
 const FRAME_CYCLES: f64 = 50_064.0;
@@ -153,7 +153,7 @@ impl Ledger<'_> {
 
 impl Round {
     fn add(&mut self, at: usize, op: &'static Op, arguments: impl IntoIterator<Item = Expr>) {
-        self.added[at].push(InstrKind::Call(op, arguments.into_iter().map(Argument::Value).collect()));
+        self.added[at].push(InstrKind::call(op, arguments));
     }
 
     /// Counts some of what is pending, unless that is less than `least`.

@@ -3,7 +3,7 @@
 
 use super::copies::arguments;
 use crate::builtins::{Op, ops, xb256};
-use crate::ir::{Argument, Expr, ExprKind, Instr, InstrKind, Program};
+use crate::ir::{Expr, ExprKind, Instr, InstrKind, Program};
 
 /// What the screen adds to a character's code.
 const BIAS: u8 = 0x60;
@@ -43,8 +43,8 @@ pub fn shortened(program: &mut Program, code: &[Instr]) -> Option<(Vec<InstrKind
         let (address, width) = cells(row, column, size)?;
         let before = column.as_int()? - 1;
         let aim = match size {
-            Some(_) => call(ops::DISPLAY_FIELD, [address, width].map(Expr::int)),
-            None => call(ops::DISPLAY_FROM, [address - before, before].map(Expr::int)),
+            Some(_) => InstrKind::call(ops::DISPLAY_FIELD, [address, width].map(Expr::int)),
+            None => InstrKind::call(ops::DISPLAY_FROM, [address - before, before].map(Expr::int)),
         };
         return Some((vec![aim], aims));
     };
@@ -64,7 +64,7 @@ pub fn shortened(program: &mut Program, code: &[Instr]) -> Option<(Vec<InstrKind
         };
         let (op, number) = number.map_or((ops::DISPLAY_STRING, None), |(op, number)| (op, Some(number.clone())));
         let string = string.cloned().unwrap_or(Expr::text(""));
-        operations.push(call(op, number.into_iter().chain([Expr::int(form.bits()), string]).chain(place)));
+        operations.push(InstrKind::call(op, number.into_iter().chain([Expr::int(form.bits()), string]).chain(place)));
     }
     Some((operations, aims + count))
 }
@@ -79,7 +79,9 @@ pub fn labelled(kind: &InstrKind) -> Option<InstrKind> {
     let ExprKind::Text(label) = &label.kind else { return None };
     let start = 32.0 * row.range.high.ceil() + column.range.high.ceil() - 33.0;
     let fits = !label.is_empty() && start + label.len() as f64 + rest.range.high <= CELLS;
-    fits.then(|| call(xb256::DISPLAY_LABELLED, [row.clone(), column.clone(), Expr::text(biased(label)), rest]))
+    fits.then(|| {
+        InstrKind::call(xb256::DISPLAY_LABELLED, [row.clone(), column.clone(), Expr::text(biased(label)), rest])
+    })
 }
 
 /// As the screen holds it.
@@ -145,8 +147,4 @@ fn parts<'a>(
         parts.push(Part { string, number, column, form: form | Form::BEFORE_TAB | Form::from_bits_retain(to - from) });
         (column, form) = (Expr::int(to), Form::AFTER_TAB);
     }
-}
-
-pub(super) fn call(op: &'static Op, values: impl IntoIterator<Item = Expr>) -> InstrKind {
-    InstrKind::Call(op, values.into_iter().map(Argument::Value).collect())
 }

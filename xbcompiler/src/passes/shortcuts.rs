@@ -1,7 +1,7 @@
 //! Picks quicker routines for common forms: DISPLAY AT, a sprite's place with its pattern, and RND beside a constant.
 
 use super::copies::arguments;
-use super::displays::{self, call};
+use super::displays;
 use crate::builtins::ops;
 use crate::ir::{Expr, ExprKind, Instr, InstrKind, Program};
 use crate::ranges::Range;
@@ -42,7 +42,7 @@ fn locate_pattern(program: &Program, first: &InstrKind, second: &InstrKind) -> O
         }
     };
     let is_one = place[0] == pattern[0] && program.is_harmless(place[0]) && is_within(pattern[1], 32.0, 143.0);
-    is_one.then(|| call(ops::LOCATE_PATTERN, place.into_iter().chain([pattern[1]]).cloned()))
+    is_one.then(|| InstrKind::call(ops::LOCATE_PATTERN, place.into_iter().chain([pattern[1]]).cloned()))
 }
 
 /// After a bare RANDOMIZE, `RND<.3` needs only one word of the quick generator.

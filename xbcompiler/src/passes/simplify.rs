@@ -21,7 +21,7 @@ pub fn run(program: &mut Program) {
     let mut code = Vec::with_capacity(program.code.len());
     for Instr { mut kind, line } in std::mem::take(&mut program.code) {
         // In a copy of a loop's turn, adding 1 is quicker than storing the sum.
-        let is_count = line >= Inlined::FIRST_LINE && adds_one(&kind);
+        let is_count = line >= Inlined::FIRST_LINE && kind.step() == Some(1);
         for expr in kind.expressions_mut().into_iter().filter(|_| !is_count) {
             expr.rewrite(&mut |node| {
                 if let Some(kind) = simpler(program, node) {
@@ -46,11 +46,6 @@ pub fn run(program: &mut Program) {
     }
     program.code = code;
     drop_unread_temporaries(program);
-}
-
-fn adds_one(kind: &InstrKind) -> bool {
-    let InstrKind::Assign(place, value) = kind else { return false };
-    value.as_binary(Binary::Add).is_some_and(|(old, step)| old.as_var() == Some(place.var) && step.as_int() == Some(1))
 }
 
 /// Draws an instruction's random integers before it, so that what is left is plain arithmetic. Only if the

@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 
 use crate::builtins::{Effects, effects};
 use crate::ir::{
-    Binary, BlockId, ExprKind, Frequencies, Graph, Inlined, Instr, InstrKind, Label, Loop, Program, Relation, Var,
+    BlockId, ExprKind, Frequencies, Graph, Inlined, Instr, InstrKind, Label, Loop, Program, Relation, Var,
 };
 
 const MOST_TURNS: i32 = 8;
@@ -67,14 +67,14 @@ fn turns(program: &Program, graph: &Graph, it: &Loop) -> Option<usize> {
     it.blocks.iter().all(is_plain).then_some(())?;
 
     let [.., step, test] = &program.code[graph.blocks[latch].code.clone()] else { return None };
-    let (InstrKind::Assign(counter, sum), InstrKind::Branch { condition, when: true, .. }) = (&step.kind, &test.kind)
+    let (InstrKind::Assign(counter, _), InstrKind::Branch { condition, when: true, .. }) = (&step.kind, &test.kind)
     else {
         return None;
     };
     let ExprKind::Compare(Relation::LessOrEqual | Relation::GreaterOrEqual, _, limit) = &condition.kind else {
         return None;
     };
-    let step = sum.as_binary(Binary::Add)?.1.as_int()?;
+    let step = step.kind.step()?;
     let start = first_value(program, graph.blocks[it.header].code.start, counter.var)?;
     let turns = (i32::from(limit.as_int()?) - i32::from(start)).checked_div(step.into())? + 1;
 
