@@ -13,24 +13,34 @@ pub struct Builtin {
     pub repeats: bool,
     /// How its arguments are written, where the forms don't say.
     pub special: &'static str,
+    /// The other routines that a call of it may begin with.
+    pub others: &'static [&'static Op],
 }
 
 impl Builtin {
     pub const fn new(name: &'static str, help: &'static str, forms: &'static [Op]) -> Builtin {
-        Builtin { name, help, forms, repeats: false, special: "" }
+        Builtin { name, help, forms, repeats: false, special: "", others: &[] }
     }
 
     pub const fn repeating(name: &'static str, help: &'static str, forms: &'static [Op]) -> Builtin {
-        Builtin { name, help, forms, repeats: true, special: "" }
+        Builtin { name, help, forms, repeats: true, special: "", others: &[] }
     }
 
     pub const fn special(name: &'static str, help: &'static str, special: &'static str) -> Builtin {
-        Builtin { name, help, forms: &[], repeats: false, special }
+        Builtin { name, help, forms: &[], repeats: false, special, others: &[] }
     }
 
     /// The same, with its arguments written in one line.
     pub const fn written(self, special: &'static str) -> Builtin {
         Builtin { special, ..self }
+    }
+
+    pub const fn or(self, others: &'static [&'static Op]) -> Builtin {
+        Builtin { others, ..self }
+    }
+
+    pub fn routines(&self) -> impl Iterator<Item = &'static Op> + use<> {
+        self.forms.iter().chain(self.others.iter().copied())
     }
 
     /// Each way to write it as a CALL.

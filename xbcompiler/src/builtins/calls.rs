@@ -1,9 +1,11 @@
 //! Extended BASIC's own subprograms.
 
+use std::collections::HashMap;
 use std::slice::from_ref;
+use std::sync::LazyLock;
 
 use super::params::{ACROSS, BACKGROUND, CHARACTER, COLOUR, DOT_COLUMN, DOT_ROW, DOWN, FOREGROUND, PATTERN, SPRITE};
-use super::{Builtin, Kind, MAX, Op, Param, int, op, ops, out, param};
+use super::{Builtin, Kind, MAX, Op, Package, Param, int, op, ops, out, param};
 
 const ALL: Param = param("ALL", Kind::All);
 const SQUARE: Param = out("square", 0, MAX);
@@ -29,7 +31,7 @@ pub const TI_BASIC_CALLS: &[Builtin] = &[
 pub const CALLS: &[Builtin] = &[
     Builtin::repeating("CHAR", "Defines up to four patterns, from 16 hex digits each.", &[
         const { *ops::DEFINE_CHARACTERS },
-    ]),
+    ]).or(&[ops::SET_PATTERNS]),
     Builtin::repeating("CHARPAT", "Reads a character's pattern as 16 hex digits.", &[
         const { *ops::CHARPAT },
     ]),
@@ -62,7 +64,7 @@ pub const CALLS: &[Builtin] = &[
     Builtin::new("JOYST", "Reads a joystick, as -4, 0 or 4 each way.", from_ref(ops::JOYST)),
     Builtin::new("KEY", "Reads the keyboard. The status is 1 for a new key, -1 for the same one, 0 for none.", from_ref(ops::KEY)),
     Builtin::special("LINK", "Calls machine code by name.", "name$[,argument,...]"),
-    Builtin::special("LOAD", "Stores bytes in memory.", "address,byte,...[,\"\",address,byte,...]"),
+    Builtin::special("LOAD", "Stores bytes in memory.", "address,byte,...[,\"\",address,byte,...]").or(&[ops::POKE_AT]),
     Builtin::repeating("LOCATE", "Moves a sprite to a place.", from_ref(ops::LOCATE)),
     Builtin::new("MAGNIFY", "Sets the size of all sprites.", &[op!(MAGNIFY, &[int("factor", 1, 4)], CHANGES_SPRITES)]),
     Builtin::repeating("MOTION", "Sets a sprite's velocity.", from_ref(ops::MOTION)),
@@ -71,7 +73,8 @@ pub const CALLS: &[Builtin] = &[
     Builtin::repeating("POSITION", "Reads where a sprite is.", from_ref(ops::POSITION)),
     Builtin::special("SAY", "Speaks words, or data from SPGET.", "words$[,data$,...]"),
     Builtin::new("SCREEN", "Sets the colour of the backdrop.", &[op!(SCREEN_COLOUR, &[COLOUR], RESTYLES)]),
-    Builtin::special("SOUND", "Plays up to three tones and a noise.", "duration,frequency,volume,..."),
+    Builtin::special("SOUND", "Plays up to three tones and a noise.", "duration,frequency,volume,...")
+        .or(&[ops::PLAY_SOUND, ops::ADD_ANY_VOICE]),
     Builtin::special("SPGET", "Fetches the speech data of a word.", "word$,data$"),
     Builtin::repeating("SPRITE", "Makes a sprite.", &[
         const { *ops::SHOW_SPRITE },
@@ -89,3 +92,15 @@ pub const LAST_ERROR: &Op = &op!(
     &[out("code", 0, 255), out("type", -1, 255), out("severity", 0, 9), out("line", 0, MAX)],
     STATE | STACK
 );
+
+impl Op {
+    /// The name after CALL in a statement that comes to this routine.
+    pub fn subprogram(&self) -> Option<&'static str> {
+        static NAMES: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
+            let links = Package::ALL.into_iter().flat_map(Package::links).map(|link| (link, "LINK"));
+            let all = links.chain(CALLS.iter().map(|call| (call, call.name)));
+            all.flat_map(|(builtin, name)| builtin.routines().map(move |op| (op.routine, name))).collect()
+        });
+        NAMES.get(self.routine).copied()
+    }
+}

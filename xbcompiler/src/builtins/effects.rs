@@ -52,6 +52,10 @@ bitflags::bitflags! {
         const IN_BATCH = 1 << 25;
         /// Looks after the copy of its window that XB256's scrolls keep.
         const KEEPS_COPY = 1 << 26;
+        /// Holds a delay or an animation to its time, so quicker code around it would only wait the longer.
+        const SLOWS = 1 << 27;
+        /// Comes before a delay, an animation or a wait for a key.
+        const PAUSES = 1 << 28;
         /// Counts the time of the program's own machine, and may wait for it.
         const PACES = 1 << 31;
     }

@@ -24,5 +24,5 @@ pub use gem::GEM_CALLS;
 pub use package::Package;
 pub use reference::reference_page;
 use routine::op;
-pub use routine::{Kind, MAX, MIN, Op, Param, Role, fixed, int, out, param, text};
+pub use routine::{Kind, MAX, MIN, Op, Param, Role, Size, fixed, int, out, param, text};
 pub use times::{Machine, Term};

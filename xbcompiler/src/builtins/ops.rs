@@ -3,7 +3,7 @@
 use super::params::{
     self, ACROSS, CODE, COLUMN, COUNT, DOT_COLUMN, DOT_ROW, DOWN, HIT, PATTERN, ROW, SPRITE, TOLERANCE,
 };
-use super::{Kind, MAX, MIN, Op, Param, effects, fixed, int, out, param};
+use super::{Kind, MAX, MIN, Op, Param, Role, Size, effects, fixed, int, out, param};
 
 const INT: Param = int("", MIN, MAX);
 const CLAMPED: Param = param("", Kind::Clamped);
@@ -17,12 +17,20 @@ const TO_TEXT: Param = param("", Kind::OutText);
 const BYTE: Param = out("", 0, 255);
 const TRUTH: Param = out("", -1, 0);
 
-/// `NAME(parameters) EFFECT | EFFECT`, with `= ROUTINE` where the runtime has another name for it.
+/// `NAME(parameters) EFFECT | EFFECT`, with `= ROUTINE` where the runtime has another name for it, and
+/// `-> [Size]` after the parameters where that is known.
 macro_rules! ops {
     (@routine $name:ident) => { stringify!($name) };
     (@routine $name:ident $routine:ident) => { stringify!($routine) };
-    ($($name:ident $(= $routine:ident)? ($($param:expr),*) $($effect:ident)|*;)*) => {
-        $(pub const $name: &Op = &Op::new(ops!(@routine $name $($routine)?), &[$($param),*], effects!($($effect)|*));)*
+    (@size) => { Size::Any };
+    (@size $size:expr) => { $size };
+    ($($name:ident $(= $routine:ident)? ($($param:expr),*) $(-> [$size:expr])? $($effect:ident)|*;)*) => {
+        $(pub const $name: &Op = &Op {
+            routine: ops!(@routine $name $($routine)?),
+            params: &[$($param),*],
+            effects: effects!($($effect)|*),
+            size: ops!(@size $($size)?),
+        };)*
     };
 }
 
@@ -76,12 +84,12 @@ ops! {
 ops! {
     SPEND(INT) PACES;
     SPEND_EACH(CLAMPED, INT) PACES;
-    BEGIN_KEEPING() PACES;
-    KEEP(INT) PACES;
+    BEGIN_KEEPING() PACES | PAUSES;
+    KEEP(INT) PACES | SLOWS;
     AFTER_WAIT() PACES;
     DEFER_WAITS() PACES;
     BEGIN_TURN(INT) PACES;
-    BEFORE_WAIT(INT) PACES;
+    BEFORE_WAIT(INT) PACES | PAUSES;
     BEFORE_POLL(INT) PACES;
     FORGIVE() PACES;
 }
@@ -149,13 +157,13 @@ ops! {
     RESCALE_WIDE(NUMBER, INT, TO_NUMBER);
     NUMBER_SIGN(NUMBER, TO_INT);
     NUMBER_ROUND(NUMBER, ADDRESS, TO_INT) FAILS;
-    POWER = FPOW(NUMBER, NUMBER, TO_NUMBER) FAILS;
+    POWER = FPOW(NUMBER, NUMBER.with(Role::Exponent), TO_NUMBER) -> [Size::Unbounded] FAILS;
     SQR = FSQR(NUMBER, TO_NUMBER) FAILS;
-    EXP = FEXP(NUMBER, TO_NUMBER) FAILS;
+    EXP = FEXP(NUMBER, TO_NUMBER) -> [Size::Unbounded] FAILS;
     LOG = FLOG(NUMBER, TO_NUMBER) FAILS;
     SIN = FSIN(NUMBER, TO_NUMBER) FAILS;
     COS = FCOS(NUMBER, TO_NUMBER) FAILS;
-    TAN = FTAN(NUMBER, TO_NUMBER) FAILS;
+    TAN = FTAN(NUMBER, TO_NUMBER) -> [Size::Unbounded] FAILS;
     ATN = FATN(NUMBER, TO_NUMBER);
     SETTLE = FSETTLE(NUMBER, INT, TO_NUMBER);
     RND = FRND(TO_NUMBER) RANDOM;
@@ -178,7 +186,7 @@ ops! {
     RESTORE(ADDRESS) STATE;
     READ_INT(TO_INT) STATE;
     READ_NUMBER(TO_NUMBER) STATE;
-    READ_STRING(TO_TEXT) STATE;
+    READ_STRING(TO_TEXT) -> [Size::Datum] STATE;
 }
 
 // Strings
@@ -191,19 +199,19 @@ ops! {
     FAR_SET(TEXT, ADDRESS) STATE;
     FAR_POINT(TEXT, ADDRESS) STATE;
     FAR_FETCH(ADDRESS, TO_TEXT);
-    CONCATENATE(TEXT, TEXT, TO_TEXT) FAILS;
-    SEGMENT(TEXT, int("start", 1, MAX), int("length", 0, MAX), TO_TEXT);
+    CONCATENATE(TEXT, TEXT, TO_TEXT) -> [Size::Sum] FAILS;
+    SEGMENT(TEXT, int("start", 1, MAX), int("length", 0, MAX), TO_TEXT) -> [Size::Part];
     CODE_AT(TEXT, int("start", 1, MAX), BYTE) FAILS;
     CODE_OR_NONE(TEXT, int("start", 1, MAX), out("", -1, 255));
     LENGTH(TEXT, BYTE);
     TEXT_ADDRESS(TEXT, TO_INT);
     CODE_IN_TEXT(INT, BYTE);
-    CHARACTER(int("code", 0, MAX), TO_TEXT);
+    CHARACTER(int("code", 0, MAX), TO_TEXT) -> [Size::Exactly(1)];
     POSITION_OF(TEXT.extent(), TEXT, int("start", 1, MAX), BYTE);
-    REPEAT(TEXT, int("count", 0, MAX).extent(), TO_TEXT) FAILS;
+    REPEAT(TEXT, int("count", 0, MAX).extent(), TO_TEXT) -> [Size::Product] FAILS;
     INT_TO_STRING(INT, TO_TEXT);
     NUMBER_TO_STRING(NUMBER, TO_TEXT);
-    VALUE(TEXT, TO_NUMBER) FAILS;
+    VALUE(TEXT, TO_NUMBER) -> [Size::Unbounded] FAILS;
     INT_VALUE(TEXT, TO_INT);
 }
 
@@ -302,9 +310,9 @@ ops! {
     ADD_VOICE(INT, int("volume", 0, 30)) STATE;
     ADD_ANY_VOICE(NUMBER, int("volume", 0, 30)) STATE;
     END_SOUND(int("duration", -4250, 4250)) SOUNDS | WAITS;
-    PLAY_SOUND(INT, TEXT.extent()) SOUNDS | WAITS;
+    PLAY_SOUND(INT, TEXT.with(Role::Voices)) SOUNDS | WAITS;
     SET_ADDRESS(INT) STATE;
-    POKE_AT(INT, INT) OUTSIDE;
+    POKE_AT(INT.with(Role::Port), INT) OUTSIDE;
     POKE_SWITCHES(INT) OUTSIDE;
     POKE_NEXT(INT) OUTSIDE;
     PEEK_AT(INT, BYTE) PEEKS;

@@ -8,6 +8,39 @@ pub struct Op {
     pub routine: &'static str,
     pub params: &'static [Param],
     pub effects: Effects,
+    pub size: Size,
+}
+
+/// How large a function's result is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Size {
+    /// Only its parameter's kind tells.
+    Any,
+    /// A number that may overflow.
+    Unbounded,
+    /// The rest are the lengths of strings.
+    Exactly(u8),
+    /// That of the arguments together.
+    Sum,
+    /// That of the first argument, times the second.
+    Product,
+    /// That of the first argument, or the last one's value if that is less.
+    Part,
+    /// That of an item of DATA.
+    Datum,
+}
+
+impl Size {
+    /// The length of the result before it is cut to 255, from each argument's length or value.
+    pub fn length(self, arguments: &[f64]) -> Option<f64> {
+        match (self, arguments) {
+            (Size::Exactly(length), _) => Some(length.into()),
+            (Size::Sum, _) => Some(arguments.iter().sum()),
+            (Size::Product, [text, count]) => Some(text * count),
+            (Size::Part, [text, .., length]) => Some(text.min(*length)),
+            _ => None,
+        }
+    }
 }
 
 /// `op!(ROUTINE, parameters, EFFECT | EFFECT)`
@@ -32,6 +65,18 @@ pub enum Role {
     Target,
     /// The interpreter's time grows with its value, or with a string's length.
     Extent,
+    /// If it is whole, the interpreter squares and multiplies for each of its bits.
+    Exponent,
+    /// The address that is poked.
+    Port,
+    /// An extent, of bytes for the sound chip.
+    Voices,
+}
+
+impl Role {
+    pub fn is_extent(self) -> bool {
+        matches!(self, Role::Extent | Role::Voices)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -68,7 +113,7 @@ impl PartialEq for Op {
 
 impl Op {
     pub const fn new(routine: &'static str, params: &'static [Param], effects: Effects) -> Op {
-        Op { routine, params, effects }
+        Op { routine, params, effects, size: Size::Any }
     }
 
     /// Whether it has any of these effects.
@@ -99,12 +144,16 @@ impl Op {
 }
 
 impl Param {
+    pub const fn with(self, role: Role) -> Param {
+        Param { role, ..self }
+    }
+
     pub const fn target(self) -> Param {
-        Param { role: Role::Target, ..self }
+        self.with(Role::Target)
     }
 
     pub const fn extent(self) -> Param {
-        Param { role: Role::Extent, ..self }
+        self.with(Role::Extent)
     }
 }
 

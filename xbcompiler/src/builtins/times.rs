@@ -56,6 +56,10 @@ impl Op {
     pub fn term(&self) -> Term {
         Term::Once(self.routine)
     }
+
+    pub fn extent_term(&self) -> Term {
+        Term::Each(self.routine)
+    }
 }
 
 impl fmt::Display for Term {

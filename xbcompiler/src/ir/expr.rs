@@ -3,7 +3,7 @@
 use runtime9900::Real;
 
 use super::{Binary, Range, Relation, Unary, Var, XbError};
-use crate::builtins::{Op, ops};
+use crate::builtins::{Op, Size};
 
 #[derive(Clone, Debug)]
 pub struct Expr {
@@ -167,11 +167,11 @@ impl Expr {
                 !left.range.is_bounded() && !right.range.is_bounded()
             }
             ExprKind::Binary(Binary::Multiply | Binary::Divide | Binary::FloorDivide, ..) => !node.range.is_bounded(),
-            ExprKind::Call(op, parts) if *op == ops::CONCATENATE => parts[0].range.high + parts[1].range.high > 255.0,
-            ExprKind::Call(op, parts) if *op == ops::REPEAT => {
-                parts[0].range.high.max(1.0) * parts[1].range.high.ceil() > 255.0
-            }
-            ExprKind::Call(op, _) => [ops::POWER, ops::EXP, ops::TAN, ops::VALUE].contains(op),
+            ExprKind::Call(op, parts) => match op.size {
+                Size::Sum => parts[0].range.high + parts[1].range.high > 255.0,
+                Size::Product => parts[0].range.high.max(1.0) * parts[1].range.high.ceil() > 255.0,
+                size => size == Size::Unbounded,
+            },
             _ => false,
         })
     }

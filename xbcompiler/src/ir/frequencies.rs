@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Binary, BlockId, Expr, ExprKind, Graph, InstrKind, LoopId, Program, Relation};
-use crate::builtins::{Effects, Kind, effects, ops};
+use crate::builtins::{Effects, Kind, effects};
 
 const USUAL_TURNS: f64 = 12.0;
 const MOST_LATCHES: usize = 4;
@@ -64,8 +64,7 @@ impl Frequencies {
                 .and_modify(|most| *most = runs.max(*most))
                 .or_insert(runs.max(f64::MIN_POSITIVE));
         }
-        for (block, runs) in graph.blocks.iter().zip(&mut frequencies.runs) {
-            let code = &program.code[block.code.clone()];
+        for ((block, own), runs) in graph.blocks.iter().zip(&own).zip(&mut frequencies.runs) {
             if !program.line_runs.is_empty() {
                 let share = (*runs / busiest[&line_of(block)]).max(RARE / 10.0);
                 *runs = program
@@ -73,8 +72,7 @@ impl Frequencies {
                     .get(&line_of(block))
                     .map_or((*runs * UNSEEN).min(1.0), |&seen| seen as f64 * share);
             }
-            // It would only wait the longer.
-            if code.iter().any(|instr| instr.kind.is_call_of(ops::KEEP)) {
+            if own.contains(Effects::SLOWS) {
                 *runs *= RARE;
             }
         }
@@ -192,15 +190,14 @@ fn counted_turns(program: &Program, latch: std::ops::Range<usize>) -> Option<f64
 /// Those from which the program can't go on with what it is doing.
 fn rare_blocks(program: &Program, graph: &Graph, own: &[Effects]) -> Vec<bool> {
     let ends = |block: &super::Block| {
-        let is_pause = |kind: &InstrKind| matches!(kind, InstrKind::Call(op, _) if [ops::BEGIN_KEEPING, ops::BEFORE_WAIT].contains(op));
         let mut kinds = program.code[block.code.clone()].iter().map(|instr| &instr.kind);
-        kinds.any(|kind| is_pause(kind) || matches!(kind, InstrKind::Leave(_) | InstrKind::Restart(_)))
+        kinds.any(|kind| matches!(kind, InstrKind::Leave(_) | InstrKind::Restart(_)))
     };
     let mut is_rare: Vec<bool> = graph
         .blocks
         .iter()
         .zip(own)
-        .map(|(block, own)| own.intersects(effects!(CLEARS | ASKS | RUNS)) || ends(block))
+        .map(|(block, own)| own.intersects(effects!(CLEARS | ASKS | RUNS | PAUSES)) || ends(block))
         .collect();
     for _ in 0..DEEPEST_CALLS {
         for &id in graph.order.iter().rev() {

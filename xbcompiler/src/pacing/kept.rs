@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::perception::{POLLS, advances, computes, noticed, step_of, stores_element, sums_a_series};
-use crate::builtins::{Effects, Role, effects, ops};
+use crate::builtins::{Effects, Role, Size, effects};
 use crate::ir::{Binary, BlockId, Expr, ExprKind, Graph, InstrKind, Loop, Program, Shape, Var};
 
 /// In blocks, with what it calls.
@@ -121,7 +121,7 @@ impl<'a> Survey<'a> {
                 let uses_count = counters.iter().chain(&counts).any(|&counter| value.reads(counter));
                 value.as_var() == Some(place.var) || !uses_count && !self.outlives(place.var, body)
             }
-            InstrKind::Call(op, _) => noticed(kind).is_empty() || *op == ops::RANDOMIZE,
+            InstrKind::Call(op, _) => noticed(kind).is_empty() || op.effects == Effects::RANDOM && op.params.is_empty(),
             InstrKind::Switch { .. } | InstrKind::Restore(_) => false,
             _ => true,
         };
@@ -273,7 +273,8 @@ impl<'a> Survey<'a> {
         let is_cell = change.effects.intersects(effects!(WRITES_CELLS | AIMS | DRAWS));
         let is_long = |item: &Expr| match &item.kind {
             ExprKind::Text(text) => text.len() > 1,
-            _ => self.program.is_string(item) && (item.is_leaf() || item.as_call(ops::CONCATENATE).is_some()),
+            ExprKind::Call(op, _) => op.size == Size::Sum,
+            _ => self.program.is_string(item) && item.is_leaf(),
         };
         match change.targets[..] {
             [row, column] if change.effects.contains(Effects::AIMS) && self.steps_by_one(column, body) => {

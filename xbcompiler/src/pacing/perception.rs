@@ -1,6 +1,6 @@
 //! What a person can tell of an instruction.
 
-use crate::builtins::{Effects, effects, ops};
+use crate::builtins::{Effects, Op, Role, effects};
 use crate::ir::{Binary, Expr, ExprKind, InstrKind};
 
 pub const POLLS: Effects = effects!(READS_KEYS | READS_JOYSTICK | WATCHES_SPRITES);
@@ -9,14 +9,15 @@ const SOUND_PORT: i16 = -31744;
 /// Its effects, less those of a poke of the sound port or of a silent sound, by which people time their loops.
 pub fn noticed(kind: &InstrKind) -> Effects {
     let InstrKind::Call(op, _) = kind else { return kind.effects() };
-    let is_unnoticed = match &kind.expressions()[..] {
-        [address, _] if *op == ops::POKE_AT => address.as_int() == Some(SOUND_PORT),
-        [_, Expr { kind: ExprKind::Text(bytes), .. }] if *op == ops::PLAY_SOUND => {
-            bytes.iter().all(|byte| byte & 0x90 != 0x90 || byte & 15 == 15)
-        }
-        _ => false,
-    };
+    let argument = |role| argument_for(role, op, kind.expressions());
+    let is_silent = |voices: &Expr| matches!(&voices.kind, ExprKind::Text(bytes) if bytes.iter().all(|byte| byte & 0x90 != 0x90 || byte & 15 == 15));
+    let is_unnoticed = argument(Role::Port).is_some_and(|address| address.as_int() == Some(SOUND_PORT))
+        || argument(Role::Voices).is_some_and(is_silent);
     if is_unnoticed { Effects::empty() } else { kind.effects() }
+}
+
+pub fn argument_for<'a>(role: Role, op: &Op, arguments: impl IntoIterator<Item = &'a Expr>) -> Option<&'a Expr> {
+    op.supplied().zip(arguments).find(|(param, _)| param.role == role).map(|(_, argument)| argument)
 }
 
 /// Whether time may pass in it, on any machine. A sound with a duration below 0 doesn't wait for the one before.

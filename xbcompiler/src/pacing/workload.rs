@@ -2,7 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::builtins::{Builtin, CALLS, Machine, Op, Package, Role, Term, ops};
+use super::perception::argument_for;
+use crate::builtins::{Effects, Machine, Op, Role, Size, Term, ops};
 use crate::ir::{Argument, Binary, Expr, ExprKind, Graph, InstrKind, Label, Passed, Place, Program, Unary, Var};
 use crate::syntax::ast::LineNumber;
 
@@ -22,8 +23,6 @@ pub struct Workload<'a> {
     graph: &'a Graph,
     /// The names of each variable's scope that are newer than it, and those of them that are as long.
     names: Vec<[f64; 2]>,
-    /// The CALL that each routine belongs to.
-    builtins: HashMap<&'static str, &'static str>,
     subprograms: HashMap<&'a str, Rank>,
     lines: Vec<LineNumber>,
     /// The mean length of what each string is given.
@@ -49,7 +48,6 @@ impl<'a> Workload<'a> {
             program,
             graph,
             names: newer_names(program),
-            builtins: builtins(),
             subprograms: HashMap::new(),
             lines,
             lengths: HashMap::new(),
@@ -107,7 +105,7 @@ impl<'a> Workload<'a> {
                 let [earlier, later] = self.lines_around(line);
                 terms.extend([("restore", 1.0), ("line before data", earlier), ("line after data", later)].map(named));
             }
-            InstrKind::Call(op, _) if *op == ops::PRINT_NEWLINE && self.is_aimed(at) => once(&mut terms, "next row"),
+            InstrKind::Call(op, _) if op.may(Effects::ENDS_ROW) && self.is_aimed(at) => once(&mut terms, "next row"),
             InstrKind::Call(op, arguments) => {
                 self.routine(op, &kind.expressions(), &mut terms);
                 for argument in arguments {
@@ -141,25 +139,27 @@ impl<'a> Workload<'a> {
     pub fn unknown_extent(&self, at: usize) -> Option<(Term, Expr, f64)> {
         let kind = &self.program.code[at].kind;
         let InstrKind::Call(op, _) = kind else { return None };
-        let (_, extent) = op.supplied().zip(kind.expressions()).find(|(param, _)| param.role == Role::Extent)?;
-        let is_plain = !extent.any(&mut |node| matches!(node.kind, ExprKind::Call(op, _) if op != ops::LENGTH));
+        let (_, extent) = op.supplied().zip(kind.expressions()).find(|(param, _)| param.role.is_extent())?;
+        // It is worked out a second time.
+        let is_plain =
+            !extent.any(&mut |node| matches!(node.kind, ExprKind::Call(op, _) if !op.is_pure() || op.gives_string()));
         let count = match self.program.is_string(extent) {
             true => Expr::call(ops::LENGTH, [extent.clone()]),
             false => extent.clone(),
         };
-        (is_plain && !extent.is_constant()).then(|| (Term::Each(op.routine), count, self.extent(extent)))
+        (is_plain && !extent.is_constant()).then(|| (op.extent_term(), count, self.extent(extent)))
     }
 
     /// Whether it is part of a DISPLAY AT, whose rows don't scroll.
     fn is_aimed(&self, at: usize) -> bool {
         let starts = &self.program.statement_starts;
         let start = starts[..starts.partition_point(|&start| start <= at)].last().copied().unwrap_or(at);
-        self.program.code[start..at].iter().any(|instr| instr.kind.is_call_of(ops::DISPLAY_AT))
+        self.program.code[start..at].iter().any(|instr| instr.kind.effects().contains(Effects::AIMS))
     }
 
     fn subprogram(&self, kind: &InstrKind) -> Option<&'a str> {
         match kind {
-            InstrKind::Call(op, _) => self.builtins.get(op.routine).copied(),
+            InstrKind::Call(op, _) => op.subprogram(),
             InstrKind::CallSub(sub, _) => Some(&self.program.subs[*sub].name),
             _ => None,
         }
@@ -192,11 +192,11 @@ impl<'a> Workload<'a> {
         let length = match &text.kind {
             ExprKind::Text(text) => text.len() as f64,
             ExprKind::Load(place) => self.lengths.get(&place.var).copied().unwrap_or(USUAL_EXTENT),
-            ExprKind::Call(op, parts) if *op == ops::CONCATENATE => parts.iter().map(|part| self.length(part)).sum(),
-            ExprKind::Call(op, parts) if *op == ops::SEGMENT => self.extent(&parts[2]).min(self.length(&parts[0])),
-            ExprKind::Call(op, parts) if *op == ops::REPEAT => self.length(&parts[0]) * self.extent(&parts[1]),
-            ExprKind::Call(op, _) if *op == ops::CHARACTER => 1.0,
-            ExprKind::Call(op, _) if *op == ops::READ_STRING => self.datum_length,
+            ExprKind::Call(op, _) if op.size == Size::Datum => self.datum_length,
+            ExprKind::Call(op, parts) => {
+                let parts: Vec<f64> = parts.iter().map(|part| self.extent(part)).collect();
+                op.size.length(&parts).unwrap_or(USUAL_EXTENT / 2.0)
+            }
             _ => USUAL_EXTENT / 2.0,
         };
         length.min(255.0)
@@ -266,16 +266,18 @@ impl<'a> Workload<'a> {
             ExprKind::Binary(Binary::FloorDivide, ..) => "whole divide",
             ExprKind::Binary(Binary::Max | Binary::Min, ..) => "extreme",
             ExprKind::Binary(Binary::And | Binary::Or | Binary::Xor, ..) => "logic",
-            ExprKind::Call(op, arguments) if *op == ops::POWER => match arguments[1].as_int() {
-                // Filler such as X=X^2 stays 0 unless something else sets it, and the interpreter is quick with 0.
-                _ if arguments[0].as_var().is_some_and(|var| !self.given_a_value.contains(&var)) => "add",
-                Some(exponent) => {
-                    let exponent = exponent.unsigned_abs().max(2);
-                    terms.push((Term::Each("whole power"), (exponent.ilog2() + exponent.count_ones()).into()));
-                    "whole power"
+            ExprKind::Call(op, arguments) if let Some(exponent) = argument_for(Role::Exponent, op, arguments) => {
+                match exponent.as_int() {
+                    // Filler such as X=X^2 stays 0 unless something else sets it, and the interpreter is quick with 0.
+                    _ if arguments[0].as_var().is_some_and(|var| !self.given_a_value.contains(&var)) => "add",
+                    Some(exponent) => {
+                        let exponent = exponent.unsigned_abs().max(2);
+                        terms.push((Term::Each("whole power"), (exponent.ilog2() + exponent.count_ones()).into()));
+                        "whole power"
+                    }
+                    None => return terms.push((op.term(), 1.0)),
                 }
-                None => return terms.push((op.term(), 1.0)),
-            },
+            }
             ExprKind::Call(op, arguments) => {
                 if op.gives_string() {
                     terms.push((Term::Each("made text"), self.length(node)));
@@ -289,9 +291,9 @@ impl<'a> Workload<'a> {
     fn routine(&self, op: &Op, arguments: &[&Expr], terms: &mut Terms) {
         terms.push((op.term(), 1.0));
         for (param, argument) in op.supplied().zip(arguments) {
-            if param.role == Role::Extent {
-                terms.push((Term::Each(op.routine), self.extent(argument)));
-                if op == ops::PRINT_STRING {
+            if param.role.is_extent() {
+                terms.push((op.extent_term(), self.extent(argument)));
+                if op.may(Effects::PRINTS) {
                     terms.push((Term::Once("next row"), ((self.extent(argument) - 1.0) / ROW_LENGTH).floor().max(0.0)));
                 }
             }
@@ -306,19 +308,6 @@ fn named((name, count): (&'static str, f64)) -> (Term, f64) {
 fn mean(values: impl Iterator<Item = f64>) -> f64 {
     let (count, sum) = values.fold((0.0, 0.0), |(count, sum), value| (count + 1.0, sum + value));
     if count == 0.0 { USUAL_EXTENT } else { sum / count }
-}
-
-fn builtins() -> HashMap<&'static str, &'static str> {
-    let forms = |call: &'static Builtin, name| call.forms.iter().map(move |form| (form.routine, name));
-    let calls = CALLS.iter().flat_map(|call| forms(call, call.name));
-    let links = Package::ALL.into_iter().flat_map(Package::links).flat_map(|link| forms(link, "LINK"));
-    let others = [
-        (ops::SET_PATTERNS, "CHAR"),
-        (ops::PLAY_SOUND, "SOUND"),
-        (ops::ADD_ANY_VOICE, "SOUND"),
-        (ops::POKE_AT, "LOAD"),
-    ];
-    links.chain(calls).chain(others.map(|(op, name)| (op.routine, name))).collect()
 }
 
 fn newer_names(program: &Program) -> Vec<[f64; 2]> {

@@ -17,8 +17,9 @@ const MOST_GROWTH: usize = 100;
 /// How often the loop must be expected to start.
 const LEAST_STARTS: f64 = 100.0;
 /// Beside other routines, the loop's own cycles don't count.
-const QUICK_EFFECTS: Effects =
-    effects!(CHANGES_SPRITES | SETS_MOTION | WATCHES_SPRITES | READS_CELLS | WRITES_CELLS | IN_BATCH | PACES);
+const QUICK_EFFECTS: Effects = effects!(
+    CHANGES_SPRITES | SETS_MOTION | WATCHES_SPRITES | READS_CELLS | WRITES_CELLS | IN_BATCH | PACES | SLOWS | PAUSES
+);
 
 /// `None` if it has no such loop.
 pub fn run(program: &Program) -> Option<Program> {

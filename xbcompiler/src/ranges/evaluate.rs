@@ -195,14 +195,8 @@ impl Analysis<'_> {
 
 /// The length of the longest string that a function can give.
 fn longest(op: &Op, arguments: &[Expr]) -> f64 {
-    match arguments {
-        [first, second] if op == ops::CONCATENATE => first.range.high + second.range.high,
-        [text, _, length] if op == ops::SEGMENT => text.range.high.min(length.range.rounded().high),
-        [text, count] if op == ops::REPEAT => text.range.high * count.range.rounded().high,
-        _ if op == ops::CHARACTER => 1.0,
-        _ if op == ops::NUMBER_TO_STRING => 20.0,
-        _ => 255.0,
-    }
+    let highest: Vec<f64> = arguments.iter().map(|argument| argument.range.rounded().high).collect();
+    op.size.length(&highest).unwrap_or(if op == ops::NUMBER_TO_STRING { 20.0 } else { 255.0 })
 }
 
 /// Whole powers of whole numbers are exact while they are small enough.
