@@ -23,6 +23,11 @@ fn functions() {
             "PRINT POS(%)",
             ["\"\",\"\",1", "\"\",A$,1", "L$,CHR$(1),255", "L$,L$,1", "L$,\"\",255", "L$,\"\",256"],
         ))
+        .cases(each(
+            "X=% :: PRINT POS(A$,\"Z\",X);POS(A$,\"\",X);POS(\"\",\"\",X);POS(A$,\"Z\",%)+32000",
+            ["256.4", "256.5", "267", "268", "512", "513", "1000", "16384", "32767"],
+        ))
+        .cases(["H=0 :: FOR I=1 TO 32767 STEP 61 :: H=H+POS(\"A\",CHR$(0),I OR 2):: NEXT I :: PRINT H :: H=0"])
         .cases(["FOR I=1 TO 255 :: H=H+I*POS(L$,CHR$(I),1)+ASC(CHR$(I+256)):: NEXT I :: PRINT H"])
         .cases(around("PRINT ASC(CHR$(%))", 0, 32767))
         .cases(around("PRINT LEN(RPT$(\"AB\",%))", 0, 127))

@@ -207,7 +207,7 @@ ops! {
     TEXT_ADDRESS(TEXT, TO_INT);
     CODE_IN_TEXT(INT, BYTE);
     CHARACTER(int("code", 0, MAX), TO_TEXT) -> [Size::Exactly(1)];
-    POSITION_OF(TEXT.extent(), TEXT, int("start", 1, MAX), BYTE);
+    POSITION_OF(TEXT.extent(), TEXT, int("start", 1, MAX), out("", 0, MAX));
     REPEAT(TEXT, int("count", 0, MAX).extent(), TO_TEXT) -> [Size::Product] FAILS;
     INT_TO_STRING(INT, TO_TEXT);
     NUMBER_TO_STRING(NUMBER, TO_TEXT);

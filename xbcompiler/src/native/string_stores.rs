@@ -111,9 +111,9 @@ impl Emitter<'_, '_> {
         Some(())
     }
 
-    /// POS of one character.
+    /// POS of one character, from a start that leaves nothing in the result's high byte.
     pub fn position_of(&mut self, string: &Expr, sought: &Expr, start: &Expr) -> Option<Location> {
-        self.is_hot(ops::POSITION_OF).then_some(())?;
+        (self.is_hot(ops::POSITION_OF) && start.range.high <= 256.0).then_some(())?;
         let byte = self.character(sought)?;
         self.pass_byte(byte, CELL)?;
         let start = self.argument(start, FROM_ONE)?;

@@ -138,6 +138,7 @@ impl Analysis<'_> {
         let first = arguments.first().map_or(Range::ANY, |first| first.range);
         match op.result() {
             _ if op == ops::LENGTH => first,
+            _ if op == ops::POSITION_OF => position(arguments[1].range, arguments[2].range.rounded()),
             _ if op == ops::INT_RANDOM && first.low >= 1.0 => Range::whole(0.0, first.high - 1.0),
             Some(Kind::OutInt(low, high)) => Range::whole(low.into(), high.into()),
             Some(Kind::OutText) => Range::whole(0.0, longest(op, arguments).clamp(0.0, 255.0)),
@@ -197,6 +198,16 @@ impl Analysis<'_> {
 fn longest(op: &Op, arguments: &[Expr]) -> f64 {
     let highest: Vec<f64> = arguments.iter().map(|argument| argument.range.rounded().high).collect();
     op.size.length(&highest).unwrap_or(if op == ops::NUMBER_TO_STRING { 20.0 } else { 255.0 })
+}
+
+/// From a start past 256, XB's POS gives a multiple of 256 below it, or the start itself for an empty string.
+fn position(sought: Range, start: Range) -> Range {
+    let past = match start.high {
+        ..=256.0 => 0.0,
+        high if sought.low < 1.0 => high,
+        high => ((high - 1.0) / 256.0).floor() * 256.0,
+    };
+    Range::whole(0.0, past.max(255.0))
 }
 
 /// Whole powers of whole numbers are exact while they are small enough.
