@@ -44,7 +44,7 @@ fn exp_is_right_to_twelve_digits_or_out_of_range() {
         let (found, truth) = (machine.operate("FEXP", &[x], RESULT).unwrap(), x.0.to_f64().exp());
         match truth {
             1e128.. => assert_eq!(found, Err(Overflow(Real::MAX))),
-            ..1e-128 => assert_eq!(found, Ok(Real::ZERO)),
+            ..1e-127 => assert_eq!(found, Ok(Real::ZERO)),
             _ => assert_near(found.unwrap().to_f64(), truth, CLOSE),
         }
     });

@@ -26,6 +26,18 @@ fn functions() {
     sweep.cases(each("RANDOMIZE % :: PRINT RND;INT(RND*6);INT(RND*32767);INT(1E5*RND);INT(RND*-6)", seeds)).check();
 }
 
+#[test]
+fn functions_at_the_small_end_of_the_range() {
+    let bases = ["1E-126", "99E-128", "1E-127", "1E-128", "-1E-127"];
+    let powers = bases.map(|base| each(&format!("X={base} :: {SHOW}X^%"), [".5", ".01", "(-.5)", "1", "40000"]));
+    let exponents = ["-199.9", "-200", "-290.126", "-292.428", "-292.429", "-294", "-299.9", "200", "294.7"];
+    Sweep::new("small-end")
+        .cases(powers.concat())
+        .cases(each(&format!("X=% :: {SHOW}EXP(X),EXP(X)*1E-99^SGN(X)"), exponents))
+        .cases(each(&format!("{SHOW}1E-100^%*1E99"), ["1.26", "1.269", "1.271"]))
+        .check();
+}
+
 /// What is near a whole number, and is not one, stays so.
 #[test]
 fn near_misses() {
