@@ -91,6 +91,13 @@ fn input() {
         .typing("INPUT I,B(I):: PRINT I;B(2)", "2,3\n")
         .typing("INPUT I,B(I):: PRINT I", "11,3\n1,1\n")
         .typing("ON WARNING NEXT :: INPUT A :: ON WARNING PRINT :: PRINT A", "X\n1\n")
+        .typing("INPUT \"\":A :: PRINT A", "X\n1\n")
+        .typing("INPUT \"\":A$,B$ :: PRINT A$", "X\n")
+        .typing("INPUT \"\"&\"\":A :: PRINT A", "X\n1\n")
+        .typing("INPUT \"\"&\"AB\":A :: PRINT A", "X\n1\n")
+        .typing("INPUT \"AB\"&\"\":A :: PRINT A", "X\n1\n")
+        .typing("INPUT (\"\"):A :: PRINT A", "X\n1\n")
+        .typing("P$=\"\" :: INPUT P$:A :: PRINT A", "X\n1\n")
         .typing("INPUT #0:A$ :: PRINT A$", "X\n")
         .check();
 }

@@ -2,18 +2,27 @@
 
 use super::{Lowered, Lowering, raise};
 use crate::builtins::ops;
-use crate::ir::{Expr, InstrKind, Unary, XbError};
+use crate::ir::{Exit, Expr, InstrKind, Unary, XbError};
 use crate::syntax::ast::{self, Dialect, ScreenOptions, Validation};
 
 impl<'a> Lowering<'a> {
     pub(super) fn input(&mut self, prompt: Option<&'a ast::Expr>, targets: &'a [ast::Variable]) -> Lowered<()> {
         let again = self.program.new_label();
-        if self.program.dialect == Dialect::TiBasic {
+        let is_ti_basic = self.program.dialect == Dialect::TiBasic;
+        if is_ti_basic || prompt.is_some_and(begins_empty) && !self.program.integer_dialect {
             let ask = self.program.new_label();
             self.prompt(prompt)?;
             self.emit(InstrKind::Jump(ask));
             self.emit(InstrKind::Label(again));
-            self.call(ops::PRINT_STRING, [Expr::text("TRY AGAIN: ")]);
+            if is_ti_basic {
+                self.call(ops::PRINT_STRING, [Expr::text("TRY AGAIN: ")]);
+            } else {
+                // At its second try, XB stumbles over the `""`.
+                if matches!(prompt.map(|it| &it.kind), Some(ast::ExprKind::String(_))) {
+                    self.prompt(None)?;
+                }
+                self.emit(InstrKind::Leave(Exit::Error(XbError::Syntax)));
+            }
             self.emit(InstrKind::Label(ask));
         } else {
             self.emit(InstrKind::Label(again));
@@ -81,5 +90,13 @@ impl<'a> Lowering<'a> {
         let bits = clauses.iter().rev().fold(0, |bits, &clause| bits * 2 + i16::from(clause));
         self.call(ops::ACCEPT, [Expr::int(bits), sign]);
         self.read_into(std::slice::from_ref(target), ops::ACCEPTED_NUMBER, ops::REST_OF_LINE)
+    }
+}
+
+fn begins_empty(text: &ast::Expr) -> bool {
+    match &text.kind {
+        ast::ExprKind::String(text) => text.is_empty(),
+        ast::ExprKind::Binary(_, first, _) => begins_empty(first),
+        _ => false,
     }
 }
