@@ -84,7 +84,7 @@ fn run_of_what_is_no_machine_code_is_an_error() {
     {
         scratch.run(command).unwrap();
     }
-    assert_eq!(shows(&scratch, "a.dsk"), "* I/O ERROR 50 IN 10");
+    assert_eq!(shows(&scratch, "a.dsk --do sleep:5 --do screen"), "* I/O ERROR 50 IN 10");
 }
 
 #[test]
@@ -153,4 +153,16 @@ fn packed_programs_run_each_other_in_every_form_and_can_be_profiled() {
         assert!(words(&screen.unwrap()).contains(WHOLE_ROUND), "{machine}");
     }
     assert!(scratch.run("profile load.bas --opt size").unwrap().contains("SQR(2)"));
+}
+
+#[test]
+fn a_headless_run_of_any_output_fails_if_the_program_does() {
+    let scratch = Scratch::with(&[("good.bas", HELLO), ("bad.bas", b"10 PRINT LOG(0)\n")]);
+    for form in [".dsk", "8.bin"] {
+        for name in ["good", "bad"] {
+            scratch.run(&format!("build {name}.bas -o {name}{form}")).unwrap();
+        }
+        assert_eq!(shows(&scratch, &format!("good{form}")), "HELLO .25");
+        scratch.assert_refuses(&format!("run --headless bad{form}"), "the program ended in an error");
+    }
 }

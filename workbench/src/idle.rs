@@ -10,6 +10,8 @@ use crate::program::Ending;
 
 const JUMP_TO_ITSELF: u16 = 0x10FF;
 const SOUND_FRAMES: u16 = 0x83CE;
+/// R9 of a compiled program's workspace, and what it holds while an error waits for a key.
+const FAILURE_MARK: (u16, u16) = (0x8312, u16::from_be_bytes(*b"E!"));
 /// All RAM but the cells that the interrupt routine changes.
 const PROGRAMS_RAM: [(u16, u16); 4] = [(0x2000, 0x3FFE), (0x8300, 0x836E), (0x8380, 0x83BE), (0xA000, 0xFFFE)];
 /// The tables in video RAM that the interrupt routine changes.
@@ -47,7 +49,8 @@ impl Idleness {
         self.frames += 1;
         self.frames_with_scans += u32::from(scanned);
         if self.frames > PATIENCE_FRAMES && self.frames_with_scans > self.frames / 6 {
-            return Some(Ending::KeyWait);
+            let has_failed = board.peek_word(FAILURE_MARK.0) == FAILURE_MARK.1;
+            return Some(if has_failed { Ending::Error } else { Ending::KeyWait });
         }
         let may_loop = self.frames.is_multiple_of(FRAMES_BETWEEN_LOOKS) && board.peek(SOUND_FRAMES) == 0;
         let seen = may_loop.then(|| self.memories.entry(digest(board)).or_default())?;
