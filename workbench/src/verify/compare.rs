@@ -6,7 +6,7 @@ use xbcompiler::syntax::ast::LineNumber;
 
 use super::drives::meaning;
 use super::runs::{Run, Trial};
-use super::screens::{CURSOR, MOTIONS};
+use super::screens::{CURSOR, MOTIONS, misplaced_sprite};
 use super::sound;
 use super::watchers::{Interpreted, Native};
 use crate::screen::screen_text;
@@ -88,5 +88,6 @@ fn at_rest(xb: &Side<Interpreted>, ours: &mut Side<Native>, video: &[Vdp; 2]) ->
     let may_blink = !has_ended && video.iter().any(|vdp| vdp.name_rows().flatten().any(|&name| name == CURSOR));
     let is_still = !are_sprites_moving && !may_blink && !xb.run.watcher.film.ends_in_other_looks;
     let differs = is_still && video[0].still().rows != video[1].still().rows;
-    differs.then(|| "the last picture differs".into())
+    let place = misplaced_sprite(video).filter(|_| has_sprites).map(|sprite| format!(" in {sprite}"));
+    differs.then(|| format!("the last picture differs{}", place.unwrap_or_default()))
 }

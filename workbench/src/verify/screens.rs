@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use emu::{Access, Board, Cycles};
+use emu::{Access, Board, Cycles, Vdp};
 use xbcompiler::syntax::ast::LineNumber;
 
 use super::ports::{self, Port};
@@ -25,7 +25,8 @@ const BACKDROP: usize = 0x820;
 const MAGNIFY: usize = 0x821;
 const CELLS: usize = 0x822;
 /// It blinks, so the character under it counts instead.
-pub const CURSOR: u8 = 30 + 96;
+pub const CURSOR: u8 = 30 + BIAS;
+const BIAS: u8 = 96;
 /// A screen as near as the nearest so far replaces it for this long, so that the wrong statement gets to finish.
 const STATEMENT_CYCLES: Cycles = 60_000;
 
@@ -68,16 +69,40 @@ fn cells(colours: usize, board: &Board) -> Vec<u8> {
     cells
 }
 
-/// In BASIC's terms.
-fn name_of(cell: usize) -> String {
+/// In BASIC's terms, with what the interpreter and the compiled program have there if a picture wouldn't tell.
+fn name_of(cell: usize, bytes: [u8; 2]) -> String {
     match cell {
         _ if NAMES.contains(&cell) => format!("row {}, column {}", cell / 32 + 1, cell % 32 + 1),
-        _ if SPRITES.contains(&cell) => format!("sprite #{}", (cell - SPRITES.start) / 4 + 1),
+        _ if SPRITES.contains(&cell) => sprite_part(cell, bytes),
         _ if LOOKS[0].contains(&cell) => format!("the pattern of character {}", (cell - SPRITES.start) / 8),
         BACKDROP => "the screen's colour".into(),
         MAGNIFY => "the sprites' size".into(),
         _ => format!("the colours of set {}", cell - LOOKS[1].start),
     }
+}
+
+fn sprite_part(cell: usize, bytes: [u8; 2]) -> String {
+    let (number, is_character) = ((cell - SPRITES.start) / 4 + 1, cell % 4 == 2);
+    let [theirs, ours] = bytes.map(|byte| match is_character {
+        true if byte == 0 => "no sprite".into(),
+        true => format!("character {}", byte.wrapping_sub(BIAS)),
+        false => format!("colour {}", (byte & 15) + 1),
+    });
+    format!("sprite #{number}: the interpreter has {theirs}, and the compiled program {ours}")
+}
+
+/// The first sprite that the interpreter and the compiled program have left in different places.
+pub fn misplaced_sprite(video: &[Vdp; 2]) -> Option<String> {
+    SPRITES.step_by(4).zip(1..).find_map(|(entry, number)| {
+        let [theirs, ours] = video.each_ref().map(|vdp| match vdp.vram()[entry..] {
+            [row, column, ..] if !HIDDEN_ROWS.contains(&row) => {
+                format!("at dot-row {}, dot-column {}", u16::from(row.wrapping_add(1)) + 1, u16::from(column) + 1)
+            }
+            _ => "out of sight".into(),
+        });
+        (theirs != ours)
+            .then(|| format!("sprite #{number}: the interpreter has it {theirs}, and the compiled program {ours}"))
+    })
 }
 
 /// A screen that the interpreter showed.
@@ -209,7 +234,8 @@ impl Follower {
     }
 
     fn first_wrong(&self, cells: &[u8]) -> Option<String> {
-        self.wanted.iter().zip(cells).position(|(wanted, cell)| wanted.is_some_and(|it| it != *cell)).map(name_of)
+        let bytes = |cell: usize| Some([self.wanted[cell]?, cells[cell]]).filter(|[theirs, ours]| theirs != ours);
+        (0..CELLS).find_map(|cell| Some(name_of(cell, bytes(cell)?)))
     }
 
     /// What differs now from the film's last screen.
@@ -228,7 +254,7 @@ mod tests {
 
     use emu::Observer;
 
-    use super::super::runs::Trial;
+    use super::super::runs::{Run, Trial};
     use super::*;
     use crate::launch::Launch;
     use crate::memory_files::MemoryFiles;
@@ -258,14 +284,15 @@ mod tests {
     }
 
     fn watch(lines: &[&str], watcher: impl FnOnce(&Board) -> Watcher) -> Watcher {
+        run(lines, watcher).watcher
+    }
+
+    fn run(lines: &[&str], watcher: impl FnOnce(&Board) -> Watcher) -> Run<Watcher> {
         let text: String = (1..).zip(lines).map(|(n, line)| format!("{n} {line} :: CALL LOAD(-31744,{n})\n")).collect();
         let files = &MemoryFiles::default();
         files.write("test", text);
         let launch = Launch::open(files, Path::new("test"), &Default::default(), Default::default(), &mut Vec::new());
-        Trial { files, launch: launch.unwrap(), interpreted: None, steps: &[], limit: 10.0 }
-            .run(watcher)
-            .unwrap()
-            .watcher
+        Trial { files, launch: launch.unwrap(), interpreted: None, steps: &[], limit: 10.0 }.run(watcher).unwrap()
     }
 
     #[test]
@@ -284,5 +311,29 @@ mod tests {
         assert_eq!(missed(1, "CALL HCHAR(5,6,66):: CALL VCHAR(5,6,65)"), None);
         assert_eq!(missed(1, "CALL HCHAR(5,6,66)").unwrap(), "2: row 5, column 6");
         assert_eq!(missed(2, "CALL COLOR(2,8,1)").unwrap(), "3: the colours of set 2");
+    }
+
+    #[test]
+    fn a_sprite_that_differs_is_described_on_both_sides() {
+        let first = "CALL SPRITE(#2,65,7,9,9)";
+        let Watcher::Filming(film, _) = watch(&[first], |it| Watcher::Filming(Film::starting(false, it), 1)) else {
+            panic!()
+        };
+        for (line, how) in [
+            ("CALL SPRITE(#2,66,7,9,9)", "character 65, and the compiled program character 66"),
+            ("CALL SPRITE(#2,65,8,9,9)", "colour 7, and the compiled program colour 8"),
+            ("X=1", "character 65, and the compiled program no sprite"),
+        ] {
+            let watcher = watch(&[line], |it| Watcher::Following(Follower::new(film.clone(), it)));
+            let Watcher::Following(mut follower) = watcher else { panic!() };
+            assert_eq!(follower.wrong_at_last().unwrap(), format!("sprite #2: the interpreter has {how}"));
+        }
+        let video = [first, "CALL SPRITE(#2,65,7,1,200)"].map(|line| {
+            run(&[line], |it| Watcher::Filming(Film::starting(false, it), 1)).session.console.board.vdp().clone()
+        });
+        assert_eq!(
+            misplaced_sprite(&video).unwrap(),
+            "sprite #2: the interpreter has it at dot-row 9, dot-column 9, and the compiled program at dot-row 1, dot-column 200"
+        );
     }
 }
