@@ -2,11 +2,19 @@
 
 use super::bytecode::StoredLine;
 use crate::diagnostic::Span;
-use crate::syntax::{Keyword, Lexeme, Token, TokenLine, lexer};
+use crate::syntax::{Keyword, Lexeme, Token, TokenLine, dialect, lexer, parser};
 
 /// Numbered text, a row for each line.
 pub fn listing(lines: &[TokenLine]) -> String {
-    place(lines.iter().map(|line| StoredLine { number: line.number, tokens: line.tokens().cloned().collect() })).0
+    // A program that was begun in TI BASIC may have names that Extended BASIC reserves.
+    let is_extended = dialect::extended_feature(lines, &parser::parse(lines).lines).is_some();
+    let listed = |token: &Token| match token {
+        Token::Name(name) if is_extended && Keyword::from_text(name).is_some() => {
+            Token::Name(format!("\\x{:02X}{}", name.as_bytes()[0], &name[1..]))
+        }
+        token => token.clone(),
+    };
+    place(lines.iter().map(|line| StoredLine { number: line.number, tokens: line.tokens().map(listed).collect() })).0
 }
 
 /// The listing, and the tokens with their places in it.

@@ -69,6 +69,13 @@ fn escape(text: &str) -> IResult<&str, u8> {
     alt((preceded(tag("\\x"), digits(2, 16)), preceded(tag("\\d"), digits(3, 10)))).parse(text)
 }
 
+/// A reserved word with an escape for its first letter, which makes it a name: `\x4FR` is a variable called OR.
+fn escaped_name(text: &str) -> Option<(String, usize)> {
+    let ((_, whole), (rest, first)) = (word(text).ok()?, escape(text).ok()?);
+    let name = format!("{}{}", char::from(first), whole.get(text.len() - rest.len()..)?.to_ascii_uppercase());
+    Keyword::from_text(&name).is_some_and(Keyword::is_word).then_some((name, whole.len()))
+}
+
 struct Lexer<'a> {
     text: &'a str,
     at: usize,
@@ -101,7 +108,9 @@ impl<'a> Lexer<'a> {
     fn next_token(&mut self) {
         let rest = self.rest();
         let sign = [2, 1].into_iter().find_map(|length| self.keyword(rest.get(..length)?));
-        if let Ok((_, word)) = word(rest) {
+        if let Some((name, length)) = escaped_name(rest) {
+            self.push(Token::Name(name), length);
+        } else if let Ok((_, word)) = word(rest) {
             self.word(word.to_ascii_uppercase());
         } else if let Ok((_, number)) = number(rest) {
             let line = number.parse().ok().filter(|_| self.context == TargetContext::Expected);

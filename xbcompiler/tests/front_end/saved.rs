@@ -139,3 +139,12 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_reserved_name_beside_extended_statements_is_listed_so_that_it_reads_back() {
+    for text in ["1 DIM \\x4FR(4) :: \\x4DAX=\\x4FR(1) OR MAX(1,2)\n", "1 DIM OR(4)\n"] {
+        let tokens = read(text).0.tokens;
+        assert_eq!(tokens[0].lexemes[1].token, Token::Name("OR".into()));
+        assert_eq!(forms::listing(&tokens), text);
+    }
+}
