@@ -16,7 +16,8 @@ const ERROR: u8 = 222;
 /// Where the program leaves it.
 const ERROR_CODE: u16 = 0x83C0;
 const LAST_ROWS: usize = 20;
-const LONGEST_CASE: Cycles = 3600 * CYCLES_PER_SECOND;
+/// A few random programs take the interpreter hours.
+const LONGEST_CASE: Cycles = 24 * 3600 * CYCLES_PER_SECOND;
 
 /// What the keyboard goes through, and for how many seconds each. The last lasts until the case ends.
 pub type Strokes = Vec<(Keyboard, f64)>;

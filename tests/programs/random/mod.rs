@@ -2,11 +2,13 @@
 
 mod arrays;
 mod expression;
+mod faults;
 mod games;
 mod generator;
 mod program;
 mod statement;
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::panic::catch_unwind;
 
@@ -19,9 +21,6 @@ use crate::oracle::{Interpreter, Recording, Script, abridged, compiled, differen
 
 const RECORDED: Range<u64> = 0..500;
 const MOST_SHOWN: usize = 3;
-/// Listed differences that about one program in 1,000 meets: XB's stack overflows in nested DEFs, and CALL ERR gives
-/// garbage after an error in a string's DEF.
-const XB_FAULTS: [&str; 4] = ["STACK OVERFLOW", "error 40", "error 54", "error 55"];
 
 /// Those that `SEEDS` gives, or else the usual ones.
 fn seeds(usual: Range<u64>) -> Range<u64> {
@@ -35,15 +34,13 @@ fn recording() -> Recording {
     Recording::of("random", &RECORDED.map(|seed| script(seed).source).collect::<String>())
 }
 
-/// Compares each program with what is `wanted` of it, which may be abridged.
-fn check(seeds: Range<u64>, mut wanted: impl FnMut(u64) -> String, run: fn(Script) -> Vec<String>) {
+/// Compares each program with what is `wanted` of it, which may be abridged. That is given what was found.
+fn check(seeds: Range<u64>, mut wanted: impl FnMut(u64, &str) -> Option<String>, run: fn(Script) -> Vec<String>) {
     let mut failed = Vec::new();
     for seed in seeds {
         let found = catch_unwind(|| run(script(seed)).concat()).unwrap_or("panics".into());
-        let wanted = wanted(seed);
-        if let Some(fault) = XB_FAULTS.iter().find(|&fault| wanted.contains(fault)) {
-            println!("seed {seed} is not compared: the interpreter gives {fault}");
-        } else if abridged(&found) != abridged(&wanted) {
+        let Some(wanted) = wanted(seed, &found) else { continue };
+        if abridged(&found) != abridged(&wanted) {
             let source = if failed.len() < MOST_SHOWN { script(seed).source } else { String::new() };
             println!("seed {seed}\n{source}{}", difference(&wanted, &found));
             failed.push(seed);
@@ -54,7 +51,7 @@ fn check(seeds: Range<u64>, mut wanted: impl FnMut(u64) -> String, run: fn(Scrip
 
 fn check_recorded(seeds: Range<u64>, run: fn(Script) -> Vec<String>) {
     let results = recording().read();
-    check(seeds, |seed| results[seed as usize].clone(), run);
+    check(seeds, |seed, _| Some(results[seed as usize].clone()), run);
 }
 
 #[test]
@@ -144,7 +141,17 @@ fn record() {
 #[ignore = "needs TI's ROMs"]
 fn fresh_programs_agree_with_the_interpreter() {
     let mut interpreter = Interpreter::boot(false);
-    let wanted = |seed| interpreter.run(&script(seed)).concat();
+    let mut excused: BTreeMap<&str, Vec<u64>> = BTreeMap::new();
+    let wanted = |seed, found: &str| {
+        let wanted = interpreter.run(&script(seed)).concat();
+        if wanted != found
+            && let Some(fault) = faults::met(&mut interpreter, &script(seed), found)
+        {
+            excused.entry(fault).or_default().push(seed);
+            return None;
+        }
+        Some(wanted)
+    };
     let run: fn(Script) -> Vec<String> = match std::env::var("PAD").as_deref() {
         Ok("crowded") => |script| compiled(&crowded(script), Optimisation::Speed),
         Ok("cramped") => |script| compiled(&cramped(script), Optimisation::Speed),
@@ -152,4 +159,7 @@ fn fresh_programs_agree_with_the_interpreter() {
         Err(_) => |script| compiled(&script, Optimisation::Speed),
     };
     check(seeds(RECORDED.end..RECORDED.end + 5000), wanted, run);
+    for (fault, seeds) in excused {
+        println!("{} differed by a bug of XB's, {fault}: seeds {seeds:?}", seeds.len());
+    }
 }

@@ -6,7 +6,7 @@ use super::generator::{COUNTERS, Generator, NUMBERS};
 use crate::oracle::{END_CASE, LOOK, NOTE_ERROR, PROLOGUE, Script, numbered};
 
 pub const IMAGE_LINE: usize = 2;
-const HANDLER_LINE: usize = 4;
+pub const HANDLER_LINE: usize = 4;
 const ARRAYS: &str = "Q(8),M(4,4),Z$(4)";
 
 /// Prints the variables, with the digits that PRINT leaves out.
