@@ -11,6 +11,10 @@ pub struct Builtin {
     pub forms: &'static [Op],
     /// Whether one call may hold several such lists.
     pub repeats: bool,
+    /// The same in G.E.M., where Extended BASIC takes only one.
+    pub repeats_in_gem: bool,
+    /// The routine for further arguments that may follow its longest form. It runs first.
+    pub trailer: Option<&'static Op>,
     /// How its arguments are written, where the forms don't say.
     pub special: &'static str,
     /// The other routines that a call of it may begin with.
@@ -19,20 +23,28 @@ pub struct Builtin {
 
 impl Builtin {
     pub const fn new(name: &'static str, help: &'static str, forms: &'static [Op]) -> Builtin {
-        Builtin { name, help, forms, repeats: false, special: "", others: &[] }
+        Builtin { name, help, forms, repeats: false, repeats_in_gem: false, trailer: None, special: "", others: &[] }
     }
 
     pub const fn repeating(name: &'static str, help: &'static str, forms: &'static [Op]) -> Builtin {
-        Builtin { name, help, forms, repeats: true, special: "", others: &[] }
+        Builtin { repeats: true, ..Builtin::new(name, help, forms) }
     }
 
     pub const fn special(name: &'static str, help: &'static str, special: &'static str) -> Builtin {
-        Builtin { name, help, forms: &[], repeats: false, special, others: &[] }
+        Builtin::new(name, help, &[]).written(special)
     }
 
     /// The same, with its arguments written in one line.
     pub const fn written(self, special: &'static str) -> Builtin {
         Builtin { special, ..self }
+    }
+
+    pub const fn repeating_in_gem(self) -> Builtin {
+        Builtin { repeats_in_gem: true, ..self }
+    }
+
+    pub const fn then(self, trailer: &'static Op) -> Builtin {
+        Builtin { trailer: Some(trailer), ..self }
     }
 
     pub const fn or(self, others: &'static [&'static Op]) -> Builtin {

@@ -55,11 +55,11 @@ pub const CALLS: &[Builtin] = &[
         op!(DISTANCE_TO, &[SPRITE, DOT_ROW, DOT_COLUMN, SQUARE], WATCHES_SPRITES),
     ]),
     Builtin::special("ERR", "Describes the error that is being handled.", "code,type[,severity,line]"),
-    Builtin::new("GCHAR", "Reads a cell of the screen.", &[const { *ops::GET_CHARACTER }]),
+    Builtin::new("GCHAR", "Reads a cell of the screen.", &[const { *ops::GET_CHARACTER }]).repeating_in_gem(),
     Builtin::new("HCHAR", "Puts a character on the screen, repeated to the right.", &[
         const { *ops::PUT_CHARACTER },
         const { *ops::HCHAR },
-    ]),
+    ]).repeating_in_gem(),
     Builtin::special("INIT", "Prepares low memory for machine code.", ""),
     Builtin::new("JOYST", "Reads a joystick, as -4, 0 or 4 each way.", from_ref(ops::JOYST)),
     Builtin::new("KEY", "Reads the keyboard. The status is 1 for a new key, -1 for the same one, 0 for none.", from_ref(ops::KEY)),
@@ -83,7 +83,7 @@ pub const CALLS: &[Builtin] = &[
     Builtin::new("VCHAR", "Puts a character on the screen, repeated downward.", &[
         const { *ops::PUT_CHARACTER },
         const { *ops::VCHAR },
-    ]),
+    ]).repeating_in_gem(),
     Builtin::special("VERSION", "Gives 110, or 2.920240206 in a program for G.E.M.", "variable"),
 ];
 

@@ -14,6 +14,7 @@ mod routine;
 pub(crate) mod t40xb;
 mod times;
 pub(crate) mod tml;
+mod traits;
 pub(crate) mod xb256;
 
 pub use builtin::Builtin;
@@ -26,3 +27,4 @@ pub use reference::reference_page;
 use routine::op;
 pub use routine::{Kind, MAX, MIN, Op, Param, Role, Size, fixed, int, out, param, text};
 pub use times::{Machine, Term};
+pub use traits::Traits;

@@ -3,7 +3,7 @@
 use super::params::{
     self, ACROSS, CODE, COLUMN, COUNT, DOT_COLUMN, DOT_ROW, DOWN, HIT, PATTERN, ROW, SPRITE, TOLERANCE,
 };
-use super::{Kind, MAX, MIN, Op, Param, Role, Size, effects, fixed, int, out, param};
+use super::{Kind, MAX, MIN, Op, Param, Role, Size, Traits, effects, fixed, int, out, param};
 
 const INT: Param = int("", MIN, MAX);
 const CLAMPED: Param = param("", Kind::Clamped);
@@ -17,18 +17,19 @@ const TO_TEXT: Param = param("", Kind::OutText);
 const BYTE: Param = out("", 0, 255);
 const TRUTH: Param = out("", -1, 0);
 
-/// `NAME(parameters) EFFECT | EFFECT`, with `= ROUTINE` where the runtime has another name for it, and
-/// `-> [Size]` after the parameters where that is known.
+/// `NAME(parameters) EFFECT | EFFECT`, with `= ROUTINE` where the runtime has another name for it,
+/// `-> [Size]` after the parameters where that is known, and `, TRAIT | TRAIT` at the end.
 macro_rules! ops {
     (@routine $name:ident) => { stringify!($name) };
     (@routine $name:ident $routine:ident) => { stringify!($routine) };
     (@size) => { Size::Any };
     (@size $size:expr) => { $size };
-    ($($name:ident $(= $routine:ident)? ($($param:expr),*) $(-> [$size:expr])? $($effect:ident)|*;)*) => {
+    ($($name:ident $(= $routine:ident)? ($($param:expr),*) $(-> [$size:expr])? $($effect:ident)|* $(, $($trait:ident)|+)?;)*) => {
         $(pub const $name: &Op = &Op {
             routine: ops!(@routine $name $($routine)?),
             params: &[$($param),*],
             effects: effects!($($effect)|*),
+            traits: Traits::empty()$($(.union(Traits::$trait))+)?,
             size: ops!(@size $($size)?),
         };)*
     };
@@ -36,7 +37,7 @@ macro_rules! ops {
 
 // Control flow
 ops! {
-    JUMP(ADDRESS) STATE;
+    JUMP(ADDRESS) STATE, UNMOVABLE;
     IF_ZERO(INT, ADDRESS);
     IF_NONZERO(INT, ADDRESS);
     IF_EQUAL(INT, INT, ADDRESS);
@@ -54,15 +55,15 @@ ops! {
     UNPACKED_TEST(NUMBER, NUMBER, ADDRESS, ADDRESS);
     UNPACKED_SUM_TEST(NUMBER, NUMBER, NUMBER, ADDRESS, ADDRESS) FAILS;
     NUMBER_NEXT(NUMBER, NUMBER, NUMBER, ADDRESS, ADDRESS) FAILS;
-    GOSUB(ADDRESS) STACK;
-    RETURN() STACK;
-    SWITCH(INT) STATE;
-    SWITCH_GOSUB(INT, ADDRESS) STACK;
-    RESTART(ADDRESS) STATE;
-    LOOP_FOREVER() STATE;
-    ENTER_NATIVE(ADDRESS) STATE;
+    GOSUB(ADDRESS) STACK, UNMOVABLE;
+    RETURN() STACK, UNMOVABLE;
+    SWITCH(INT) STATE, UNMOVABLE;
+    SWITCH_GOSUB(INT, ADDRESS) STACK, UNMOVABLE;
+    RESTART(ADDRESS) STATE, UNMOVABLE;
+    LOOP_FOREVER() STATE, UNMOVABLE;
+    ENTER_NATIVE(ADDRESS) STATE, UNMOVABLE;
     MARK_STACK(TO_INT) STACK;
-    DROP_TO_MARK(INT) STACK;
+    DROP_TO_MARK(INT) STACK, SPOILS_NATIVE;
     CHECK_ABOVE_MARK(INT) STACK;
 }
 
@@ -77,7 +78,7 @@ ops! {
     WARN_LINE_NOT_FOUND() FAILS | STATE;
     SET_TRACE(INT) STATE;
     SET_CHAINED(INT) STATE;
-    TRACE_LINE() WRITES_CELLS;
+    TRACE_LINE() WRITES_CELLS, UNMOVABLE;
 }
 
 // Pacing
@@ -113,7 +114,7 @@ ops! {
     INT_SIGN(INT, TO_INT);
     INT_POWER(INT, INT, TO_INT);
     INT_ROOT(INT, out("", 0, 181)) FAILS;
-    INT_RANDOM(INT, TO_INT) RANDOM;
+    INT_RANDOM(INT, TO_INT) RANDOM, DRAWS_INT;
     INT_CLAMP = INT_MOVE(CLAMPED, TO_INT);
 }
 
@@ -149,26 +150,26 @@ ops! {
     UNPACKED_MULTIPLY(NUMBER, NUMBER, TO_NUMBER) FAILS;
     UNPACKED_SQUARE(NUMBER, TO_NUMBER) FAILS;
     UNPACKED_SCALE(NUMBER, INT, TO_NUMBER) FAILS;
-    SCALED_SHARE(NUMBER, NUMBER, INT, TRUTH) STATE;
+    SCALED_SHARE(NUMBER, NUMBER, INT, TRUTH) STATE, TAKES_SCALED;
     KEPT_SHARE(TO_NUMBER) STATE;
-    UNSCALE(NUMBER, INT, TO_NUMBER);
-    UNSCALE_WIDE(NUMBER, INT, TO_NUMBER);
-    RESCALE(NUMBER, INT, TO_NUMBER);
-    RESCALE_WIDE(NUMBER, INT, TO_NUMBER);
+    UNSCALE(NUMBER, INT, TO_NUMBER), UNSCALES | TAKES_SCALED;
+    UNSCALE_WIDE(NUMBER, INT, TO_NUMBER), UNSCALES | TAKES_SCALED;
+    RESCALE(NUMBER, INT, TO_NUMBER), RESCALES;
+    RESCALE_WIDE(NUMBER, INT, TO_NUMBER), RESCALES;
     NUMBER_SIGN(NUMBER, TO_INT);
     NUMBER_ROUND(NUMBER, ADDRESS, TO_INT) FAILS;
-    POWER = FPOW(NUMBER, NUMBER.with(Role::Exponent), TO_NUMBER) -> [Size::Unbounded] FAILS;
-    SQR = FSQR(NUMBER, TO_NUMBER) FAILS;
-    EXP = FEXP(NUMBER, TO_NUMBER) -> [Size::Unbounded] FAILS;
-    LOG = FLOG(NUMBER, TO_NUMBER) FAILS;
-    SIN = FSIN(NUMBER, TO_NUMBER) FAILS;
-    COS = FCOS(NUMBER, TO_NUMBER) FAILS;
-    TAN = FTAN(NUMBER, TO_NUMBER) -> [Size::Unbounded] FAILS;
-    ATN = FATN(NUMBER, TO_NUMBER);
+    POWER = FPOW(NUMBER, NUMBER.with(Role::Exponent), TO_NUMBER) -> [Size::Unbounded] FAILS, ELEMENTARY | LONG;
+    SQR = FSQR(NUMBER, TO_NUMBER) FAILS, ELEMENTARY | LONG;
+    EXP = FEXP(NUMBER, TO_NUMBER) -> [Size::Unbounded] FAILS, ELEMENTARY | LONG;
+    LOG = FLOG(NUMBER, TO_NUMBER) FAILS, ELEMENTARY | LONG;
+    SIN = FSIN(NUMBER, TO_NUMBER) FAILS, ELEMENTARY | LONG;
+    COS = FCOS(NUMBER, TO_NUMBER) FAILS, ELEMENTARY | LONG;
+    TAN = FTAN(NUMBER, TO_NUMBER) -> [Size::Unbounded] FAILS, ELEMENTARY | LONG;
+    ATN = FATN(NUMBER, TO_NUMBER), ELEMENTARY | LONG;
     SETTLE = FSETTLE(NUMBER, INT, TO_NUMBER);
-    RND = FRND(TO_NUMBER) RANDOM;
+    RND = FRND(TO_NUMBER) RANDOM, LONG;
     RANDOM_BELOW = NUMBER_RANDOM_BELOW(NUMBER, TO_NUMBER) RANDOM;
-    RANDOM_INT = RND_BELOW(INT, TO_INT) RANDOM;
+    RANDOM_INT = RND_BELOW(INT, TO_INT) RANDOM, DRAWS_INT;
     RANDOM_AGAINST(NUMBER, INT, out("", -1, 1)) RANDOM;
     SEED = FSEED(NUMBER) RANDOM;
     RANDOMIZE = FSTIR() RANDOM;
@@ -185,8 +186,8 @@ ops! {
     NOTE_FRACTION(NUMBER, ADDRESS) STATE;
     RESTORE(ADDRESS) STATE;
     READ_INT(TO_INT) STATE;
-    READ_NUMBER(TO_NUMBER) STATE;
-    READ_STRING(TO_TEXT) -> [Size::Datum] STATE;
+    READ_NUMBER(TO_NUMBER) STATE, READS_DATA;
+    READ_STRING(TO_TEXT) -> [Size::Datum] STATE, READS_DATA;
 }
 
 // Strings
@@ -211,16 +212,16 @@ ops! {
     REPEAT(TEXT, int("count", 0, MAX).extent(), TO_TEXT) -> [Size::Product] FAILS;
     INT_TO_STRING(INT, TO_TEXT);
     NUMBER_TO_STRING(NUMBER, TO_TEXT);
-    VALUE(TEXT, TO_NUMBER) -> [Size::Unbounded] FAILS;
+    VALUE(TEXT, TO_NUMBER) -> [Size::Unbounded] FAILS, PARSES;
     INT_VALUE(TEXT, TO_INT);
 }
 
 // PRINT and DISPLAY
 ops! {
-    PRINT_STRING(TEXT.extent()) PRINTS;
+    PRINT_STRING(TEXT.extent()) PRINTS, PRINTS_ITEM;
     PRINT_LINE(TEXT) PRINTS | ENDS_ROW;
-    PRINT_INT(INT) PRINTS;
-    PRINT_NUMBER(NUMBER) PRINTS;
+    PRINT_INT(INT) PRINTS, PRINTS_ITEM;
+    PRINT_NUMBER(NUMBER) PRINTS, PRINTS_ITEM;
     PRINT_NEWLINE() PRINTS | ENDS_ROW;
     PRINT_ZONE() PRINTS;
     PRINT_TAB(INT) PRINTS;
@@ -294,13 +295,13 @@ ops! {
     KEY(int("unit", 0, 5), out("key", -1, 255), out("status", -1, 1)) READS_KEYS;
     INPUT_LINE(TEXT, TRUTH) WRITES_CELLS | ASKS;
     INPUT_MARK() PRINTS;
-    FIELD_NUMBER(TO_NUMBER) STATE;
+    FIELD_NUMBER(TO_NUMBER) STATE, PARSES;
     FIELD_STRING(TO_TEXT) STATE;
     LINPUT(TO_TEXT) WRITES_CELLS | ASKS;
     REST_OF_LINE(TO_TEXT) STATE;
     VALIDATE(TEXT) STATE;
     ACCEPT(INT, INT) WRITES_CELLS | ASKS;
-    ACCEPTED_NUMBER(TO_NUMBER) STATE;
+    ACCEPTED_NUMBER(TO_NUMBER) STATE, PARSES;
 }
 
 // Sound and memory
@@ -336,8 +337,8 @@ ops! {
     PASS_STRING(TEXT) OUTSIDE;
     PASSED_STRING(TO_TEXT) OUTSIDE;
     WANTED_ELEMENT(TO_INT) OUTSIDE;
-    START_LINK(TEXT, TEXT, BYTE) OUTSIDE;
-    RESUME_LINK(BYTE) OUTSIDE;
+    START_LINK(TEXT, TEXT, BYTE) OUTSIDE, SPOILS_NATIVE;
+    RESUME_LINK(BYTE) OUTSIDE, SPOILS_NATIVE;
 }
 
 // Files
@@ -362,7 +363,7 @@ ops! {
     INPUT_FROM_FILE(FILE) OUTSIDE;
     BEGIN_FIELDS() OUTSIDE;
     KEEP_FIELDS() OUTSIDE;
-    FILE_NUMBER_FIELD(TO_NUMBER) OUTSIDE;
+    FILE_NUMBER_FIELD(TO_NUMBER) OUTSIDE, PARSES;
     FILE_STRING_FIELD(TO_TEXT) OUTSIDE;
     FILE_LINE(TO_TEXT) OUTSIDE;
 }

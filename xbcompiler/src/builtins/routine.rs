@@ -1,6 +1,6 @@
 //! What is declared of a routine of the runtime.
 
-use super::Effects;
+use super::{Effects, Traits};
 
 /// A runtime routine. Its parameters arrive in R1, R2 and so on; a string takes two registers.
 #[derive(Clone, Copy, Debug)]
@@ -8,6 +8,7 @@ pub struct Op {
     pub routine: &'static str,
     pub params: &'static [Param],
     pub effects: Effects,
+    pub traits: Traits,
     pub size: Size,
 }
 
@@ -113,12 +114,17 @@ impl PartialEq for Op {
 
 impl Op {
     pub const fn new(routine: &'static str, params: &'static [Param], effects: Effects) -> Op {
-        Op { routine, params, effects, size: Size::Any }
+        Op { routine, params, effects, traits: Traits::empty(), size: Size::Any }
     }
 
     /// Whether it has any of these effects.
     pub fn may(&self, effects: Effects) -> bool {
         self.effects.intersects(effects)
+    }
+
+    /// Whether it has any of these traits.
+    pub fn is(&self, traits: Traits) -> bool {
+        self.traits.intersects(traits)
     }
 
     /// The parameters that an argument is given for.

@@ -35,7 +35,7 @@ const SQUARE: Param = out("square", 0, MAX);
 const GIVEN_TEXT: Param = param("text", Kind::OutText);
 
 const HUE: &[Param] = &[FOREGROUND, BACKGROUND];
-pub const SET_HUE: &Op = &op!(SET_HUE, HUE, STATE);
+const SET_HUE: &Op = &op!(SET_HUE, HUE, STATE);
 
 pub const TABLE: Table = Table {
     title: "The Missing Link",
@@ -50,7 +50,7 @@ pub const TABLE: Table = Table {
 #[rustfmt::skip]
 const LINKS: &[Builtin] = &[
     Builtin::new("BITMAP", "Shows the bitmap again, in its starting colours.", &[op!(BITMAP_SCREEN, &[], CLEARS)]),
-    Builtin::new("BOX", "Draws a rectangle.", &[op!(BOX, ENDS, DRAWS)]).written("row,column,row,column[,foreground,background]"),
+    Builtin::new("BOX", "Draws a rectangle.", &[op!(BOX, ENDS, DRAWS)]).written("row,column,row,column[,foreground,background]").then(SET_HUE),
     Builtin::new("CHAR", "Defines up to 15 patterns: 1-32 are for sprites, 33-127 for text.", &[
         const { *DEFINE_BITMAP_CHARACTERS },
     ]),
@@ -58,7 +58,7 @@ const LINKS: &[Builtin] = &[
     Builtin::new("CIRCLE", "Draws a circle, less the arcs that add up to `hide`.", &[
         op!(CIRCLE, &[ROW, COLUMN, RADIUS, fixed(0)], DRAWS),
         op!(CIRCLE, &[ROW, COLUMN, RADIUS, int("hide", 0, 255)], DRAWS),
-    ]).written("row,column,radius[,hide[,foreground,background]]"),
+    ]).written("row,column,radius[,hide[,foreground,background]]").then(SET_HUE),
     Builtin::new("CLEAR", "Turns every pixel off.", &[op!(CLEAR_BITMAP, &[], CLEARS)]),
     Builtin::new("COLOR", "Colours the whole screen, and sets the pen's hue.", &[op!(COLOUR_BITMAP, HUE, RESTYLES)]),
     Builtin::new("DECHEX", "Defines character 127 from eight decimal numbers, and gives its hex digits.", &[
@@ -96,7 +96,7 @@ const LINKS: &[Builtin] = &[
     ]).written("row,column,on[,foreground,background]"),
     Builtin::new("GRAFIX", "Shows Extended BASIC's text screen. The bitmap's pixels are kept.", &[op!(TEXT_SCREEN, &[], CLEARS)]),
     Builtin::special("INPUT", "Reads a string or a number from the keyboard.", "row,column,variable[,length[,offer$]]"),
-    Builtin::new("LINE", "Draws a line.", &[op!(LINE, ENDS, DRAWS)]).written("row,column,row,column[,foreground,background]"),
+    Builtin::new("LINE", "Draws a line.", &[op!(LINE, ENDS, DRAWS)]).written("row,column,row,column[,foreground,background]").then(SET_HUE),
     Builtin::new("LOADP", "Loads a TI-Artist picture; with the 1, only its pixels.", &[
         op!(MOVE_PICTURE, &[NAME, fixed(0), LOAD], DRAWS | OUTSIDE),
         op!(MOVE_PICTURE, &[NAME, FLAG, LOAD], DRAWS | OUTSIDE),
@@ -104,7 +104,7 @@ const LINKS: &[Builtin] = &[
     Builtin::new("PD", "Pen down: pixels are turned on.", &[op!(SET_PEN, &[fixed(0)], STATE)]),
     Builtin::new("PE", "Pen erase: pixels are turned off.", &[op!(SET_PEN, &[fixed(2)], STATE)]),
     Builtin::new("PENHUE", "Sets the colours of the strips that the pen touches; 1,1 keeps theirs.", &[op!(SET_HUE, HUE, STATE)]),
-    Builtin::new("PIXEL", "Touches one pixel.", &[op!(PIXEL, &[ROW, COLUMN], DRAWS)]).written("row,column[,foreground,background]"),
+    Builtin::new("PIXEL", "Touches one pixel.", &[op!(PIXEL, &[ROW, COLUMN], DRAWS)]).written("row,column[,foreground,background]").then(SET_HUE),
     Builtin::new("PR", "Pen reverse: pixels are inverted.", &[op!(SET_PEN, &[fixed(4)], STATE)]),
     Builtin::special("PRINT", "Prints in the window with word wrap, and moves row and column variables on.", "row,column,value[,rest$]"),
     Builtin::new("PU", "Pen up: only colours change.", &[op!(SET_PEN, &[fixed(6)], STATE)]),
@@ -138,9 +138,6 @@ const LINKS: &[Builtin] = &[
         op!(SET_FRAME, &[FRAME_ROW, FRAME_COLUMN, FRAME_ROW, FRAME_COLUMN, FLAG], DRAWS),
     ]).written("[top,left,bottom,right[,1]]"),
 ];
-
-/// The calls whose longest form may be followed by the pen's hue.
-pub const TAKE_A_HUE: [&str; 4] = ["BOX", "CIRCLE", "LINE", "PIXEL"];
 
 /// Names that only the interpreter has a use for.
 const REFUSED: &[(&str, &str)] = &[

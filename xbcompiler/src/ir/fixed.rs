@@ -5,7 +5,7 @@
 use runtime9900::Real;
 
 use super::{Binary, Expr, ExprKind, Place, Range, Unary};
-use crate::builtins::ops;
+use crate::builtins::{Traits, ops};
 
 /// Every denominator divides this.
 const FINEST: i32 = 10_000;
@@ -75,7 +75,7 @@ impl Fixed {
                 Some(scale) => Fixed::of(&scale.read(expr.clone())),
                 None => whole(expr.clone()).filter(|_| expr.range.is_small()),
             },
-            ExprKind::Call(op, arguments) if [ops::UNSCALE, ops::UNSCALE_WIDE].contains(op) => {
+            ExprKind::Call(op, arguments) if op.is(Traits::UNSCALES) => {
                 let denominator = arguments[1].as_long()?;
                 // Its first word has yet to be checked, which a whole range would excuse.
                 let range = Range { is_whole: false, ..times(expr.range, denominator) };
@@ -83,7 +83,7 @@ impl Fixed {
                 let wide = || Expr { range, ..Expr::call(op, [load.clone(), Expr::int(1)]) };
                 Some(Fixed { numerator: if *op == ops::UNSCALE { load } else { wide() }, denominator })
             }
-            ExprKind::Call(op, arguments) if [ops::RESCALE, ops::RESCALE_WIDE].contains(op) => {
+            ExprKind::Call(op, arguments) if op.is(Traits::RESCALES) => {
                 whole(of(&arguments[0])?.over(arguments[1].as_int()?.into())?)
             }
             ExprKind::Call(..) if expr.range.is_fractional => None,

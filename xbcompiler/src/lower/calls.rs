@@ -154,7 +154,7 @@ impl<'a> Lowering<'a> {
                 let wider = if self.is_gem() { WIDER_CALLS } else { TI_BASIC_CALLS };
                 let wider = wider.iter().find(|call| call.name == builtin.name && self.has_extra_characters());
                 let forms: Vec<&'static Op> = wider.into_iter().chain([builtin]).flat_map(|call| call.forms).collect();
-                let is_gem = gem::REPEATING.contains(&builtin.name) && split(&forms, true, arguments).1;
+                let is_gem = builtin.repeats_in_gem && split(&forms, true, arguments).1;
                 let (mut groups, mut is_whole) =
                     split(&forms, builtin.repeats || is_gem || self.program.integer_dialect, arguments);
                 // One CALL COLOR is for sprites or for sets.

@@ -1,13 +1,11 @@
 //! The calls of the XB 2.9 G.E.M. cartridge that are made of XB's own operations, and the calls of other cartridges.
 
 use super::{Lowered, Lowering};
-use crate::builtins::{CALLS, GEM_CALLS, gem, ops};
+use crate::builtins::{Builtin, CALLS, GEM_CALLS, gem, ops};
 use crate::ir::{Binary, Expr, InstrKind, Relation};
 use crate::syntax::ast;
 use crate::syntax::search::calls_of;
 
-/// These take several groups of arguments.
-pub const REPEATING: [&str; 3] = ["HCHAR", "VCHAR", "GCHAR"];
 /// Its bits turn parts of the console's interrupt routine off.
 const INTERRUPT_SWITCHES: u16 = 0x83C2;
 const TONE_FRAMES: i16 = 10;
@@ -24,11 +22,14 @@ pub fn why_missing(name: &str) -> String {
 
 /// Whether the program has a form that G.E.M. takes and Extended BASIC doesn't.
 pub fn has_gem_form(source: &ast::Program) -> bool {
-    let has = |name, is_form: fn(&[ast::Argument]) -> bool| calls_of(source, name).into_iter().any(is_form);
-    GEM_CALLS.iter().any(|call| has(call.name, |_| true))
-        || has("COLOR", |arguments| matches!(arguments, [ast::Argument::All(_), ..]))
-        || has("GCHAR", |arguments| arguments.len() >= 6)
-        || ["HCHAR", "VCHAR"].into_iter().any(|name| has(name, |arguments| arguments.len() >= 7))
+    let is_repeated = |call: &Builtin| {
+        let lengths = call.forms.iter().map(|form| form.supplied().count());
+        let two_groups = lengths.clone().max().unwrap_or(0) + lengths.min().unwrap_or(0);
+        calls_of(source, call.name).iter().any(|arguments| arguments.len() >= two_groups)
+    };
+    GEM_CALLS.iter().any(|call| !calls_of(source, call.name).is_empty())
+        || calls_of(source, "COLOR").iter().any(|arguments| matches!(arguments, [ast::Argument::All(_), ..]))
+        || CALLS.iter().any(|call| call.repeats_in_gem && is_repeated(call))
 }
 
 impl<'a> Lowering<'a> {
@@ -81,9 +82,8 @@ impl<'a> Lowering<'a> {
     pub(super) fn colour_all(&mut self, colours: &[&'a ast::Expr]) -> Lowered<()> {
         let colours = self.operands(colours.iter().map(|&colour| (colour, Some(false))))?;
         let colours: Vec<_> = colours.into_iter().map(|colour| self.kept(colour)).collect();
-        let forms = CALLS.iter().filter(|call| call.name == "COLOR").filter_map(|call| call.forms.first());
-        for (op, set) in forms.flat_map(|op| (0..=14).map(move |set| (op, set))) {
-            self.call(op, [Expr::int(set), colours[0].clone(), colours[1].clone()]);
+        for set in 0..=14 {
+            self.call(ops::SET_COLOUR, [Expr::int(set), colours[0].clone(), colours[1].clone()]);
         }
         Ok(())
     }

@@ -100,12 +100,15 @@ impl<'a> Lowering<'a> {
             }
             ("GETPIX", [_, _, _]) | ("DECHEX", [_]) => self.call_form(forms[0], arguments, span),
             // The Missing Link ignores arguments that it has no use for.
-            (name, _) if self.package == Some(Package::Tml) && !forms.is_empty() && values.len() > longest => {
-                let takes_a_hue = tml::TAKE_A_HUE.contains(&name) && values.len() >= longest + 2;
-                if takes_a_hue {
-                    self.call_form(tml::SET_HUE, &arguments[longest..longest + 2], span)?;
+            _ if self.package == Some(Package::Tml) && !forms.is_empty() && values.len() > longest => {
+                let mut used = longest;
+                if let Some(trailer) = builtin.trailer
+                    && let Some(further) = arguments[longest..].get(..trailer.supplied().count())
+                {
+                    self.call_form(trailer, further, span)?;
+                    used += further.len();
                 }
-                if let Some(spare) = values.get(longest + 2 * usize::from(takes_a_hue)) {
+                if let Some(spare) = values.get(used) {
                     self.report.warn(spare.span, "this argument is ignored").help(usage());
                 }
                 self.call_form(forms[forms.len() - 1], &arguments[..longest], span)

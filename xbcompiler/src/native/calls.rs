@@ -7,7 +7,7 @@ use super::held::Held;
 use super::plan::Mode;
 use super::registers::Move;
 use super::scratch::Register;
-use crate::builtins::{Effects, Kind, ops};
+use crate::builtins::{Effects, Kind, Traits, ops};
 use crate::ir::fixed::Fixed;
 use crate::ir::{Binary, Expr, ExprKind, InstrKind, Place, Shape};
 use crate::passes::simplify::integer_twin;
@@ -170,7 +170,7 @@ impl Emitter<'_, '_> {
                     place.subscripts.iter_mut().for_each(|subscript| self.precompute(subscript, true));
                 }
             }
-            ExprKind::Call(op, arguments) if [ops::UNSCALE, ops::UNSCALE_WIDE, ops::SCALED_SHARE].contains(op) => {
+            ExprKind::Call(op, arguments) if op.is(Traits::TAKES_SCALED) => {
                 if let ExprKind::Load(place) = &mut arguments[0].kind {
                     self.point_at(place);
                 }
@@ -192,7 +192,7 @@ impl Emitter<'_, '_> {
             Some(var) => !is_held(var) || !expr.range.is_small() && self.doubts.assumed.is_empty(),
             None => expr.is_constant() || expr.as_call(ops::LENGTH).is_some_and(|parts| parts[0].is_leaf()),
         };
-        let is_store = [ops::RESCALE, ops::RESCALE_WIDE].iter().any(|op| expr.as_call(op).is_some());
+        let is_store = matches!(expr.kind, ExprKind::Call(op, _) if op.is(Traits::RESCALES));
         let fixed = Fixed::of(expr).filter(|it| !is_simple && !is_store && (rounds || it.denominator == 1))?;
         Some(fixed.rounded()).filter(|integer| !self.is_doubtful(integer))
     }

@@ -11,7 +11,7 @@ use super::held::Held;
 use super::plan::{Mode, Plan};
 use super::registers::Registers;
 use super::scopes::Demand;
-use crate::builtins::{Op, ops};
+use crate::builtins::{Op, Traits};
 use crate::ir::{BlockId, Frequencies, Graph, InstrKind, Var};
 use crate::runtime::RUNTIME;
 use crate::storage::{Form, Storage};
@@ -178,7 +178,7 @@ fn fetch_cycles(operand: &Operand) -> f64 {
 
 /// A guess from its length, with that of the routines that it names.
 fn routine_cycles(op: &Op) -> f64 {
-    let is_conversion = [ops::UNSCALE, ops::UNSCALE_WIDE, ops::RESCALE, ops::RESCALE_WIDE].contains(&op);
+    let is_conversion = op.is(Traits::UNSCALES | Traits::RESCALES);
     let named = RUNTIME.unit(op.routine).into_iter().flat_map(|unit| unit.symbols()).chain([op.routine]);
     let units: HashMap<&str, usize> =
         named.filter_map(|name| RUNTIME.unit(name)).map(|unit| (unit.name, unit.line_count())).collect();

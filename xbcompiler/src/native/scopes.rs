@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::held::{Held, INDEXING};
-use crate::builtins::{Op, ops};
+use crate::builtins::Traits;
 use crate::ir::{BlockId, Expr, ExprKind, Frequencies, Graph, InstrKind, Loop, Program, Var};
 
 /// In blocks, with what it calls.
@@ -50,12 +50,10 @@ impl Demand<'_> {
         self.graph.positions(blocks).map(|at| &self.program.code[at].kind)
     }
 
-    /// The user's machine code may spoil the scratchpad, and a SUBEXIT may return past its subroutine's caller.
     fn spoils(&self, blocks: &[BlockId]) -> bool {
         self.kinds(blocks).any(|kind| {
-            let runs_code = |op: &Op| [ops::START_LINK, ops::RESUME_LINK, ops::DROP_TO_MARK].contains(&op);
-            let mut has_call = |node: &Expr| matches!(node.kind, ExprKind::Call(op, _) if runs_code(op));
-            matches!(kind, InstrKind::Call(op, _) if runs_code(op))
+            let mut has_call = |node: &Expr| matches!(node.kind, ExprKind::Call(op, _) if op.is(Traits::SPOILS_NATIVE));
+            matches!(kind, InstrKind::Call(op, _) if op.is(Traits::SPOILS_NATIVE))
                 || kind.expressions().iter().any(|expr| expr.any(&mut has_call))
         })
     }

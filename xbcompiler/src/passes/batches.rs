@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use crate::builtins::{Effects, Op, effects, ops};
+use crate::builtins::{Effects, Op, Traits, effects, ops};
 use crate::ir::{BlockId, Edits, Exit, Graph, InstrKind, Loop, Program};
 
 /// In blocks.
@@ -83,11 +83,11 @@ fn callees_if_fit(program: &Program, graph: &Graph, it: &Loop, opened: &HashSet<
         .filter(|_| it.blocks.len() <= LONGEST_LOOP && !it.blocks.iter().any(has_other_way_in))?;
     let kinds_of = |blocks| graph.positions(blocks).map(|at| &program.code[at].kind);
     let kinds = || kinds_of(&it.blocks).chain(kinds_of(&callees));
-    let has = |wanted: &[&Op]| kinds().any(|kind| wanted.iter().any(|op| kind.is_call_of(op)));
-    let prints = has(&[ops::PRINT_STRING, ops::PRINT_INT, ops::PRINT_NUMBER]) && !has(&[ops::DISPLAY_AT]);
+    let has = |is_wanted: fn(&Op) -> bool| kinds().any(|kind| matches!(kind, InstrKind::Call(op, _) if is_wanted(op)));
+    let prints = has(|op| op.is(Traits::PRINTS_ITEM)) && !has(|op| op == ops::DISPLAY_AT);
     // The batch can be set aside around the loop's own statements, but a subroutine has other callers too.
     let can_pause = |kind: &InstrKind| kind.falls_through() && kind.jumps().is_empty() && kind.calls().is_empty();
-    let is_fit = (prints || has(&[ops::PRINT_NEWLINE, ops::PRINT_LINE]))
+    let is_fit = (prints || has(|op| op.may(Effects::ENDS_ROW)))
         && kinds_of(&it.blocks).all(|kind| is_undisturbing(kind) || can_pause(kind))
         && kinds_of(&callees).all(is_undisturbing)
         && !callees.iter().any(|&block| it.contains(block))

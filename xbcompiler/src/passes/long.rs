@@ -2,12 +2,9 @@
 
 use std::collections::HashSet;
 
-use crate::builtins::{Op, ops};
+use crate::builtins::Traits;
 use crate::ir::{Binary, Expr, ExprKind, InstrKind, Program, Var};
 use crate::ranges::Ranges;
-
-const LONG_RESULTS: [&Op; 9] =
-    [ops::POWER, ops::SQR, ops::EXP, ops::LOG, ops::SIN, ops::COS, ops::TAN, ops::ATN, ops::RND];
 
 pub struct Long(HashSet<Var>);
 
@@ -49,7 +46,7 @@ impl Long {
         !value.range.is_whole
             && match &value.kind {
                 ExprKind::Load(place) => self.0.contains(&place.var),
-                ExprKind::Call(op, _) if LONG_RESULTS.contains(op) => true,
+                ExprKind::Call(op, _) if op.is(Traits::LONG) => true,
                 ExprKind::Binary(Binary::Divide, _, divisor) if !divisor.is_constant() => true,
                 ExprKind::Binary(Binary::Multiply, left, right) if is_float(left) && is_float(right) => true,
                 _ => value.children().any(|child| self.is(child)),

@@ -6,7 +6,7 @@
 
 use std::collections::HashSet;
 
-use crate::builtins::ops;
+use crate::builtins::{Traits, ops};
 use crate::ir::{Binary, Expr, ExprKind, InstrKind, Program, Unary, Var};
 
 /// How many copies of a function's result are followed, as through a DEF or a SUB's parameter.
@@ -80,9 +80,7 @@ fn combined(expr: &Expr, operands: Error, results: &HashSet<Var>) -> Error {
         },
         ExprKind::Call(op, _) if *op == ops::SQR => at_least(Error::Summed, Error::Rounded),
         ExprKind::Call(op, _) if *op == ops::TAN => at_least(Error::Magnified, Error::Summed),
-        ExprKind::Call(op, _) if [ops::EXP, ops::LOG, ops::SIN, ops::COS, ops::ATN].contains(op) => {
-            at_least(Error::Magnified, Error::Rounded)
-        }
+        ExprKind::Call(op, _) if op.is(Traits::ELEMENTARY) => at_least(Error::Magnified, Error::Rounded),
         _ => Error::None,
     }
 }

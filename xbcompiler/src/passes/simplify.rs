@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use runtime9900::Real;
 
-use crate::builtins::{Op, ops};
+use crate::builtins::{Op, Traits, ops};
 use crate::ir::{
     Argument, Binary, Expr, ExprKind, Inlined, Instr, InstrKind, Label, Place, Program, Relation, Shape, Unary,
 };
@@ -51,9 +51,8 @@ pub fn run(program: &mut Program) {
 /// Draws an instruction's random integers before it, so that what is left is plain arithmetic. Only if the
 /// instruction then fails and the error is trapped could that show.
 fn draw_first(program: &mut Program, kind: &mut InstrKind) -> Vec<InstrKind> {
-    let is_draw = |node: &Expr| {
-        [ops::RANDOM_INT, ops::INT_RANDOM].iter().any(|op| node.as_call(op).is_some_and(|count| count[0].is_leaf()))
-    };
+    let is_draw =
+        |node: &Expr| matches!(&node.kind, ExprKind::Call(op, count) if op.is(Traits::DRAWS_INT) && count[0].is_leaf());
     let mut has_other_effects =
         |node: &Expr| matches!(node.kind, ExprKind::Call(op, _) if op.has_effects()) && !is_draw(node);
     let is_whole_value =

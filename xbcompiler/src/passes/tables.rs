@@ -8,13 +8,12 @@ use runtime9900::{Real, functions};
 
 use super::counters::Counters;
 use super::simplify::fold;
-use crate::builtins::{Op, ops};
+use crate::builtins::{Traits, ops};
 use crate::ir::{
     Argument, Binary, Edits, Expr, ExprKind, Frequencies, Graph, InstrKind, Place, Program, Shape, Unary, Var, Variable,
 };
 use crate::ranges::{Range, Ranges};
 
-const FUNCTIONS: [&Op; 8] = [ops::POWER, ops::SQR, ops::EXP, ops::LOG, ops::SIN, ops::COS, ops::TAN, ops::ATN];
 const MOST_ENTRIES: f64 = 730.0;
 /// The bytes of all tables: fewer in a program that is short of memory.
 const MOST_BYTES: usize = 4096;
@@ -144,7 +143,7 @@ pub fn new_table(program: &mut Program, ranges: &mut Ranges, words: Vec<u16>, in
 }
 
 fn has_function(expr: &Expr) -> bool {
-    expr.any(&mut |node| matches!(&node.kind, ExprKind::Call(op, _) if FUNCTIONS.contains(op)))
+    expr.any(&mut |node| matches!(&node.kind, ExprKind::Call(op, _) if op.is(Traits::ELEMENTARY)))
 }
 
 /// Whether it works on fractions, rather than only fetching or rounding one.
@@ -157,7 +156,7 @@ fn keys(expr: &Expr) -> Option<Vec<&Expr>> {
     let mut keys = match &expr.kind {
         ExprKind::Number(_) => return None,
         ExprKind::Load(_) | ExprKind::Text(_) => Vec::new(),
-        ExprKind::Call(op, _) if !FUNCTIONS.contains(op) && *op != ops::SETTLE => Vec::new(),
+        ExprKind::Call(op, _) if !op.is(Traits::ELEMENTARY) && *op != ops::SETTLE => Vec::new(),
         _ => (expr.children().filter_map(keys))
             .reduce(|all, its| all.into_iter().filter(|key| its.contains(key)).collect())?,
     };

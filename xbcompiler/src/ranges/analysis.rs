@@ -6,7 +6,7 @@ use super::data::{DATA_POINTER, Data};
 use super::facts::{Facts, Term};
 use super::passing::Passing;
 use super::{Range, Ranges};
-use crate::builtins::{Kind, ops};
+use crate::builtins::{Kind, Traits};
 use crate::ir::{Argument, Flow, Instr, InstrKind, Label, Program, Shape, Var, Variable};
 
 /// How often a variable's range may grow from round to round before its moving bounds are dropped.
@@ -268,9 +268,10 @@ impl<'a> Analysis<'a> {
 }
 
 fn changed_by(kind: &InstrKind) -> Vec<Var> {
-    let is_read = |op| [ops::READ_NUMBER, ops::READ_STRING].contains(&op);
     let moves_data = match kind {
-        InstrKind::Assign(_, value) => matches!(value.kind, crate::ir::ExprKind::Call(op, _) if is_read(op)),
+        InstrKind::Assign(_, value) => {
+            matches!(value.kind, crate::ir::ExprKind::Call(op, _) if op.is(Traits::READS_DATA))
+        }
         kind => matches!(kind, InstrKind::Restore(_)),
     };
     kind.written().into_iter().chain(moves_data.then_some(DATA_POINTER)).collect()

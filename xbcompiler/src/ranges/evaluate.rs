@@ -4,7 +4,7 @@ use super::Range;
 use super::analysis::Analysis;
 use super::data::DATA_POINTER;
 use super::facts::{Facts, Term};
-use crate::builtins::{Kind, Op, ops};
+use crate::builtins::{Kind, Op, Traits, ops};
 use crate::ir::{Binary, Expr, ExprKind, InstrKind, Place, Relation, Shape, Unary};
 
 const STRING_LENGTH: Range = Range::whole(0.0, 255.0);
@@ -129,7 +129,7 @@ impl Analysis<'_> {
     }
 
     fn result(&mut self, at: usize, op: &'static Op, arguments: &[Expr], facts: &mut Facts) -> Range {
-        if op == ops::READ_NUMBER || op == ops::READ_STRING {
+        if op.is(Traits::READS_DATA) {
             let pointer = facts.get(DATA_POINTER).unwrap_or(Range::whole(0.0, f64::INFINITY));
             // The complement keeps its history apart from that of the assignment.
             facts.set(DATA_POINTER, self.settle(!at, pointer.binary(Binary::Add, Range::whole(1.0, 1.0)), true));
@@ -151,9 +151,7 @@ impl Analysis<'_> {
             _ if op == ops::SQR => Range::fraction(0.0, first.high.max(0.0).sqrt() * 1.000_001),
             _ if op == ops::SETTLE => Range { low: first.low.floor(), high: first.high.ceil(), ..first },
             _ if op == ops::POWER => power(first, arguments[1].range),
-            _ if [ops::VALUE, ops::FIELD_NUMBER, ops::ACCEPTED_NUMBER, ops::FILE_NUMBER_FIELD].contains(&op) => {
-                Range::ANY
-            }
+            _ if op.is(Traits::PARSES) => Range::ANY,
             _ => Range::fraction(f64::NEG_INFINITY, f64::INFINITY),
         }
     }

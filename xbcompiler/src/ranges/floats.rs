@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::Ranges;
-use crate::builtins::{Kind, ops};
+use crate::builtins::{Kind, Traits};
 use crate::ir::{Argument, Binary, Expr, ExprKind, InstrKind, Program, Var};
 use crate::syntax::ast::LineNumber;
 
@@ -59,9 +59,7 @@ impl Ranges {
             ExprKind::Load(place) if self.class(place.var) != self.class(target) => Cause::Copy(place.var),
             ExprKind::Load(_) => Cause::Copy(target),
             ExprKind::Binary(Binary::Divide, ..) => Cause::Division,
-            ExprKind::Call(op, arguments) if [ops::UNSCALE, ops::UNSCALE_WIDE].contains(op) => {
-                self.cause(&arguments[0], target)
-            }
+            ExprKind::Call(op, arguments) if op.is(Traits::UNSCALES) => self.cause(&arguments[0], target),
             ExprKind::Call(op, _) => Cause::Routine(op.routine),
             _ => {
                 let causes =

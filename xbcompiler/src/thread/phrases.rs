@@ -3,32 +3,20 @@
 use std::collections::HashMap;
 
 use super::Item;
-use crate::builtins::{Op, ops};
+use crate::builtins::Traits;
 
 const LONGEST: usize = 6;
 /// A phrase's own bytes: the call that starts it, and the word that ends it.
 const OVERHEAD: usize = 6;
 /// Less than this isn't worth the 170 cycles of each use.
 const LEAST_SAVING: usize = 8;
-/// These use IP as a place in the thread, or must be seen there.
-const UNMOVABLE: [&Op; 9] = [
-    ops::GOSUB,
-    ops::RETURN,
-    ops::SWITCH,
-    ops::SWITCH_GOSUB,
-    ops::JUMP,
-    ops::RESTART,
-    ops::LOOP_FOREVER,
-    ops::TRACE_LINE,
-    ops::ENTER_NATIVE,
-];
 
 /// Replaces the repeated runs, longest first, and gives each phrase's name and operations.
 pub fn extract_phrases(thread: &mut Vec<Item>) -> Vec<(String, Vec<Item>)> {
     let mut known = HashMap::new();
     let mut ids: Vec<Option<usize>> = (thread.iter())
         .map(|item| match item {
-            Item::Operation(operation) if !UNMOVABLE.contains(&operation.op) => {
+            Item::Operation(operation) if !operation.op.is(Traits::UNMOVABLE) => {
                 let operands: Vec<_> =
                     operation.operands.iter().map(|operand| (&operand.value, operand.check)).collect();
                 let next = known.len();
