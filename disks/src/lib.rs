@@ -23,6 +23,6 @@ pub use folder::Folder;
 pub use folder_names::FolderNames;
 pub use header::Headed;
 pub use host::{LARGEST_FILE, create_new, read_limited, replace, replace_unchanged, start_of};
-pub use image::{Geometry, Image, is_track_image, sectors_of_track};
+pub use image::{Geometry, Image, is_track_image, sectors_in};
 pub use image_file::{ImageFile, ImageStore, open};
 pub use name::{BadName, Name};

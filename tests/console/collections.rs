@@ -131,7 +131,11 @@ fn track_images_are_read_and_never_written() {
             hfe.resize(hfe.len().next_multiple_of(512), 0);
         }
     }
-    for bytes in [pc99, hfe] {
+    let short_gaps = tracks.iter().flat_map(|track| &track[..3202]).map(|&(byte, _)| byte).collect();
+    let twice =
+        hello_disk().chunks(9 * SECTOR).flat_map(|sectors| [sectors.to_vec(), sectors.to_vec()]).collect::<Vec<_>>();
+    let doubled = twice.iter().enumerate().flat_map(|(number, it)| track(number, it)).map(|(byte, _)| byte).collect();
+    for bytes in [pc99, short_gaps, doubled, hfe] {
         assert_eq!(shown("a.dsk", &bytes), "HELLO");
         let folder = Folder::with(&[("a.dsk", &bytes), ("p.bas", b"1 OPEN #1:\"DSK1.NEW\"")]);
         for command in ["disk add a.dsk p.bas", "run --headless p.bas --disk a.dsk", "build p.bas -o a.dsk"] {

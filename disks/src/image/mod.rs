@@ -9,7 +9,7 @@ mod tracks;
 mod write;
 
 pub use geometry::Geometry;
-pub use tracks::{is_track_image, sectors_of_track};
+pub use tracks::{is_track_image, sectors_in};
 
 use crate::file::Attributes;
 use crate::{Damage, Disk, Entry, Error, Name, Result, SECTOR, TiFile, Volume};

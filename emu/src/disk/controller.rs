@@ -291,8 +291,8 @@ impl Controller {
                 store(place, &self.buffer[..SECTOR]);
                 self.next_sector(WRITING | SEVERAL, devices);
             }
-            _ => disks::sectors_of_track(&self.buffer)
-                .filter_map(|(sector, contents)| Some((self.place(sector)?, contents)))
+            _ => disks::sectors_in(&self.buffer)
+                .filter_map(|(_, sector, contents)| Some((self.place(sector)?, contents)))
                 .for_each(|(place, contents)| store(place, contents)),
         }
     }
