@@ -69,6 +69,7 @@ fn a_ctg_of_each_version_runs_and_a_cut_one_is_refused() {
     let bits: Vec<u8> = codes.flat_map(|code| (0..9).rev().map(move |bit| (code >> bit & 1) as u8)).collect();
     let lzw: Vec<u8> =
         bits.chunks(8).map(|bits| bits.iter().zip((0..8).rev()).map(|(bit, at)| bit << at).sum()).collect();
+    let bank = [&[2, 0, lzw.len() as u8], &lzw[..]].concat();
     let versions = [
         file(&[
             &[0x86, 1, 1, 0, 0x10, 0, 0, 0, 0, 0, 0],
@@ -78,11 +79,20 @@ fn a_ctg_of_each_version_runs_and_a_cut_one_is_refused() {
         ]),
         file(&[&[0x10, 0, 0, 6, 1, 2], &rom_runs, &[19, 1, 2], &grom_runs]),
         file(&[&[0x20, 0, 0, 6, 1, 2, 0, lzw.len() as u8], &lzw, &[19, 1, 2, 0x80, grom.len() as u8], &grom]),
+        // Four banks, by their count and by its length in bits
+        file(&[&[0x20, 0, 0, 6, 4], &bank.repeat(4), &[19, 1, 2, 0x80, grom.len() as u8], &grom]),
+        file(&[&[0x20, 0, 0, 6, 3], &bank.repeat(4), &[19, 1, 2, 0x80, grom.len() as u8], &grom]),
     ];
     for bytes in versions {
         assert_eq!(shown("a.ctg", &bytes), "HELLO");
         assert!(shown("a.ctg", &bytes[..bytes.len() - 2]).contains("it is damaged"));
     }
+}
+
+#[test]
+fn a_set_runs_from_its_rom_though_the_header_is_in_its_grom() {
+    let folder = Folder::with(&[("GAMEC.BIN", &rom()), ("GAMEG.BIN", &grom("GAME"))]);
+    assert_eq!(folder.xb99("run --headless GAMEC.BIN --do sleep:2 --do screen").unwrap().trim(), "HELLO");
 }
 
 #[test]

@@ -33,7 +33,9 @@ impl Input {
         let input = if Image::is_image(&bytes) {
             setup.disks.insert(0, path.into());
             on_disk(bytes, path, setup)
-        } else if cartridge::is_cartridge(path, &bytes) && Part::read(&contents(&bytes)).is_none() {
+        } else if (cartridge::is_cartridge(path, &bytes) || cartridge::is_of_set(files, path))
+            && Part::read(&contents(&bytes)).is_none()
+        {
             return setup.plug_in(files, path).map(|()| Input::Menu("2"));
         } else if archive::is_zip(&bytes) {
             from_zip(&bytes, path, setup)

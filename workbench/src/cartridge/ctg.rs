@@ -10,6 +10,7 @@ const GROM: usize = 0x2000;
 /// Regions are numbered by their place in memory, and the GROMs follow.
 const FIRST_GROM: u8 = 16;
 const ROM_BANK: u8 = 2;
+const MOST_BANKS: usize = 4096;
 
 #[derive(Default)]
 struct Region {
@@ -19,7 +20,10 @@ struct Region {
 }
 
 pub fn read(bytes: &[u8]) -> Result<Cartridge> {
-    let regions = regions(bytes).context("it is damaged, or a .ctg of an unknown version")?;
+    // Later releases write the length in bits of a count of banks in its place, under the same version.
+    let regions = regions(bytes, |bits| 1usize.checked_shl(bits.checked_sub(1)?.into()))
+        .or_else(|| regions(bytes, |count| Some(count.into())))
+        .context("it is damaged, or a .ctg of an unknown version")?;
     let region = |number: u8| regions.iter().find(|region| region.number == number);
     let mut grom = Vec::new();
     for (place, chip) in (3..8).map(|number| region(FIRST_GROM + number)?.banks.first()).enumerate() {
@@ -57,7 +61,7 @@ fn pair(rest: &mut &[u8]) -> Option<[u8; 2]> {
     take(rest, 2)?.try_into().ok()
 }
 
-fn regions(bytes: &[u8]) -> Option<Vec<Region>> {
+fn regions(bytes: &[u8], banks: fn(u8) -> Option<usize>) -> Option<Vec<Region>> {
     let rest = &mut bytes.get(TITLE..)?;
     // The first version has no number, and starts with a region, whose top bit is set.
     let version = if *rest.first()? >= 0x80 { 0 } else { take(rest, 3)?[0] >> 4 };
@@ -73,9 +77,9 @@ fn regions(bytes: &[u8]) -> Option<Vec<Region>> {
         } else {
             None
         };
-        let count = byte(rest)?;
+        let count = banks(byte(rest)?).filter(|&count| count <= MOST_BANKS)?;
         let old_sizes = take(rest, if version == 0 { 8 } else { 0 })?;
-        for bank in 0..usize::from(count) {
+        for bank in 0..count {
             let is_rom = old_kind.or_else(|| byte(rest))? == ROM_BANK;
             region.is_ram |= !is_rom;
             let mut contents = match version {

@@ -27,6 +27,12 @@ pub fn is_cartridge(path: &Path, bytes: &[u8]) -> bool {
         || has_extension(path, "bin") && bytes.chunks(CHIP).any(|bank| bank[0] == 0xAA)
 }
 
+/// Whether it is a ROM of a set whose header is in the GROM beside it.
+pub fn is_of_set(files: &dyn Files, path: &Path) -> bool {
+    let has_header = |grom: Vec<u8>| is_cartridge(path, &grom);
+    matches!(split_name(path).1, Some('C' | 'D' | '8' | '9' | '3')) && part(files, path, "G").is_ok_and(has_header)
+}
+
 pub fn read(files: &dyn Files, path: &Path) -> Result<Cartridge> {
     let bytes = files.read(path, LARGEST_FILE)?;
     let cartridge = if has_extension(path, "rpk") {
@@ -93,18 +99,21 @@ fn split_name(path: &Path) -> (String, Option<char>) {
     (name, letter)
 }
 
+/// The file of `path`'s set that has this letter. It is empty if there is none.
+fn part(files: &dyn Files, path: &Path, letter: &str) -> Result<Vec<u8>> {
+    let (name, _) = split_name(path);
+    let paths = [letter.to_owned(), letter.to_ascii_lowercase()].map(|letter| {
+        path.with_file_name(format!("{name}{letter}.bin")).with_extension(path.extension().unwrap_or_default())
+    });
+    paths.iter().find(|path| files.is_file(path)).map_or(Ok(Vec::new()), |path| files.read(path, LARGEST_FILE))
+}
+
 fn from_loose_file(files: &dyn Files, path: &Path, bytes: Vec<u8>) -> Result<Cartridge> {
     if bytes.starts_with(ctg::BANNER) {
         return ctg::read(&bytes);
     }
-    let (name, letter) = split_name(path);
-    let part = |letter: &str| {
-        let paths: [PathBuf; 2] = [letter.to_owned(), letter.to_ascii_lowercase()].map(|letter| {
-            path.with_file_name(format!("{name}{letter}.bin")).with_extension(path.extension().unwrap_or_default())
-        });
-        paths.iter().find(|path| files.is_file(path)).map_or(Ok(Vec::new()), |path| files.read(path, LARGEST_FILE))
-    };
-    let cartridge = match letter {
+    let part = |letter| part(files, path, letter);
+    let cartridge = match split_name(path).1 {
         Some('8') => Cartridge::new(bytes, Banking::Forward, part("G")?),
         Some('9' | '3') => Cartridge::new(bytes, Banking::Inverted, part("G")?),
         Some('C' | 'D' | 'G') => {
