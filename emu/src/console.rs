@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use disks::Name;
+use disks::{Disk, Name};
 use tms9900::{Cpu, Cycles};
 
+use crate::disk::Devices;
 use crate::memory::Mapping;
 use crate::observer::Observed;
 use crate::sound::{Mixer, Oscillators};
@@ -144,6 +145,11 @@ impl Console {
     pub fn insert_disk(&mut self, unit: usize, drive: Drive) {
         self.flush_disks();
         self.board.devices.insert(unit, drive);
+    }
+
+    /// Gives the cassette a folder, for when no drive has one.
+    pub fn attach_tape(&mut self, folder: Box<dyn Disk + Send>) {
+        self.board.devices.insert(Devices::TAPE, Drive::files(folder));
     }
 
     /// Gives a device somewhere to print to.

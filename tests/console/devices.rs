@@ -26,6 +26,20 @@ fn what_goes_to_tape_comes_back_in_a_later_run() {
 }
 
 #[test]
+fn beside_a_disk_image_the_tape_is_in_a_folder_of_its_own() {
+    let program = b"1 OPEN #1:\"CS1\",OUTPUT,FIXED :: PRINT #1:\"HELLO\" :: CLOSE #1\n\
+                    2 OPEN #1:\"CS1\",INPUT,FIXED :: INPUT #1:A$ :: PRINT A$";
+    let roms = std::env::var("TI_ROMS").map(|roms| format!(" --roms {roms}"));
+    for roms in [String::new()].into_iter().chain(roms) {
+        let folder = Folder::with(&[("p.bas", program)]);
+        folder.xb99("disk new a.dsk").unwrap();
+        let blank = folder.read("a.dsk");
+        assert!(folder.xb99(&format!("run --headless p.bas --disk a.dsk{roms}")).unwrap().contains("HELLO"));
+        assert!(folder.read("a.saves/CS1").starts_with(b"\x07TIFILES") && folder.read("a.dsk") == blank);
+    }
+}
+
+#[test]
 fn the_clock_follows_the_consoles_time() {
     let program = "1 OPEN #1:\"CLOCK\" :: INPUT #1:W$,D$,T$ :: PRINT W$;\" \";D$;\" \";T$\n\
                    2 CALL SOUND(4000,110,30):: CALL SOUND(1,110,30):: INPUT #1:W$,D$,T$ :: PRINT T$";

@@ -92,6 +92,9 @@ impl Setup {
         if let Some(home) = self.home() {
             console.insert_disk(0, Drive::files(home.disk(files)?));
         }
+        if let Some(first) = self.disks.first() {
+            console.attach_tape(files.folder_to_be(&Home::beside(first).saves));
+        }
         for (output, name, path) in [(Output::Pio, "PIO", &self.printout), (Output::Rs232, "RS232", &self.serial)] {
             let advice =
                 format!("the program prints to {name}; --{} FILE gives it a file to print to", name.to_lowercase());

@@ -57,11 +57,11 @@ pub(super) fn tell_time(pab: &mut Pab, machine: &mut Machine) -> Result<(), Faul
 }
 
 impl HostCard {
-    /// CS1 and CS2 are one file, on the first disk that this card serves. A tape has no file types, so its records
-    /// are always kept as INTERNAL and FIXED.
+    /// CS1 and CS2 are one file, in a folder. A tape has no file types, so its records are
+    /// always kept as INTERNAL and FIXED.
     pub(super) fn tape_request(&mut self, pab: &mut Pab, machine: &mut Machine) -> Result<(), Fault> {
-        let is_ours = |&unit: &usize| machine.devices.drives[unit].is_some() && self.serves(unit, machine.devices);
-        let Some(unit) = (0..Devices::DRIVES).find(is_ours) else {
+        let spare = machine.devices.drives[Devices::TAPE].is_some().then_some(Devices::TAPE);
+        let Some(unit) = machine.devices.first_folder().or(spare) else {
             machine.devices.report("the program uses the cassette; --disk FOLDER gives that a place to be kept".into());
             return Err(Fault::Device);
         };

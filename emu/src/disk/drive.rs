@@ -93,7 +93,8 @@ impl Drive {
 /// What is plugged in from the host. None of it is in a snapshot.
 #[derive(Default)]
 pub struct Devices {
-    pub drives: [Option<Drive>; Devices::DRIVES],
+    /// DSK1 to DSK4, and then [`Devices::TAPE`].
+    pub drives: [Option<Drive>; Devices::DRIVES + 1],
     /// Whether TI's controller is there, to serve the images that it can read.
     pub has_controller: bool,
     pub built_files: BTreeMap<Name, TiFile>,
@@ -106,6 +107,8 @@ pub struct Devices {
 
 impl Devices {
     pub const DRIVES: usize = 4;
+    /// The folder that has the cassette, if no drive has one.
+    pub const TAPE: usize = Devices::DRIVES;
     /// TI's controller has no more than these.
     const CONTROLLER_DRIVES: usize = 3;
 
@@ -118,7 +121,7 @@ impl Devices {
 
     /// The first drive that has a folder in it, which is also the device TIPI.
     pub(super) fn first_folder(&self) -> Option<usize> {
-        self.drives.iter().position(|drive| matches!(drive, Some(Drive(Medium::Files(_)))))
+        self.drives[..Devices::DRIVES].iter().position(|drive| matches!(drive, Some(Drive(Medium::Files(_)))))
     }
 
     /// Saves the images that were written by the sector. One that can't be saved is tried again next time.

@@ -2,6 +2,7 @@
 
 use disks::{Headed, Name, SECTOR};
 
+use super::drive::Devices;
 use super::drive::Drive;
 use super::host_card::{HostCard, Machine};
 use super::pab::{Fault, read_vram, write_vram};
@@ -31,7 +32,7 @@ impl HostCard {
     /// Whether the request was taken.
     pub(super) fn subprogram(&mut self, number: u16, machine: &mut Machine) -> bool {
         let argument = machine.memory.byte(UNIT);
-        let unit = usize::from(argument).wrapping_sub(1);
+        let unit = (0..Devices::DRIVES).find(|unit| unit + 1 == argument.into()).unwrap_or(usize::MAX);
         let outcome = match number {
             FILES if (1..=MOST_BUFFERS).contains(&argument) => {
                 if !self.set_buffers(argument, machine) {
