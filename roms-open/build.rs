@@ -1,5 +1,7 @@
 //! Assembles the firmware: the ROM from `asm` and the runtime's arithmetic, and the GROM from `gpl` and `font.txt`.
 
+#[path = "build/entries.rs"]
+mod entries;
 #[path = "build/font.rs"]
 mod font;
 #[path = "build/rom.rs"]
@@ -10,7 +12,7 @@ use std::{env, fs};
 
 use tms9900::asm::{Options, Program, Segment, assemble_with};
 
-const ROM_SOURCES: &str = "addresses console xml interrupt motion sound_list kscan key_codes cards \
+const ROM_SOURCES: &str = "addresses console xml interrupt motion sound_list kscan key_codes cards groms lacking \
                            arithmetic conversions parse value_stack \
                            gpl/flow gpl/operands gpl/cell gpl/general gpl/move gpl/format gpl/io gpl/guests";
 const GROM_SOURCES: &str = "vectors services screens title menu disk_menu loader lacking functions exponential power \
@@ -24,7 +26,12 @@ fn main() {
     }
     let sources: Vec<String> = ROM_SOURCES.split_whitespace().map(|name| read(&format!("asm/{name}.a99"))).collect();
     let console = rom::link(&sources);
-    save("console", &filled(&console, rom::SIZE, 0));
+    let image = filled(&console, rom::SIZE, 0);
+    save("console", &image);
+    save("entries", format!("{:?}", entries::of(&console, &image)).as_bytes());
+    for name in ["XML_RETURN", "UNKNOWN_ROUTINE", "FAC"] {
+        save(name, &console.symbols[name].to_be_bytes());
+    }
 
     let externals: Vec<(&str, u16)> = console.symbols.iter().map(|(name, &value)| (name.as_str(), value)).collect();
     let source: String = GROM_SOURCES.split_whitespace().map(|name| read(&format!("gpl/{name}.gpl"))).collect();

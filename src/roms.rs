@@ -57,12 +57,8 @@ pub fn read_firmware(dir: &Path) -> Result<Firmware> {
         grom.len()
     );
     let is_open = [firmware::open(), firmware::of_0_1_0()].iter().any(|open| open.rom == rom && open.grom == grom);
-    Ok(Firmware {
-        rom,
-        grom,
-        is_open,
-        disk_controller: optional(DISK_ROM)?,
-        speech: optional(SPEECH_ROM)?,
-        ..firmware::open()
-    })
+    let (disk_controller, speech) = (optional(DISK_ROM)?, optional(SPEECH_ROM)?);
+    let mut firmware = Firmware { is_open, disk_controller, speech, ..firmware::open() };
+    firmware.replace_console(rom, grom);
+    Ok(firmware)
 }

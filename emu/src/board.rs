@@ -1,9 +1,10 @@
 //! Everything that the processor is wired to: which chip answers at which address and CRU bit.
 
 use serde::{Deserialize, Serialize};
-use tms9900::{Bus, Cycles};
+use tms9900::{Bus, Cpu, Cycles};
 
 use crate::disk::{Controller, Devices, HostCard, Machine, buffers};
+use crate::entries::{Entries, ROM_END};
 use crate::grom::{self, GromPort, GromSpace};
 use crate::memory::{Card, Mapping, Memory};
 use crate::sound::{Mixer, Oscillators, Sn76489};
@@ -40,6 +41,9 @@ pub struct Board {
     pub(crate) chips: Chips,
     grom_space: Box<GromSpace>,
     speech_rom: Vec<u8>,
+    entries: Option<Entries>,
+    /// The processor has just gone to no entry of the ROM.
+    has_strayed: bool,
     pub(crate) devices: Devices,
     pub(crate) deadline: Cycles,
     interrupt: bool,
@@ -69,6 +73,8 @@ impl Board {
             chips,
             grom_space: grom::space(&config.firmware.grom, &config.cartridge.grom),
             speech_rom: config.firmware.speech.clone().unwrap_or_default(),
+            entries: config.firmware.entries,
+            has_strayed: false,
             devices: Devices { has_controller, built_files: config.built_files.clone(), ..Devices::default() },
             deadline: 0,
             interrupt: false,
@@ -125,6 +131,21 @@ impl Board {
     fn with_speech<T>(&mut self, work: impl FnOnce(&mut Speech, &mut Wiring) -> T) -> Option<T> {
         let mut wiring = Wiring { rom: &self.speech_rom, mixer: self.audio.as_mut().map(|(_, mixer)| mixer) };
         self.chips.speech.as_mut().map(|speech| work(speech, &mut wiring))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn check_entry(&mut self, from: u16, to: u16) {
+        if self.entries.is_some_and(|entries| entries.is_stray(from, to)) {
+            (self.has_strayed, self.deadline) = (true, 0);
+        }
+    }
+
+    /// After each of the processor's runs.
+    pub(crate) fn refuse_stray(&mut self, cpu: &mut Cpu) {
+        if let (true, Some(entries)) = (std::mem::take(&mut self.has_strayed), &self.entries) {
+            entries.refuse(cpu, &mut self.memory);
+        }
     }
 
     /// The 9901's interrupt inputs that are active.
@@ -316,6 +337,13 @@ impl Bus for Board {
         match self.memory.get_mut(address) {
             Some(slot) => *slot = word,
             None => *clock = self.write_port(address, word, *clock),
+        }
+    }
+
+    #[inline(always)]
+    fn branched(&mut self, from: u16, to: u16) {
+        if to < ROM_END {
+            self.check_entry(from, to);
         }
     }
 

@@ -6,7 +6,7 @@ use disks::{Name, TiFile};
 use serde::{Deserialize, Serialize};
 use tms9900::Cycles;
 
-use crate::Cartridge;
+use crate::{Cartridge, Entries};
 
 /// The processor's clock.
 pub const CYCLES_PER_SECOND: Cycles = 3_000_000;
@@ -46,6 +46,8 @@ pub struct Firmware {
     pub speech: Option<Vec<u8>>,
     /// Whether `rom` and `grom` are the open ones, which a saved state may hold.
     pub is_open: bool,
+    /// Without them, `rom` may be entered anywhere.
+    pub entries: Option<Entries>,
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -58,6 +60,14 @@ pub struct FirmwareError {
 }
 
 impl Firmware {
+    /// Another ROM has other entries, which are not known.
+    pub fn replace_console(&mut self, rom: Vec<u8>, grom: Vec<u8>) {
+        if rom != self.rom {
+            self.entries = None;
+        }
+        (self.rom, self.grom) = (rom, grom);
+    }
+
     pub(crate) fn check(&self) -> Result<(), FirmwareError> {
         let parts = [
             ("console ROM", Some(&self.rom), 0x2000, 0x2000),

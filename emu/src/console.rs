@@ -85,6 +85,7 @@ impl Console {
                 *paused_at = Some(cpu.clock);
                 break Pause::Stop;
             }
+            board.refuse_stray(cpu);
         };
         board.catch_up_video(cpu.clock);
         pause

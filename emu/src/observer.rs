@@ -64,6 +64,11 @@ impl<O: Observer + ?Sized> Bus for Observed<'_, O> {
     }
 
     #[inline(always)]
+    fn branched(&mut self, from: u16, to: u16) {
+        self.board.branched(from, to);
+    }
+
+    #[inline(always)]
     fn deadline(&self) -> Cycles {
         self.board.deadline()
     }

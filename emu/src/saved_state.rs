@@ -61,7 +61,7 @@ impl Supplied {
     /// `None` if a part is damaged.
     fn put_into(self, mut config: Config) -> Option<Config> {
         if let (Some([rom, grom]), true) = (self.console, config.firmware.is_open) {
-            (config.firmware.rom, config.firmware.grom) = (rom, grom);
+            config.firmware.replace_console(rom, grom);
         }
         config.firmware.host_card = self.host_card;
         if config.is_cartridge_built || config.cartridge == Cartridge::default() {
@@ -134,8 +134,7 @@ fn migrate_version_1(mut snapshot: Snapshot, now: &Config, first: &Firmware) -> 
     let mut config = now.clone();
     config.firmware.host_card.clone_from(&first.host_card);
     if config.firmware.is_open {
-        config.firmware.rom.clone_from(&first.rom);
-        config.firmware.grom.clone_from(&first.grom);
+        config.firmware.replace_console(first.rom.clone(), first.grom.clone());
     }
     let is_compiled = config.is_cartridge_built || !config.built_files.is_empty();
     let mut bare = Config { built_files: Default::default(), ..config.clone() };

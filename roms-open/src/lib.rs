@@ -9,6 +9,13 @@ macro_rules! assembled {
 /// The 8K at >0000: the GPL interpreter, arithmetic, the interrupt routine and the keyboard scan.
 pub const CONSOLE_ROM: &[u8] = assembled!("console");
 
+/// Where programs may enter that ROM, in order. One that goes elsewhere in it is to be sent to [`UNKNOWN_ROUTINE`], with
+/// the address at [`FAC`]; and so is one whose table of XML routines leads there, from just before [`XML_RETURN`].
+pub const ENTRIES: &[u16] = &include!(concat!(env!("OUT_DIR"), "/entries"));
+pub const UNKNOWN_ROUTINE: u16 = u16::from_be_bytes(*assembled!("UNKNOWN_ROUTINE"));
+pub const FAC: u16 = u16::from_be_bytes(*assembled!("FAC"));
+pub const XML_RETURN: u16 = u16::from_be_bytes(*assembled!("XML_RETURN"));
+
 /// GROMs 0 to 2, at 8K intervals: the title, the menus, the loader, the routines that programs call, and the fonts.
 pub const CONSOLE_GROM: &[u8] = assembled!("grom");
 

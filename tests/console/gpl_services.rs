@@ -94,13 +94,35 @@ fn a_grom_is_powered_up_listed_started_and_called_by_name() {
                   WAKE ST 1,@>C000\n INCT @>8373\n DST *>8372,*>8373\n DECT @>8372\n RTN\n\
                   CALLED ST 2,@>C001\n CALL >12\n\
                   \x20AORG >8000\n DATA >AA01,0,0,C,0,0,0\nC DATA 0,GO\n TEXT >05,'THIRD'\n\
-                  GO MOVE 4,G@NAME,V@>1000\n DST >1000,@>8356\n CALL >10\n BYTE 10\n DST @>8372,@>C002\nSTAY BR STAY";
+                  GO MOVE 4,G@NAME,V@>1000\n DST >1000,@>8356\n CALL >10\n BYTE 10\n DST @>8372,@>C002\n ST @>8375,@>C004\nSTAY BR STAY";
     let seen = on_each_firmware(|machine| {
         let session = started(machine, source, "boot:x screen type:4 sleep:2");
         let menu: Vec<_> = session.output.lines().filter(|row| row.contains("FOR")).skip(1).map(str::trim).collect();
-        format!("{menu:?} {}", hex(&[0, 1, 2, 3].map(|offset| session.console.board.peek(0xC000 + offset))))
+        format!("{menu:?} {}", hex(&[0, 1, 2, 3, 4].map(|offset| session.console.board.peek(0xC000 + offset))))
     });
-    assert_eq!(seen, r#"["2 FOR SECOND", "3 FOR FIRST", "4 FOR THIRD"] 01029E7E"#);
+    assert_eq!(seen, r#"["2 FOR SECOND", "3 FOR FIRST", "4 FOR THIRD"] 01029E7E03"#);
+}
+
+#[test]
+fn a_power_up_routine_may_overwrite_the_top_of_the_stack() {
+    let source = " AORG >6000\n DATA >AA01,0,UP,A,0,0\nUP DATA 0,WAKE\nA DATA 0,WAKE\n TEXT >04,'GAME'\n\
+                  WAKE DST *>8372,*>8373\n DECT @>8372\n RTN";
+    let is_listed = |machine| started(machine, source, "boot:x screen").output.contains("2 FOR GAME").to_string();
+    assert_eq!(on_each_firmware(is_listed), "true");
+}
+
+#[test]
+fn the_search_of_the_groms_finds_each_entry_of_a_name() {
+    let source = " AORG >6000\n DATA >AA01,0,0,A,0,S1,0\nA DATA 0,GO\n TEXT >02,'GO'\n\
+                  S1 DATA S2,>6111\nNAME TEXT >03,'SUB'\nS2 DATA S3,>6222\n TEXT >03,'SUN'\nS3 DATA 0,>6333\n TEXT >03,'SUB'\n\
+                  GO MOVE 3,G@NAME+1,@>834A\n DST 3,@>8354\n DST 10,@>836C\n DCLR @>83D0\n ST >9E,@>8372\n\
+                  \x20XML >1A\n BR STAY\n XML >1A\n BR STAY\n MOVE 4,@>83D0,@>C000\n MOVE 4,@>83A0,@>C004\n\
+                  \x20DST 2,@>8354\n DCLR @>83D0\n XML >1A\n BS STAY\n DST @>83D0,@>C008\n ST @>836C,@>C00A\nSTAY B STAY";
+    let seen = on_each_firmware(|machine| {
+        let board = started(machine, source, "boot:2 sleep:1").console.board;
+        hex(&(0xC000..0xC00B).map(|address| board.peek(address)).collect::<Vec<_>>())
+    });
+    assert_eq!(seen, "9800602561116333000002");
 }
 
 #[test]
@@ -122,20 +144,34 @@ fn the_places_that_a_guest_interpreter_uses_answer_as_seen() {
 }
 
 #[test]
-fn extended_basics_first_call_of_ti_basic_is_named() {
-    let mut bench = Bench::new(&Machine::default(), " LIMI 0\n BL @>1E7A");
-    bench.session.steps(&["sleep:1".parse().unwrap()]).unwrap();
-    assert!(bench.session.screen().contains("--roms"), "{}", bench.session.screen());
+fn a_call_of_what_the_rom_lacks_is_named() {
+    for (code, named) in [
+        ("BL @>1E7A", "an XML routine"),
+        ("BL @>0F64", "the routine at ROM >0F64."),
+        ("LWPI >B000\n CLR @>83FA\n LI R1,>187C\n B *R1", "ROM >187C."),
+        ("BLWP @V\nV DATA >8300,>0102", "ROM >0102."),
+        ("LI R6,>4012\n B @>0060", "the GPL at GROM >4012."),
+    ] {
+        let mut bench = Bench::new(&Machine::default(), &format!(" LIMI 0\n {code}"));
+        bench.session.steps(&["sleep:1".parse().unwrap()]).unwrap();
+        let screen = bench.session.screen();
+        assert!(screen.contains(named) && screen.contains("--roms"), "{code}: {screen}");
+    }
 }
 
 #[test]
 fn what_the_firmware_lacks_is_named() {
-    for (code, named) in
-        [("CALL >2A1C", "the GPL at GROM >2A1C."), ("XML >13", "an XML routine"), ("BYTE >11", "GROM >6013.")]
-    {
+    for (code, named) in [
+        ("CALL >2A1C", "the GPL at GROM >2A1C."),
+        ("CALL >282C", "GROM >282C."),
+        ("B >4016", "GROM >4016."),
+        ("XML >13", "an XML routine"),
+        ("DST >11B2,@>8300\n XML >F0", "ROM >11B2."),
+        ("BYTE >11", "GROM >6013."),
+    ] {
         let source = format!(" AORG >6000\n DATA >AA01,0,0,A,0,0\nA DATA 0,GO\n TEXT >02,'GO'\nGO {code}");
         let screen = started(Machine::default(), &source, "boot:2 sleep:1").screen();
-        assert!(screen.contains(named) && screen.contains("--roms"), "{screen}");
+        assert!(screen.contains(named) && screen.contains("--roms"), "{code}: {screen}");
     }
 }
 

@@ -1,6 +1,6 @@
 //! The open firmware, as the emulator takes it.
 
-use emu::Firmware;
+use emu::{Entries, Firmware};
 
 pub fn open() -> Firmware {
     Firmware {
@@ -10,10 +10,16 @@ pub fn open() -> Firmware {
         disk_controller: None,
         speech: None,
         is_open: true,
+        entries: Some(Entries {
+            addresses: roms_open::ENTRIES,
+            table_call: roms_open::XML_RETURN,
+            refusal: roms_open::UNKNOWN_ROUTINE,
+            cell: roms_open::FAC,
+        }),
     }
 }
 
 pub fn of_0_1_0() -> Firmware {
     let [rom, grom, host_card] = roms_open::RELEASE_0_1_0.map(Vec::from);
-    Firmware { rom, grom, host_card, ..open() }
+    Firmware { rom, grom, host_card, entries: None, ..open() }
 }

@@ -81,15 +81,22 @@ impl<B: Bus> Core<'_, B> {
                 Op::Jno => self.jump(word, !status.overflow),
                 Op::Jop => self.jump(word, status.odd_parity()),
 
-                Op::B => self.pc = self.target(word) & !1,
+                Op::B => {
+                    let target = self.target(word) & !1;
+                    self.bus.branched(self.pc, target);
+                    self.pc = target;
+                }
                 Op::Bl => {
-                    let target = self.target(word);
+                    let target = self.target(word) & !1;
                     self.set_register(11, self.pc);
-                    self.pc = target & !1;
+                    self.bus.branched(self.pc, target);
+                    self.pc = target;
                 }
                 Op::Blwp => {
                     let vector = self.address(word, false);
+                    let from = self.pc;
                     self.switch_context(vector);
+                    self.bus.branched(from, self.pc);
                 }
                 Op::Xop => self.extended_operation(word),
                 Op::X => {

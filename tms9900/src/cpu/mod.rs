@@ -32,6 +32,10 @@ pub trait Bus {
         false
     }
 
+    /// Told of each B, BL and BLWP, with the address that follows the instruction.
+    #[inline(always)]
+    fn branched(&mut self, _from: u16, _to: u16) {}
+
     /// Asked before each instruction; `true` ends the run there.
     #[inline(always)]
     fn stops_at(&mut self, _pc: u16, _wp: u16, _now: Cycles) -> bool {
