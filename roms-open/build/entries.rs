@@ -2,10 +2,10 @@
 
 use tms9900::asm::Program;
 
-/// Those of facts 52, 55 and 58 that no table in the ROM leads to.
-const KNOWN: [u16; 21] = [
+/// Those of facts 52, 55, 56 and 58 that no table in the ROM leads to.
+const KNOWN: [u16; 22] = [
     0x000E, 0x0016, 0x001C, 0x0024, 0x0030, 0x005C, 0x0060, 0x006A, 0x0070, 0x0078, 0x007A, 0x00CE, 0x0232, 0x02B2,
-    0x05B8, 0x0842, 0x0864, 0x0880, 0x0884, 0x089A, 0x08A4,
+    0x05B8, 0x0842, 0x0864, 0x0880, 0x0884, 0x089A, 0x08A4, 0x11B2,
 ];
 /// The interrupt vector's, and the one that gives a message of its own.
 const NAMED: [&str; 2] = ["INTERRUPT", "BASIC_ENTRY"];

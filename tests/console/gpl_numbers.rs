@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use crate::gpl_bench::{GplBench, digest, pieces};
-use crate::harness::{hex, on_each_firmware};
+use crate::harness::{Bench, hex, on_each_firmware};
 
 const FAC: u16 = 0x834A;
 const ARG: u16 = 0x835C;
@@ -155,4 +155,23 @@ fn the_functions_have_eleven_digits_right() {
         misses
     });
     assert_eq!(misses, "");
+}
+
+#[test]
+fn machine_code_converts_text_from_video_ram_or_from_a_routine_of_its_own() {
+    let own = " LI R3,READ\n BL @>11B2\n JMP DONE\nREAD MOVB *R6+,R8\n SRL R8,8\n RT\nDONE NOP";
+    for (call, place) in [(" BL @>11AE", 0x1000), (own, 0xB000)] {
+        let seen = on_each_firmware(|machine| {
+            let mut bench = Bench::new(&machine, &format!(" LIMI 0\n LI R0,{place}\n MOV R0,@>8356\n{call}"));
+            let text = b"-12.345E-1;";
+            if place == 0xB000 {
+                bench.poke(place, text)
+            } else {
+                bench.poke_vram(place, text)
+            }
+            bench.run();
+            format!("{} to {}", hex(&bench.ram(FAC, 8)), hex(&bench.ram(0x8356, 2)))
+        });
+        assert_eq!(seen, format!("{} to {:04X}", hex(&radix_100(-1.2345)), place + 10));
+    }
 }

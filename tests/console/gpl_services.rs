@@ -144,6 +144,21 @@ fn the_places_that_a_guest_interpreter_uses_answer_as_seen() {
 }
 
 #[test]
+fn a_gpllnk_that_searches_for_its_way_back_finds_it() {
+    let source = " LIMI 0\n LI R3,>02FF\nFIND INC R3\n MOVB R3,@>9C02\n MOVB @>83E7,@>9C02\n MOVB @>9800,R4\n SWPB R4\n\
+                  \x20MOVB @>9800,R4\n CI R4,>F00F\n JNE FIND\n MOV R3,@>B000\n\
+                  \x20MOV R3,@>8382\n LI R0,>8200\n MOVB R0,@>8373\n LI R0,BACK\n MOV R0,@>8300\n\
+                  \x20LI R0,>1000\n MOV R0,@>834A\n LI R6,>0018\n B @>0060\nBACK LIMI 0";
+    let seen = on_each_firmware(|machine| {
+        let mut bench = Bench::new(&machine, source);
+        bench.run();
+        assert_eq!(bench.vram(0x1108, 8), bench.vram(0x0A08, 8));
+        hex(&bench.ram(0xB000, 2))
+    });
+    assert_eq!(seen, "0379");
+}
+
+#[test]
 fn a_call_of_what_the_rom_lacks_is_named() {
     for (code, named) in [
         ("BL @>1E7A", "an XML routine"),
@@ -166,7 +181,7 @@ fn what_the_firmware_lacks_is_named() {
         ("CALL >282C", "GROM >282C."),
         ("B >4016", "GROM >4016."),
         ("XML >13", "an XML routine"),
-        ("DST >11B2,@>8300\n XML >F0", "ROM >11B2."),
+        ("DST >0F64,@>8300\n XML >F0", "ROM >0F64."),
         ("BYTE >11", "GROM >6013."),
     ] {
         let source = format!(" AORG >6000\n DATA >AA01,0,0,A,0,0\nA DATA 0,GO\n TEXT >02,'GO'\nGO {code}");
