@@ -103,6 +103,16 @@ fn the_key_that_ends_a_wait_is_not_typed_into_the_next_field() {
     }
 }
 
+/// The interpreter's loop comes round in 0.052 s while a key is down.
+#[test]
+fn a_tap_shorter_than_a_turn_of_its_wait_is_read_once() {
+    let source = "10 CALL KEY(0,K,S)\n20 IF NOT S THEN 10\n30 PRINT \"HELD\"\n40 GOTO 40";
+    for pause in ["sleep:1", "sleep:1.004", "sleep:1.008", "sleep:1.012"] {
+        assert_eq!(screen_after(source, &[pause, "type:w", "sleep:1"]), "", "{pause}");
+    }
+    assert_eq!(screen_after(source, &["sleep:1", "hold:w", "sleep:0.11", "release", "sleep:1"]), "HELD");
+}
+
 #[test]
 fn a_tap_is_seen_after_a_key_of_another_unit() {
     let source = "10 CALL KEY(0,K,S):: IF S=0 THEN 10\n20 CALL KEY(1,K,S):: A$=STR$(K):: IF K<>18 THEN 20\n30 PRINT \"FIRE\"\n40 GOTO 40";
