@@ -60,8 +60,10 @@ pub struct Pacing {
     pub machine: Machine,
     /// The cycles of that machine that the runtime counts as one.
     pub(crate) unit: f64,
-    /// The lines of the polls that wait for their turn.
+    /// The lines of the KEYs and JOYSTs that wait for their turn.
     pub turns: BTreeSet<LineNumber>,
+    /// Other lines that do so to look at the sprites, often in a game's inner loop.
+    pub watches: BTreeSet<LineNumber>,
     pub animations: BTreeSet<LineNumber>,
     pub delays: BTreeSet<LineNumber>,
     /// The lines that wait for a key, after which a key that is held repeats as slowly as it did.
@@ -98,7 +100,7 @@ impl Pacing {
 
     /// Whether anything waits while no key is held.
     pub fn slows_a_loop(&self) -> bool {
-        !(self.turns.is_empty() && self.animations.is_empty() && self.delays.is_empty())
+        [&self.turns, &self.watches, &self.animations, &self.delays].iter().any(|lines| !lines.is_empty())
     }
 }
 
@@ -113,6 +115,7 @@ impl fmt::Display for Pacing {
         };
         let kinds = [
             ("game loops", &self.turns),
+            ("sprite checks", &self.watches),
             ("animations", &self.animations),
             ("delays", &self.delays),
             ("key repeat", &self.waits),

@@ -15,7 +15,13 @@ fn read(text: &str, choices: Choices) -> (Options, Option<Pacing>, Report) {
 
 fn paced(text: &str) -> String {
     let Some(it) = read(text, Choices::default()).1 else { return String::new() };
-    let kinds = [("turn", it.turns), ("animation", it.animations), ("delay", it.delays), ("wait", it.waits)];
+    let kinds = [
+        ("turn", it.turns),
+        ("watch", it.watches),
+        ("animation", it.animations),
+        ("delay", it.delays),
+        ("wait", it.waits),
+    ];
     let named = kinds.iter().flat_map(|(name, lines)| lines.iter().map(move |line| format!("{name} {line}")));
     named.collect::<Vec<_>>().join(", ")
 }
@@ -49,13 +55,26 @@ const CASES: &[(&str, &str)] = &[
         "animation 10",
     ),
     ("10 FOR I=1 TO 99 :: H=INT(RND*4)+1 :: P(H)=P(H)+1 :: CALL HCHAR(H,P(H),42):: NEXT I", ""),
+    ("10 FOR I=1 TO B :: S=S+10 :: DISPLAY AT(1,1):S :: NEXT I :: PRINT S", "animation 10"),
+    ("10 B=B-5 :: S=S+5 :: DISPLAY AT(1,1):B;S :: IF B>0 THEN 10\n20 PRINT S", "animation 10"),
+    ("10 FOR I=1 TO 9 :: IF A(I)=5 THEN N=N+1\n20 DISPLAY AT(1,1):N :: NEXT I :: PRINT N", ""),
+    (
+        "10 FOR I=1 TO 20 :: FOR J=1 TO 3 :: R(J)=INT(RND*6):: CALL HCHAR(9,J*2,96+R(J)):: NEXT J :: NEXT I",
+        "animation 10",
+    ),
+    ("10 FOR I=1 TO 9 :: FOR J=1 TO 9 :: R(I,J)=INT(RND*6):: CALL HCHAR(I,J,96+R(I,J)):: NEXT J :: NEXT I", ""),
+    ("10 FOR I=1 TO 9 :: R(I)=RND :: DISPLAY AT(1,1):I :: NEXT I", ""),
     ("10 I=I+1 :: PRINT I :: GOTO 10", ""),
     ("10 CALL KEY(0,K,S):: IF S=0 THEN 10\n20 PRINT K :: GOTO 10", "wait 10"),
     ("10 CALL ASK(K):: IF K<0 THEN 10\n20 SUB ASK(C):: CALL KEY(0,C,S):: SUBEND", "wait 20"),
     ("10 CALL KEY(0,K,S):: N=N+1 :: IF S=0 AND N<99 THEN 10", "turn 10"),
     ("10 CALL JOYST(1,X,Y):: P=P+X :: CALL LOCATE(#1,9,P):: GOTO 10", "turn 10"),
     ("10 CALL KEY(0,K,S):: IF S=0 THEN 10\n20 CALL MOTION(#1,9,0):: CALL MOTION(#1,0,0):: GOTO 10", "turn 10"),
-    ("10 CALL MOTION(#1,0,9)\n20 CALL POSITION(#1,Y,X):: IF X<99 THEN 20", "turn 20"),
+    ("10 CALL MOTION(#1,0,9)\n20 CALL POSITION(#1,Y,X):: IF X<99 THEN 20", "watch 20"),
+    (
+        "10 CALL JOYST(1,X,Y):: CALL MOTION(#1,Y,X)\n20 FOR I=2 TO 5 :: CALL COINC(#1,#I,8,H):: NEXT I :: GOTO 10",
+        "turn 10, watch 20",
+    ),
     ("10 FOR I=1 TO 99 :: S=S+SQR(I):: CALL KEY(0,K,T):: IF T THEN 30\n20 NEXT I\n30 PRINT S", ""),
     ("10 CALL JOYST(1,X,Y):: CALL LOCATE(#1,9,X+9):: CALL LINK(\"SYNC\"):: GOTO 10", ""),
 ];

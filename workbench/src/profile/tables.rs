@@ -35,8 +35,9 @@ fn summary(map: &Map, counts: &Counts, working: u64) -> String {
             .map(|instr| program.source_line(instr))
     };
     let paced = |effects: Effects| {
-        let turns = &program.pacing.as_ref()?.turns;
-        counts.busiest_turn(lines_that(effects).filter(|line| turns.contains(line)))
+        let pacing = program.pacing.as_ref()?;
+        let is_paced = |line: &_| pacing.turns.contains(line) || pacing.watches.contains(line);
+        counts.busiest_turn(lines_that(effects).filter(is_paced))
     };
     // A COINC is often in an inner loop.
     let main_loop = (counts.busiest_turn(lines_that(Effects::KEEPS_TIME)))

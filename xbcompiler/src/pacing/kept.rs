@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::perception::{POLLS, advances, computes, noticed, step_of, stores_element, sums_a_series};
+use super::perception::{POLLS, advances, computes, is_random, noticed, step_of, stores_element, sums_a_series};
 use crate::builtins::{Effects, Role, Size, effects};
 use crate::ir::{Binary, BlockId, Expr, ExprKind, Graph, InstrKind, Loop, Program, Shape, Var};
 
@@ -144,8 +144,9 @@ impl<'a> Survey<'a> {
         let is_runner = |kind: &InstrKind| {
             body.effects.contains(Effects::RANDOM) && advances(kind) && kind.written().into_iter().all(is_drawn_with)
         };
+        let spins = self.spins(body);
         if body.effects.intersects(effects!(PEEKS | OUTSIDE))
-            || kinds().any(|kind| stores_element(kind) && !is_runner(kind) || keeps_own_time(kind))
+            || kinds().any(|kind| stores_element(kind) && !is_runner(kind) && !spins || keeps_own_time(kind))
         {
             return false;
         }
@@ -166,16 +167,46 @@ impl<'a> Survey<'a> {
             }
             _ => false,
         };
-        let Some(changes) = self.changes(body).filter(|_| !kinds().any(is_result)) else { return false };
+        let has_no_result = self.only_counts(body) || !kinds().any(is_result);
+        let Some(changes) = self.changes(body).filter(|_| has_no_result) else { return false };
         // Nothing is gained by hurrying what never ends, unless it has something to work out.
         let is_endless_show = self.graph.exits(body.it).next().is_none()
             && !body.effects.contains(Effects::DRAWS)
             && !kinds().any(computes);
         is_endless_show
+            || spins
             || body.effects.intersects(effects!(SOUNDS | SCROLLS))
             || body.effects.contains(Effects::CLEARS) && !changes.is_empty() && !kinds().any(computes)
             || changes.iter().any(|first| changes.iter().any(|second| self.wipes(first, second, body)))
             || !changes.is_empty() && changes.iter().all(|change| self.replaces_itself(change, body))
+    }
+
+    /// The reels of a slot machine, or dice: each turn throws anew, and shows that in the same places.
+    fn spins(&self, body: &Body<'a>) -> bool {
+        let stays = |value: &Expr| !self.varies(value, body, false);
+        let is_throw = |kind: &InstrKind| match kind {
+            InstrKind::Assign(place, value) => {
+                is_random(value) && !value.reads(place.var) && place.subscripts.iter().all(stays)
+            }
+            _ => true,
+        };
+        let is_in_place = |change: &Change| change.targets.iter().all(|target| stays(target));
+        body.effects.contains(Effects::RANDOM)
+            && body.code.iter().all(|(_, kind)| is_throw(kind))
+            && self.changes(body).is_some_and(|changes| !changes.is_empty() && changes.iter().all(is_in_place))
+    }
+
+    /// A bonus that is counted into the score. One sum would do as much, so the loop is there to be seen.
+    fn only_counts(&self, body: &Body) -> bool {
+        let is_plain = |&(at, kind): &(usize, &InstrKind)| match kind {
+            InstrKind::Assign(..) => step_of(kind).is_some_and(Expr::is_constant),
+            InstrKind::Branch { .. } | InstrKind::Switch { .. } => {
+                let block = self.graph.block_at(at);
+                body.it.contains(block) && self.graph.blocks[block].successors.iter().any(|&to| !body.it.contains(to))
+            }
+            _ => true,
+        };
+        body.code.iter().all(is_plain)
     }
 
     /// `None` if it prints, since a report that scrolls is no animation.

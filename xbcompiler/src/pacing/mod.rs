@@ -95,16 +95,20 @@ pub fn run(program: &mut Program, pace: Pace, extent: Extent) -> Option<Pacing> 
             .map(|at| program.code[loop_start(program, at)].line)
             .collect()
     };
-    let poll_lines =
-        |kind: Poll| polls.kinds.iter().filter(|(_, it)| **it == kind).map(|(&at, _)| program.code[at].line).collect();
+    let poll_lines = |kind: Poll, effects: Effects| -> BTreeSet<LineNumber> {
+        let polls = polls.kinds.iter().filter(|(_, it)| **it == kind).map(|(&at, _)| &program.code[at]);
+        polls.filter(|poll| poll.kind.effects().intersects(effects)).map(|poll| poll.line).collect()
+    };
+    let turns = poll_lines(Poll::Turn, effects!(READS_KEYS | READS_JOYSTICK));
     let pacing = Pacing {
         pace,
         machine,
         unit,
-        turns: poll_lines(Poll::Turn),
+        watches: &poll_lines(Poll::Turn, Effects::WATCHES_SPRITES) - &turns,
+        turns,
         animations: loop_lines(Purpose::Animation),
         delays: loop_lines(Purpose::Delay),
-        waits: poll_lines(Poll::Wait),
+        waits: poll_lines(Poll::Wait, perception::POLLS),
     };
     if entries.iter().all(Vec::is_empty) {
         return None;

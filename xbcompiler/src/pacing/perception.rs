@@ -53,10 +53,12 @@ pub fn stores_element(kind: &InstrKind) -> bool {
     matches!(kind, InstrKind::Assign(place, _) if !place.subscripts.is_empty())
 }
 
+pub fn is_random(expr: &Expr) -> bool {
+    expr.any(&mut |node| matches!(node.kind, ExprKind::Call(op, _) if op.may(Effects::RANDOM)))
+}
+
 /// Whether it does more than count, copy, compare and draw random numbers.
 pub fn computes(kind: &InstrKind) -> bool {
-    let is_random =
-        |expr: &Expr| expr.any(&mut |node| matches!(node.kind, ExprKind::Call(op, _) if op.may(Effects::RANDOM)));
     let mut is_arithmetic = |node: &Expr| {
         let is_hard = match &node.kind {
             ExprKind::Binary(op, ..) => matches!(op, Binary::Multiply | Binary::Divide | Binary::FloorDivide),
