@@ -167,3 +167,10 @@ fn an_error_restores_the_patterns_of_lower_case() {
     };
     assert_eq!(patterns("1 FOR I=32 TO 126 :: CALL CHAR(I,\"FF\"):: NEXT I :: A=LOG(0)"), patterns("1 END"));
 }
+
+#[test]
+fn a_sub_that_has_jumped_out_lacks_the_main_program_s_names_and_is_still_running() {
+    let after_jump = |line: &str| run_basic(&format!("10 Y=5 :: CALL A\n20 {line}\n30 SUB A :: GOTO 20\n40 SUBEND"));
+    assert!(after_jump("PRINT Y").contains("SYNTAX ERROR IN 20"));
+    assert!(after_jump("CALL A").contains("RECURSIVE SUBPROGRAM CALL"));
+}

@@ -108,6 +108,24 @@ fn order_of_work() {
         .check();
 }
 
+/// Lines run with the variables of whatever was last called, wherever they are written.
+#[test]
+fn jumps_into_and_out_of_subs() {
+    let subs = "SUB HOST\nX=X+1 :: PRINT X :: RETURN\nFOR I=1 TO X :: A(I)=A(I)+I :: NEXT I :: PRINT A(2):: RETURN\n\
+                PRINT X :: GOSUB 12 :: RETURN\nPRINT X+100 :: SUBEND\n\
+                SUB GUEST(X):: GOSUB 12 :: GOSUB 30001 :: ON 2 GOSUB 12,30003 :: SUBEND\n\
+                SUB LEAVER(X):: IF X THEN 30004\nSUBEND";
+    let cases = [
+        "X=5 :: GOSUB 30001 :: PRINT X",
+        "X=3 :: A(2)=7 :: GOSUB 30002 :: PRINT I;A(3)",
+        "X=4 :: GOSUB 30003 :: PRINT X",
+        "X=1 :: Y=10 :: CALL GUEST(Y):: PRINT X;Y",
+        "X=1 :: CALL LEAVER(8):: PRINT X",
+    ];
+    let setup = "DIM A(5)\nGOTO 13\nX=X*2 :: PRINT X :: RETURN";
+    Sweep::new("visits").untrapped().setup(setup).subs(subs).cases(cases).check();
+}
+
 #[test]
 fn warnings_in_defs_keep_the_column_of_a_print() {
     let items =

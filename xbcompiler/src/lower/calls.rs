@@ -42,6 +42,9 @@ impl<'a> Lowering<'a> {
             let why = format!("SUB {} takes {} argument(s)", self.program.subs[sub].name, parameters.len());
             return raise(XbError::ArgumentList, span, why);
         }
+        if self.visits.is_visiting && self.scope == sub + 1 {
+            return raise(XbError::RecursiveCall, span, "the SUB that jumped here has not ended");
+        }
         let mut passed = Vec::new();
         for (parameter, argument) in parameters.into_iter().zip(arguments) {
             let parameter = self.program.variable(parameter).clone();

@@ -20,8 +20,10 @@ impl<'a> Lowering<'a> {
                 self.emit(InstrKind::For { counter, start, limit, step, skip });
             }
             StatementKind::Next(counter) => self.next(counter, span),
-            StatementKind::Goto(target) => self.target(*target).map(|label| self.emit(InstrKind::Jump(label)))?,
-            StatementKind::Gosub(target) => self.target(*target).map(|label| self.emit(InstrKind::Gosub(label)))?,
+            StatementKind::Goto(target) => self.destination(*target).map(|label| self.emit(InstrKind::Jump(label)))?,
+            StatementKind::Gosub(target) => {
+                self.destination(*target).map(|label| self.emit(InstrKind::Gosub(label)))?
+            }
             StatementKind::OnGoto { selector, targets } => self.switch(selector, targets, false)?,
             StatementKind::OnGosub { selector, targets } => self.switch(selector, targets, true)?,
             StatementKind::Return => {
@@ -68,6 +70,7 @@ impl<'a> Lowering<'a> {
             StatementKind::Unbreak(targets) => self.set_breakpoints(targets, 0),
             StatementKind::Trace => self.call(ops::SET_TRACE, [Expr::int(1)]),
             StatementKind::Untrace if self.traces => self.call(ops::SET_TRACE, [Expr::int(0)]),
+            StatementKind::Sub { .. } if self.visits.is_visiting => self.emit(InstrKind::Leave(Exit::End)),
             StatementKind::Sub { .. } => self.begin_sub(span),
             StatementKind::SubExit | StatementKind::SubEnd if self.scope == 0 => {
                 return raise(XbError::NotInSubprogram, span, "this is outside any SUB");
@@ -92,6 +95,10 @@ impl<'a> Lowering<'a> {
             Some(&label) => Ok(label),
             None => raise(XbError::LineNotFound, target.span, format!("there is no line {}", target.line)),
         }
+    }
+
+    fn destination(&mut self, target: Target) -> Lowered<Label> {
+        self.visit(target).map_or_else(|| self.target(target), Ok)
     }
 
     fn counter(&mut self, name: &'a ast::Name) -> Lowered<crate::ir::Var> {
@@ -161,7 +168,7 @@ impl<'a> Lowering<'a> {
         let selector = self.number(selector)?;
         let mut missing: Vec<(Label, Raise)> = Vec::new();
         let resolve = |&target: &Target| {
-            self.target(target).unwrap_or_else(|error| {
+            self.destination(target).unwrap_or_else(|error| {
                 missing.push((self.program.new_label(), error));
                 missing[missing.len() - 1].0
             })

@@ -24,6 +24,7 @@ mod speech;
 mod state;
 mod text_screen;
 mod user_code;
+mod visits;
 
 use std::collections::HashMap;
 
@@ -35,6 +36,7 @@ use pokes::Interpreter;
 use scope::Scope;
 pub(crate) use sound::chip_bytes;
 use state::{Lowered, Lowering, Part, Raise, raise};
+use visits::Visits;
 
 use crate::Options;
 use crate::builtins::{Op, ops};
@@ -64,6 +66,7 @@ pub fn lower<'a>(source: &'a ast::Program, options: &'a Options, report: &'a mut
         interpreter: Interpreter::of(source),
         traces: false,
         prescan: true,
+        visits: Visits::default(),
     };
     sources.iter().for_each(|source| lowering.survey(source));
     if sources.iter().any(|source| has_gem_form(source)) {
@@ -79,7 +82,10 @@ pub fn lower<'a>(source: &'a ast::Program, options: &'a Options, report: &'a mut
     for (part, chained) in (1..).zip(&options.chain.programs) {
         lowering.chained(part, chained);
     }
-    lowering.finish()
+    lowering.end_program();
+    lowering.visited_lines(source);
+    lowering.def_bodies();
+    lowering.program
 }
 
 impl<'a> Lowering<'a> {
@@ -120,6 +126,9 @@ impl<'a> Lowering<'a> {
                     _ => {}
                 }
             });
+            if is_first {
+                self.visits.owners.insert(line.number, self.scope);
+            }
         }
         part.data.end = self.program.data.len();
         self.parts.push(part);
@@ -146,7 +155,11 @@ impl<'a> Lowering<'a> {
 
     fn line(&mut self, line: &'a ast::Line) {
         self.line = line.number;
-        self.emit(InstrKind::Label(self.parts[self.part].lines[&line.number]));
+        let label = match self.visits.is_visiting {
+            true => self.visitors_label(line.number),
+            false => self.parts[self.part].lines[&line.number],
+        };
+        self.emit(InstrKind::Label(label));
         if let Some(&armed) = self.parts[self.part].breakpoints.get(&line.number) {
             self.emit(InstrKind::Call(ops::BREAKPOINT, vec![Argument::Out(armed)]));
         }
@@ -271,12 +284,6 @@ impl<'a> Lowering<'a> {
     fn end_program(&mut self) {
         self.end_scope();
         self.emit(InstrKind::Leave(Exit::End));
-    }
-
-    fn finish(mut self) -> Program {
-        self.end_program();
-        self.def_bodies();
-        self.program
     }
 
     fn emit(&mut self, kind: InstrKind) {

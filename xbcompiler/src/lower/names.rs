@@ -92,6 +92,7 @@ impl<'a> Lowering<'a> {
                 return raise(XbError::ImproperName, name.span, format!("{name} is a function, made by DEF"));
             }
             (_, Some(&var)) => var,
+            _ if self.visits.is_visiting => return raise(XbError::Syntax, name.span, "the visitor has no such name"),
             _ if dimensions == 0 => self.declare_variable(name, Shape::Scalar),
             _ => {
                 let shape = Shape::Array { lowest: scope.option_base, highest: vec![DEFAULT_BOUND; dimensions] };

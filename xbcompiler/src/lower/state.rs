@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::installed::UserCode;
 use super::pokes::Interpreter;
 use super::scope::Scope;
+use super::visits::Visits;
 use crate::builtins::Package;
 use crate::chain::Chain;
 use crate::diagnostic::{Report, Span};
@@ -62,4 +63,5 @@ pub struct Lowering<'a> {
     pub interpreter: Interpreter<'a>,
     pub traces: bool,
     pub prescan: bool,
+    pub visits: Visits,
 }
