@@ -19,18 +19,10 @@ function isPlainText(bytes?: Uint8Array): boolean {
   return !text.includes("\0") && !text.includes("\uFFFD");
 }
 
-/** Almost any text reads as BASIC, so the compiler would take one. */
-function isWebPage(bytes?: Uint8Array): boolean {
-  return /^\s*<(!doctype|!--|html|head|body)/i.test(new TextDecoder().decode(bytes?.subarray(0, 1024)));
-}
-
 /** Throws if the likeliest of them is no program. */
 export function workOf(files: Files): Work {
   const paths = [...files.keys()].toSorted();
   const [path] = LIKELIEST.flatMap((pattern) => paths.filter((it) => pattern.test(it)));
-  if (isWebPage(files.get(path))) {
-    throw new Error(`cannot open ${path}: it is a web page, not a program. To play a game's page, open it in a tab of its own.`);
-  }
   const folder = folderOf(files);
   try {
     const text = folder.listing(path);

@@ -92,7 +92,7 @@ test("a disk, a cartridge, and a program with its files can be dropped", async (
 test("a dropped file that is no program is refused, and neither kept nor opened", async ({ page }) => {
   await write(page, '10 PRINT "MINE"');
   const refused = [
-    ["game.html", readFileSync(await download(page, "Web page")), "it is a web page"],
+    ["game.html", readFileSync(await download(page, "Web page")), "the file is a web page"],
     ["picture.png", await page.screenshot(), "the file is neither text nor a saved BASIC program"],
     ["empty.bas", "", "the file holds no BASIC lines"],
   ] as const;

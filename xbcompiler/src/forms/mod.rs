@@ -21,7 +21,7 @@ pub use included::{Include, Includer, Place, Places};
 pub use listing::listing;
 pub use machine_code::Embedded;
 pub use refusal::MAX_SOURCE_BYTES;
-use refusal::Refusal;
+use refusal::{Refusal, is_web_page};
 pub use source::{Label, Source, Surroundings};
 pub use text::unicode;
 pub use wrapped::{Wrapped, wrapped};
@@ -91,7 +91,8 @@ fn contents(bytes: &[u8], report: &mut Report) -> Result<Contents, Refusal> {
     } else if Part::read(bytes).is_some() {
         Err(Refusal::MemoryImage)
     } else {
-        text::Text::from_host(bytes).map(Contents::Text).ok_or(Refusal::Binary)
+        let text = text::Text::from_host(bytes).ok_or(Refusal::Binary)?;
+        if is_web_page(&text.text) { Err(Refusal::WebPage) } else { Ok(Contents::Text(text)) }
     }
 }
 

@@ -14,6 +14,8 @@ pub enum Refusal {
     Empty,
     #[error("the file is neither text nor a saved BASIC program")]
     Binary,
+    #[error("the file is a web page, not a program")]
+    WebPage,
     #[error("the file holds {0} data, not a BASIC program")]
     Data(FileKind),
     #[error("the file is already machine code: an Editor/Assembler option 5 image")]
@@ -32,6 +34,12 @@ pub enum Refusal {
     Disk(#[from] disks::Error),
 }
 
+/// Almost any text reads as BASIC, so one would get an error for each row.
+pub fn is_web_page(text: &str) -> bool {
+    let opens_with = |tag: &str| text.trim_start().get(..tag.len()).is_some_and(|it| it.eq_ignore_ascii_case(tag));
+    ["<!doctype", "<!--", "<?xml", "<html", "<head", "<body"].into_iter().any(opens_with)
+}
+
 impl Refusal {
     pub fn is_machine_code(&self) -> bool {
         matches!(self, Refusal::MemoryImage | Refusal::Loader(_) | Refusal::NoProgram { has_machine_code: true })
@@ -42,6 +50,7 @@ impl Refusal {
             _ if self.is_machine_code() => {
                 "give the BASIC source that it was made from; `xb99 run` starts machine code"
             }
+            Refusal::WebPage => "open it in a browser, to play its game or to copy its listing",
             Refusal::SeveralPrograms(_) => "take one out with `xb99 disk extract DISK NAME`",
             Refusal::CutShort(_) | Refusal::Damaged(_) | Refusal::Disk(_) => "copy or transfer it again, as binary",
             _ => "give a listing, a saved program, a MERGE file, or a disk image that holds one",

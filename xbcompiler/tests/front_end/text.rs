@@ -95,6 +95,7 @@ fn what_cannot_be_read_is_an_error_at_its_place() {
     assert_says("10 END\nA=1\n20 END", &["Error [A=1] this row has no line number"]);
     assert_says("0 END\n32768 END\n99999999999 END", &["Error [0 END]", "Error [32768 END]", "Error [9999"]);
     assert_says(format!("1 A$=\"{}\"", "X".repeat(256)), &["Error"]);
+    assert_says("\u{FEFF}\n<!DOCTYPE html>\n<pre>\n10 END\n</pre>", &["Error [] the file is a web page"]);
     assert_says(" \n", &["Error [] the file holds no BASIC lines"]);
     assert_says(b"\x7FELF\x02\x01\x01\0\0\0\0", &["Error [] the file is neither text nor"]);
     assert_says(vec![b'\n'; MAX_SOURCE_BYTES + 1], &["Error [] the file has more than 2 MB"]);
