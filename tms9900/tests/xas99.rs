@@ -73,3 +73,20 @@ fn banks_share_code_and_save_keeps_its_addresses() {
     let banks: Vec<_> = assemble(source).unwrap().banks.into_values().map(|mut it| it.remove(0).bytes).collect();
     assert_eq!(banks, [[1, 2, 3, 0, 0x60, 4, 0, 0, 0, 0], [1, 4, 0, 0, 0x60, 4, 5, 6, 7, 8]]);
 }
+
+#[test]
+fn dxop_names_an_extended_operation() {
+    assert_same(" DXOP SHOW,3\n SHOW @>1234\n show *R1+", " XOP @>1234,3\n XOP *R1+,3");
+}
+
+#[test]
+fn floa_stores_radix_100_numbers() {
+    let plain = " DATA >4101,>172D,>4359,>0117,>C0CE,0,0,0,>3E0A,0,0,0,0,0,0,0";
+    assert_same(" FLOA 123.456789012345678,-0.5\n FLOA .001,0", plain);
+    assert!(assemble(" FLOA 1E3").is_err());
+}
+
+#[test]
+fn wequ_gives_way_to_any_later_definition() {
+    assert_same("A WEQU 1\nB EQU A\nA WEQU A+1\nC WEQU 3\nC EQU 4\nC WEQU 5\n DATA A,B,C", " DATA 2,1,4");
+}

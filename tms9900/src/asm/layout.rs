@@ -162,7 +162,8 @@ impl Layout {
 
     fn place(&mut self, line: Line, position: Position, options: &Options, depth: usize) -> Result<Placed, Problem> {
         let Line { label, statement } = line;
-        let label = label.or_else(|| self.waiting_labels.pop_if(|_| matches!(statement, Statement::Equ(_))));
+        let is_equate = matches!(statement, Statement::Equ(_) | Statement::WeakEqu(_));
+        let label = label.or_else(|| self.waiting_labels.pop_if(|_| is_equate));
         let statement = match statement {
             Statement::BinaryCopy(name) => Statement::Text(self.fetch(&name, position, options)?.1),
             Statement::Auto => Statement::Text(self.symbols.place_constants(self.here())?),
@@ -188,7 +189,8 @@ impl Layout {
         match (label, &statement) {
             (Some(label), Statement::Xorg(_)) => self.symbols.define(label, &Expr::Here, start as u16)?,
             (Some(label), Statement::Equ(value)) => self.symbols.define(label, value, here)?,
-            (None, Statement::Equ(_)) => return Err(Problem::Expected("a label before EQU")),
+            (Some(label), Statement::WeakEqu(value)) => self.symbols.define_weakly(label, self.known(value)?),
+            (None, _) if is_equate => return Err(Problem::Expected("a label before EQU")),
             (Some(label), Statement::Bes(_)) => self.symbols.define(label, &Expr::Here, self.here())?,
             (Some(label), _) => self.define_label(label, here)?,
             (None, _) => {}

@@ -2,7 +2,7 @@
 
 use nom::branch::alt;
 use nom::bytes::complete::{tag, take_till, take_while1};
-use nom::character::complete::{char, digit1, hex_digit1, space0};
+use nom::character::complete::{char, digit0, digit1, hex_digit1, one_of, space0};
 use nom::combinator::{opt, recognize, value};
 use nom::multi::{many0_count, separated_list1};
 use nom::sequence::{delimited, preceded};
@@ -103,6 +103,10 @@ struct Operands<'a> {
 
 impl<'a> Operands<'a> {
     fn statement(mut self, mnemonic: &str) -> Result<Statement, Problem> {
+        if let Some(number) = self.symbols.extended_operations.get(mnemonic).cloned() {
+            let operand = self.whole("one operand", general)?;
+            return Ok(Statement::Instruction(Op::Xop, [operand, Argument::Plain(number)]));
+        }
         if let Some(op) = Op::named(mnemonic) {
             return self.instruction(op);
         }
@@ -115,6 +119,14 @@ impl<'a> Operands<'a> {
                 let length = u8::try_from(bytes.len()).or(Err(Problem::Expected("at most 255 bytes")))?;
                 Statement::Text([&[length], &bytes[..]].concat())
             }
+            "FLOA" => Statement::Text(self.list("decimal numbers", |input, _| radix_100(input))?.concat()),
+            "DXOP" => {
+                let (name, number) = self.whole("a name and a number", |input, symbols| {
+                    (name, preceded(comma, |input| expr(input, symbols))).parse(input)
+                })?;
+                self.symbols.extended_operations.insert(upper_case(name).into(), number);
+                Statement::Nothing
+            }
             "RT" => Statement::Instruction(Op::B, [Argument::Indirect(Expr::Number(11)), ABSENT]),
             "NOP" => {
                 let next = Expr::Chain(Box::new((Expr::Here, vec![(Operator::Add, Expr::Number(2))])));
@@ -124,6 +136,7 @@ impl<'a> Operands<'a> {
             "BSS" => Statement::Bss(self.whole("a size", expr)?),
             "BES" => Statement::Bes(self.whole("a size", expr)?),
             "EQU" | "REQU" => Statement::Equ(self.whole("a value", expr)?),
+            "WEQU" => Statement::WeakEqu(self.whole("a value", expr)?),
             "AORG" => Statement::Aorg(self.optional_address()?),
             "RORG" => Statement::Rorg(self.optional_address()?),
             "DORG" => Statement::Dorg(self.whole("an address", expr)?),
@@ -345,6 +358,24 @@ fn text_bytes(input: &str) -> Parsed<'_, Vec<u8>> {
         *last = last.wrapping_neg();
     }
     Ok((rest, bytes))
+}
+
+/// FLOA's operand: an exponent, and seven digits of base 100. More are cut off. A minus sign negates the first word.
+fn radix_100(input: &str) -> Parsed<'_, [u8; 8]> {
+    let (rest, (sign, whole, fraction)) = (opt(one_of("+-")), digit0, opt(preceded(char('.'), digit0))).parse(input)?;
+    let digits = ["0".repeat(whole.len() % 2).as_str(), whole, fraction.unwrap_or("")].concat();
+    let pair = |pair: &[u8]| (pair[0] - b'0') * 10 + pair.get(1).map_or(0, |digit| digit - b'0');
+    let pairs: Vec<u8> = digits.as_bytes().chunks(2).map(pair).collect();
+    let mut bytes = [0; 8];
+    if let Some(first) = pairs.iter().position(|&pair| pair != 0) {
+        let Some(exponent @ ..128) = (63 + whole.len().div_ceil(2)).checked_sub(first) else { return mismatch() };
+        let word = (exponent as u16) << 8 | u16::from(pairs[first]);
+        let word = if sign == Some('-') { word.wrapping_neg() } else { word };
+        for (place, &byte) in bytes.iter_mut().zip(word.to_be_bytes().iter().chain(&pairs[first + 1..])) {
+            *place = byte;
+        }
+    }
+    if pairs.is_empty() { mismatch() } else { Ok((rest, bytes)) }
 }
 
 fn file_name(input: &str) -> Parsed<'_, &str> {

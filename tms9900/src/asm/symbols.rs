@@ -20,6 +20,8 @@ struct Symbol {
     value: Cell<Option<u16>>,
     /// Given a value by the source, as opposed to from outside.
     defined: bool,
+    /// Only by WEQU.
+    is_weak: bool,
     /// An EQU's expression and its `$`, while it refers to something later.
     deferred: Option<(Expr, u16)>,
     /// A label's distance from the next.
@@ -35,6 +37,8 @@ pub struct Symbols {
     /// The constants that wait for an AUTO, each as its size and value; and how many AUTOs there have been.
     constants: BTreeSet<(u16, u16)>,
     pools: usize,
+    /// The mnemonics that DXOP has defined, with their numbers.
+    pub extended_operations: HashMap<String, Expr>,
 }
 
 pub fn upper_case(name: &str) -> Cow<'_, str> {
@@ -117,15 +121,26 @@ impl Symbols {
 
     /// Defines a label or an EQU. The expression may refer to symbols that are yet to come.
     pub fn define(&mut self, id: SymbolId, expr: &Expr, here: u16) -> Result<(), Problem> {
-        if self.table[id.0].defined {
+        if self.table[id.0].defined && !self.table[id.0].is_weak {
             return Err(Problem::Duplicate(self.name(id)));
         }
         let value = self.evaluate(expr, here).ok();
         let symbol = &mut self.table[id.0];
         symbol.defined = true;
+        symbol.is_weak = false;
         symbol.value.set(value);
         symbol.deferred = value.is_none().then(|| (expr.clone(), here));
         Ok(())
+    }
+
+    /// Gives way to any other definition, and to a later one of its own kind.
+    pub fn define_weakly(&mut self, id: SymbolId, value: u16) {
+        let symbol = &mut self.table[id.0];
+        if symbol.is_weak || !symbol.defined {
+            symbol.defined = true;
+            symbol.is_weak = true;
+            symbol.value.set(Some(value));
+        }
     }
 
     pub fn evaluate(&self, expr: &Expr, here: u16) -> Result<u16, Problem> {

@@ -56,6 +56,8 @@ pub enum Statement {
     Bss(Expr),
     Bes(Expr),
     Equ(Expr),
+    /// WEQU, which another definition may replace.
+    WeakEqu(Expr),
     Aorg(Option<Expr>),
     Rorg(Option<Expr>),
     Dorg(Expr),
