@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use disks::option5::USUAL_LENGTH;
 use tms9900::asm::{self, Options, Problem, Program, Segment};
 use workbench::default_name;
 use workbench::link::{read_assembly, read_copied};
@@ -15,7 +16,7 @@ use xbcompiler::output::Member;
 
 use crate::destination::Kind;
 use crate::host::Host;
-use crate::output::OutputArgs;
+use crate::output::{Format, OutputArgs};
 use crate::report;
 
 const LOW_MEMORY: Range<usize> = 0x2000..0x4000;
@@ -33,7 +34,8 @@ pub struct Args {
     file: PathBuf,
     #[command(flatten)]
     output: OutputArgs,
-    /// Write only the bytes, from the lowest address to the highest: for a ROM that has its own header
+    /// Write only the bytes, from the lowest address to the highest: for a ROM that has its own header.
+    /// With --format ea5, write the files that xas99's -i does
     #[arg(long)]
     raw: bool,
     /// Another folder in which COPY looks. May be repeated
@@ -42,6 +44,13 @@ pub struct Args {
     /// Give a symbol a value, or else 1. May be repeated
     #[arg(short = 'D', long, value_name = "NAME[=VALUE]", value_parser = definition)]
     define: Vec<(String, u16)>,
+}
+
+impl Args {
+    /// Whether the output is only the bytes, with no header.
+    fn is_bare(&self) -> bool {
+        self.raw && !matches!(self.output.format, Some(Format::Ea5))
+    }
 }
 
 fn definition(text: &str) -> Result<(String, u16), ParseIntError> {
@@ -60,11 +69,13 @@ pub fn run(args: &Args) -> Result<()> {
     ensure!(program.segments.iter().any(|segment| !segment.bytes.is_empty()), "{} has no code", args.file.display());
     let has_overlays = program.symbol("STORE_RECORDS").is_some() && program.symbol("STORE_SOURCE").is_some();
     ensure!(!has_overlays, "this listing has overlays, which share their addresses; use `xb99 build` on its source");
-    if args.raw {
+    if args.is_bare() {
         return args.output.write_bytes(inputs, Kind::Rom, &program.image().1);
     }
-    let segments = load_order(&program)?;
-    args.output.write(inputs, &[Member::new(args.output.name.unwrap_or_else(|| default_name(&args.file)), segments)])
+    let segments = if args.raw { as_they_lie(&program)? } else { load_order(&program)? };
+    let mut member = Member::new(args.output.name.unwrap_or_else(|| default_name(&args.file)), segments);
+    member.longest_file = USUAL_LENGTH;
+    args.output.write(inputs, &[member])
 }
 
 /// Adds what it COPYs to `inputs`.
@@ -78,7 +89,7 @@ fn assemble(args: &Args, inputs: &RefCell<Vec<PathBuf>>) -> Result<Program> {
     };
     let (utilities, mut externals): (Vec<_>, Vec<_>) =
         PREDEFINED.into_iter().partition(|&(_, address)| LOW_MEMORY.contains(&address.into()));
-    externals.push((if args.raw { "_xas99_bin" } else { "_xas99_image" }, 1));
+    externals.push((if args.is_bare() { "_xas99_bin" } else { "_xas99_image" }, 1));
     externals.extend(args.define.iter().map(|(name, value)| (name.as_str(), *value)));
     let attempt = |externals: &[(&str, u16)]| {
         let relocation_base = HIGH_MEMORY.start as u16;
@@ -87,9 +98,16 @@ fn assemble(args: &Args, inputs: &RefCell<Vec<PathBuf>>) -> Result<Program> {
     let mut outcome = attempt(&externals);
     let is_utility =
         |error: &asm::Error| utilities.iter().any(|(name, _)| error.problem == Problem::Undefined((*name).into()));
-    if !args.raw && outcome.as_ref().is_err_and(|errors| errors.0.iter().any(is_utility)) {
-        outcome = attempt(&[utilities, externals].concat());
-        outcome.iter_mut().try_for_each(add_utilities)?;
+    if !args.is_bare() && outcome.as_ref().is_err_and(|errors| errors.0.iter().any(is_utility)) {
+        externals.splice(..0, utilities.iter().map(|&(name, address)| (name, if args.raw { 0 } else { address })));
+        outcome = attempt(&externals);
+        match &mut outcome {
+            Ok(_) if args.raw => eprintln!(
+                "warning: --raw leaves out Editor/Assembler's utilities, so the program will crash when it calls one"
+            ),
+            Ok(program) => add_utilities(program)?,
+            Err(_) => {}
+        }
     }
     let errors = match outcome {
         Ok(program) => {
@@ -145,14 +163,14 @@ fn banked_rom(program: &Program) -> Result<Vec<u8>> {
 
 fn add_utilities(program: &mut Program) -> Result<()> {
     let utilities = object_code::utilities();
-    let place = UTILITIES_START..addresses(&utilities).end;
-    let is_in_way = |segment: &&Segment| addresses(segment).start < place.end && place.start < addresses(segment).end;
-    if let Some(segment) = program.segments.iter().find(is_in_way) {
+    let place = UTILITIES_START..utilities.addresses().end;
+    let mut taken = program.segments.iter().map(Segment::addresses).chain(program.pieces.iter().cloned());
+    if let Some(taken) = taken.find(|taken| taken.start < place.end && place.start < taken.end) {
         bail!(
             "Editor/Assembler's utilities need >{:04X} to >{:04X}, but there is code from >{:04X}",
             place.start,
             place.end,
-            segment.address
+            taken.start
         );
     }
     program.segments.push(utilities);
@@ -160,11 +178,17 @@ fn add_utilities(program: &mut Program) -> Result<()> {
 }
 
 fn lies_in(segment: &Segment, memory: &Range<usize>) -> bool {
-    memory.start <= addresses(segment).start && addresses(segment).end <= memory.end
+    memory.start <= segment.addresses().start && segment.addresses().end <= memory.end
 }
 
-fn addresses(segment: &Segment) -> Range<usize> {
-    usize::from(segment.address)..usize::from(segment.address) + segment.bytes.len()
+/// The pieces that xas99 stores. A loader starts the first, whatever END names.
+fn as_they_lie(program: &Program) -> Result<Vec<Segment>> {
+    let first = program.pieces.first().filter(|first| !first.is_empty());
+    let start = first.context("there is no code between SFIRST and SLAST, or in what SAVE keeps")?.start;
+    if let Some(entry) = program.entry.filter(|&entry| usize::from(entry) != start) {
+        eprintln!("warning: with --raw the program starts at >{start:04X}, and not at END's >{entry:04X}");
+    }
+    Ok(program.pieces.iter().map(|piece| program.part(piece.clone())).collect())
 }
 
 /// One piece for each half of the 32K. The piece with the entry is cut there, as a loader starts its first piece.
@@ -175,15 +199,17 @@ fn load_order(program: &Program) -> Result<Vec<Segment>> {
     }
     let piece = |memory: &Range<usize>| {
         let segments = used().filter(|segment| lies_in(segment, memory)).cloned().collect();
-        let (address, bytes) = Program { segments, ..Program::default() }.image();
+        let code = Program { segments, ..Program::default() }.addresses();
+        // It ends where xas99's last piece does, which may be within a BSS.
+        let last = program.pieces.iter().find(|piece| piece.start < code.end && piece.contains(&code.end));
         // A cartridge copies words.
-        Segment { address: address & !1, bytes: [vec![0; usize::from(address & 1)], bytes].concat() }
+        program.part(code.start & !1..last.map_or(code.end, |last| last.end.min(memory.end)))
     };
     let mut pieces = vec![piece(&HIGH_MEMORY), piece(&LOW_MEMORY)];
 
     let entry =
         program.entry.or(program.symbol("SFIRST")).or(used().next().map(|first| first.address)).unwrap_or_default();
-    let holder = pieces.iter_mut().find(|piece| addresses(piece).contains(&entry.into()));
+    let holder = pieces.iter_mut().find(|piece| piece.addresses().contains(&entry.into()));
     let holder = holder.with_context(|| format!("END names >{entry:04X}, where there is no code"))?;
     let bytes = holder.bytes.split_off((entry - holder.address).into());
     pieces.insert(0, Segment { address: entry, bytes });

@@ -183,3 +183,21 @@ fn a_source_may_have_any_line_ends_and_names_that_nothing_needs() {
     scratch.run("asm a.a99 --raw -o a8.bin").unwrap();
     assert_eq!(scratch.read("a8.bin"), [0, 1, 0, 2]);
 }
+
+#[test]
+fn option_5_files_are_cut_and_ended_as_xas99_does_it() {
+    let (long, apart) = (
+        b"GO DATA 1\n BSS >2000\n DATA 2\n BSS 8\n END GO",
+        b" AORG >B000\nGO DATA VSBW\n AORG >6000\n BYTE 2\n END GO",
+    );
+    let scratch = Scratch::with(&[("long.a99", long), ("apart.a99", apart)]);
+    let files = |arguments: &str| {
+        scratch.run(&format!("asm {arguments} --name PA --format ea5 -o out")).unwrap();
+        let file = |name| disks::Headed::read(&scratch.read(name)).unwrap().unwrap().file.bytes().to_vec();
+        (file("out/PA"), file("out/PB"))
+    };
+    let (first, second) = files("long.a99");
+    assert_eq!((first.len(), &first[..8]), (0x2000, &[0xFF, 0xFF, 0x20, 0, 0xA0, 0, 0, 1][..]));
+    assert_eq!(second, [0, 0, 0, 20, 0xBF, 0xFA, 0, 0, 0, 0, 0, 0, 0, 0, 0, 2, 0, 0, 0, 0]);
+    assert_eq!(files("apart.a99 --raw"), (vec![0xFF, 0xFF, 0, 7, 0x60, 0, 2], vec![0, 0, 0, 8, 0xB0, 0, 0, 0]));
+}

@@ -3,6 +3,8 @@
 use crate::Name;
 
 pub const HEADER: usize = 6;
+/// The length at which Editor/Assembler's SAVE and xas99 start another file.
+pub const USUAL_LENGTH: usize = 0x2000;
 const CONTINUES: u16 = 0xFFFF;
 
 /// One file of a program, which starts at its first file's address.

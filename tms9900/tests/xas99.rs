@@ -90,3 +90,11 @@ fn floa_stores_radix_100_numbers() {
 fn wequ_gives_way_to_any_later_definition() {
     assert_same("A WEQU 1\nB EQU A\nA WEQU A+1\nC WEQU 3\nC EQU 4\nC WEQU 5\n DATA A,B,C", " DATA 2,1,4");
 }
+
+#[test]
+fn an_image_holds_what_lies_together_or_what_is_named() {
+    let pieces = |source| Vec::from_iter(assemble(source).unwrap().pieces.iter().map(|it| (it.start, it.end)));
+    assert_eq!(pieces(" AORG 20\n DATA 1\n BSS 8\n AORG 2\n BYTE 1\n AORG 4\n BYTE 2"), [(2, 5), (20, 26)]);
+    assert_eq!(pieces(" DATA 1\nSLOAD\nSFIRST DATA 2,3\nSLAST DATA 4"), [(2, 6)]);
+    assert_eq!(pieces(" SAVE 30,40\n SAVE 0,20\n AORG 4\n DATA 1\n AORG 38\n DATA 2,3"), [(38, 40), (4, 6)]);
+}

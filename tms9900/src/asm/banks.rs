@@ -1,8 +1,9 @@
 //! xas99's BANK and SAVE: which bank code goes to, and which addresses are kept.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
-use super::{Program, Segment};
+use super::Program;
 
 /// The addresses of SAVE. Without one, the code's own end counts.
 pub type Saved = [Option<u16>; 2];
@@ -42,11 +43,10 @@ pub fn finish(program: &mut Program, saved: &[Saved]) {
         segments.splice(..0, program.segments.iter().cloned());
     }
     for segments in program.banks.values_mut().chain([&mut program.segments]).filter(|_| !saved.is_empty()) {
-        let (start, code) = Program { segments: std::mem::take(segments), ..Program::default() }.image();
-        let byte = |address: usize| address.checked_sub(start.into()).and_then(|at| code.get(at)).map_or(0, |&it| it);
+        let whole = Program { segments: std::mem::take(segments), ..Program::default() };
+        let Range { start, end } = whole.addresses();
         for &[from, to] in saved {
-            let (address, end) = (from.unwrap_or(start), to.map_or(usize::from(start) + code.len(), usize::from));
-            segments.push(Segment { address, bytes: (address.into()..end).map(byte).collect() });
+            segments.push(whole.part(from.map_or(start, usize::from)..to.map_or(end, usize::from)));
         }
     }
 }

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::banks::{self, Saved};
 use super::layout::{Item, Layout};
+use super::pieces::pieces;
 use super::symbols::Symbols;
 use super::syntax::{Argument, Expr, Statement};
 use super::{Errors, Problem, Program, Segment};
@@ -28,8 +29,10 @@ pub fn emit(mut layout: Layout) -> Result<Program, Errors> {
     if !layout.errors.is_empty() {
         return Err(Errors(layout.errors));
     }
-    banks::finish(&mut layout.program, &saved);
-    Ok(Program { symbols: layout.symbols.into_map(), ..layout.program })
+    let mut program = Program { symbols: layout.symbols.into_map(), ..layout.program };
+    program.pieces = pieces(&program, &layout.reserved, &saved);
+    banks::finish(&mut program, &saved);
+    Ok(program)
 }
 
 /// Continues the last segment if it ends at `address`, or at the odd byte before it.

@@ -1,5 +1,7 @@
 //! The first pass: reads every line, follows COPY, and gives each label and statement its address.
 
+use std::ops::Range;
+
 use super::banks::Banks;
 use super::preprocessor::{Outcome, Preprocessor, Values};
 use super::symbols::{SymbolId, Symbols};
@@ -42,6 +44,8 @@ pub struct Layout {
     pub symbols: Symbols,
     pub program: Program,
     pub errors: Vec<Error>,
+    /// What BSS and BES take, but for those under DORG.
+    pub reserved: Vec<Range<usize>>,
     files: Vec<String>,
     copied_bytes: usize,
     section: Section,
@@ -65,6 +69,7 @@ impl Layout {
             symbols: Symbols::with_externals(options.externals),
             program: Program::default(),
             errors: Vec::new(),
+            reserved: Vec::new(),
             files: Vec::new(),
             copied_bytes: 0,
             section: Section::Relocatable,
@@ -180,6 +185,9 @@ impl Layout {
         if self.section == Section::Relocatable {
             let used = self.counter.saturating_sub(options.relocation_base.into());
             self.program.relocatable_size = self.program.relocatable_size.max(used);
+        }
+        if matches!(statement, Statement::Bss(_) | Statement::Bes(_)) && size > 0 && self.section != Section::Dummy {
+            self.reserved.push(start as usize..self.counter as usize);
         }
         if !matches!(statement, Statement::Nothing | Statement::LabelNext(_)) {
             while let Some(label) = self.waiting_labels.pop() {

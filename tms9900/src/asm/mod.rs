@@ -13,12 +13,14 @@ mod error;
 mod extent;
 mod layout;
 mod parse;
+mod pieces;
 mod preprocessor;
 mod symbols;
 mod syntax;
 mod typed;
 
 use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
 
 pub use error::{Error, Errors, Problem};
 pub(crate) use extent::{Extent, evaluate, extents};
@@ -46,6 +48,12 @@ pub struct Segment {
     pub bytes: Vec<u8>,
 }
 
+impl Segment {
+    pub fn addresses(&self) -> Range<usize> {
+        usize::from(self.address)..usize::from(self.address) + self.bytes.len()
+    }
+}
+
 /// What a line of the main source became. A COPY line has the address of what it copied, and no size.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Placed {
@@ -61,6 +69,8 @@ pub struct Program {
     pub segments: Vec<Segment>,
     /// For a source with BANK: each bank's segments, which start with those that all share.
     pub banks: BTreeMap<u16, Vec<Segment>>,
+    /// The addresses that xas99's option 5 files hold, in their order.
+    pub pieces: Vec<Range<usize>>,
     /// Every label and EQU, in upper case.
     pub symbols: HashMap<String, u16>,
     /// The names given to DEF, in source order.
@@ -80,14 +90,26 @@ impl Program {
 
     /// The lowest address, and everything from there to the highest with zeros in the gaps.
     pub fn image(&self) -> (u16, Vec<u8>) {
-        let start = self.segments.iter().map(|segment| segment.address).min().unwrap_or(0);
-        let mut image = Vec::new();
+        let Segment { address, bytes } = self.part(self.addresses());
+        (address, bytes)
+    }
+
+    /// From the lowest address of its code to the highest.
+    pub fn addresses(&self) -> Range<usize> {
+        let all = self.segments.iter().map(Segment::addresses);
+        all.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or(0..0)
+    }
+
+    /// What lies at these addresses, with zeros where nothing does.
+    pub fn part(&self, addresses: Range<usize>) -> Segment {
+        let mut bytes = vec![0; addresses.len()];
         for segment in &self.segments {
-            let offset = usize::from(segment.address - start);
-            image.resize(image.len().max(offset + segment.bytes.len()), 0);
-            image[offset..][..segment.bytes.len()].copy_from_slice(&segment.bytes);
+            let own = segment.addresses();
+            for address in own.start.max(addresses.start)..own.end.min(addresses.end) {
+                bytes[address - addresses.start] = segment.bytes[address - own.start];
+            }
         }
-        (start, image)
+        Segment { address: addresses.start as u16, bytes }
     }
 }
 

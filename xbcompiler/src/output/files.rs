@@ -9,7 +9,7 @@ use disks::{Name, RecordFormat, TiFile};
 use super::loader::{starter_file, xb_loader, xb_program};
 use super::marks;
 use super::member::{Member, OutputError, autostart, distinct, first};
-use super::pieces::option5;
+use super::pieces::cut;
 use crate::image::RECORD;
 
 /// Where the stamp follows the path, in STORE_SOURCE.
@@ -53,7 +53,7 @@ pub fn files(members: &[Member], form: Form, others: &BTreeSet<Name>) -> Result<
             files.extend(overlay_file(member.name)?);
             continue;
         }
-        let parts = option5(&segments);
+        let parts = cut(&segments, member.longest_file);
         let has_load = form == Form::Autostart && index == first(members);
         let is_basic = form == Form::Basic || has_load && member.name == autostart();
         let own = chain(member.name, parts.len()).filter(|own| !is_basic && are_free(&own[1..], &taken));

@@ -6,6 +6,7 @@ use disks::Name;
 use tms9900::asm::Segment;
 
 use super::packing::pack;
+use super::pieces::LONGEST_FILE;
 use crate::builtins::Effects;
 use crate::forms::file_in;
 use crate::ir::{ExprKind, InstrKind};
@@ -33,6 +34,8 @@ pub struct Member {
     pub name: Name,
     /// It starts at the first one's address.
     pub segments: Vec<Segment>,
+    /// The most bytes in one of its option 5 files.
+    pub longest_file: usize,
     /// Its records.
     pub store: Vec<u8>,
     /// The address of STORE_SOURCE, which says where they are.
@@ -52,7 +55,15 @@ impl Compiled {
 
 impl Member {
     pub fn new(name: Name, segments: Vec<Segment>) -> Member {
-        Member { name, segments, store: Vec::new(), store_source: 0, mentions: BTreeSet::new(), runs: BTreeSet::new() }
+        Member {
+            name,
+            segments,
+            longest_file: LONGEST_FILE,
+            store: Vec::new(),
+            store_source: 0,
+            mentions: BTreeSet::new(),
+            runs: BTreeSet::new(),
+        }
     }
 
     /// A program that is to be small has its first segment packed, unless that must be told where its store is.
