@@ -201,3 +201,14 @@ fn option_5_files_are_cut_and_ended_as_xas99_does_it() {
     assert_eq!(second, [0, 0, 0, 20, 0xBF, 0xFA, 0, 0, 0, 0, 0, 0, 0, 0, 0, 2, 0, 0, 0, 0]);
     assert_eq!(files("apart.a99 --raw"), (vec![0xFF, 0xFF, 0, 7, 0x60, 0, 2], vec![0, 0, 0, 8, 0xB0, 0, 0, 0]));
 }
+
+#[test]
+fn a_name_that_no_linked_file_defines_draws_a_warning() {
+    let scratch = Scratch::with(&[
+        ("go.a99", b" DEF GO\nGO RT\n END\n"),
+        ("right.bas", b"10 CALL LINK(\"GO\")"),
+        ("wrong.bas", b"10 CALL LINK(\"GOO\")"),
+    ]);
+    scratch.run("check right.bas --link go.a99 --deny-warnings").unwrap();
+    scratch.assert_refuses("check wrong.bas --link go.a99 --deny-warnings", "no linked file defines GOO");
+}

@@ -14,6 +14,8 @@ const INTERRUPT_HOOK: i32 = -31804;
 
 pub struct UserCode {
     pub is_present: bool,
+    /// Whether the program brings in none itself, by pokes or MLOAD.
+    pub is_all_linked: bool,
     /// Every six bytes in a row that the program may poke, and the names that are linked.
     pub names: HashSet<Vec<u8>>,
 }
@@ -52,7 +54,8 @@ impl UserCode {
         let is_reached = links.into_iter().any(|call| link_name(call).is_none_or(|(name, _)| !is_built_in(&name)))
             || loads.iter().flatten().any(|value| literal(value) == Some(INTERRUPT_HOOK));
         let moves_memory = ["MLOAD", "MSAVE"].into_iter().any(|name| !calls(name).is_empty());
-        UserCode { is_present: is_poked && is_reached || moves_memory || !options.linked.is_empty(), names }
+        let is_present = is_poked && is_reached || moves_memory || !options.linked.is_empty();
+        UserCode { is_present, is_all_linked: !is_poked && !moves_memory, names }
     }
 }
 

@@ -24,6 +24,10 @@ impl<'a> Lowering<'a> {
             return self.package_call(builtin, &arguments[1..], span);
         }
         if self.user_code.is_present {
+            if self.user_code.is_all_linked {
+                (self.report.warn(place, format!("no linked file defines {name}")))
+                    .help("if it runs, this stops the program with SUBPROGRAM NOT FOUND");
+            }
             return self.link_by_value(arguments, span);
         }
         let mut refused = Package::ALL.iter().flat_map(|package| package.table().refused);
