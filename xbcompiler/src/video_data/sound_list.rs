@@ -5,9 +5,9 @@ use std::collections::{BTreeSet, HashMap};
 use super::Area;
 use crate::diagnostic::{Report, Span};
 use crate::forms::Source;
-use crate::lower::{chip_bytes, literal};
+use crate::lower::chip_bytes;
 use crate::syntax::Token;
-use crate::syntax::ast::{Argument, Name, Statement, StatementKind, Target};
+use crate::syntax::ast::{Argument, BinaryOp, Expr, ExprKind, Name, Statement, StatementKind, Target, UnaryOp};
 use crate::syntax::search::link_name;
 
 const JUMP: u8 = 0x00;
@@ -87,6 +87,23 @@ pub fn sound_table(source: &Source, address: u16, report: &mut Report) -> SoundT
     SoundTable { area: Area { address, bytes: builder.bytes }, entries: builder.entries }
 }
 
+/// Arithmetic on numbers, which is what CONSTs become, rounded as CALL SOUND does.
+fn constant(expr: &Expr) -> Option<i32> {
+    fn value(expr: &Expr) -> Option<f64> {
+        Some(match &expr.kind {
+            ExprKind::Number(digits) => digits.parse().ok()?,
+            ExprKind::Parenthesised(inner) | ExprKind::Unary(UnaryOp::Plus, inner) => value(inner)?,
+            ExprKind::Unary(UnaryOp::Minus, inner) => -value(inner)?,
+            ExprKind::Binary(BinaryOp::Add, a, b) => value(a)? + value(b)?,
+            ExprKind::Binary(BinaryOp::Subtract, a, b) => value(a)? - value(b)?,
+            ExprKind::Binary(BinaryOp::Multiply, a, b) => value(a)? * value(b)?,
+            ExprKind::Binary(BinaryOp::Divide, a, b) => value(a)? / value(b)?,
+            _ => return None,
+        })
+    }
+    value(expr).filter(|value| value.is_finite()).map(|value| (value + 0.5).floor() as i32)
+}
+
 fn is_name(text: &str) -> bool {
     text.len() <= LONGEST_NAME
         && text.starts_with(|c: char| c.is_ascii_alphabetic())
@@ -121,7 +138,7 @@ impl<'a> Builder<'a> {
                 (self.is_open, self.sounding) = (false, BTreeSet::new());
             }
             ("LOOP", [_, Argument::Value(count)]) if !self.is_second => {
-                let count = u8::try_from(literal(count)?).ok().filter(|&count| count > 0)?;
+                let count = u8::try_from(constant(count)?).ok().filter(|&count| count > 0)?;
                 self.control(LOOP, 0);
                 self.named_jumps.push((self.bytes.len() - 2, list()?, span));
                 self.bytes.extend([count, count, 0, 0]);
@@ -151,7 +168,7 @@ impl<'a> Builder<'a> {
             }
             StatementKind::For { counter, start, limit, step: None } => {
                 let count =
-                    literal(start).zip(literal(limit)).map(|(start, limit)| i64::from(limit) - i64::from(start) + 1);
+                    constant(start).zip(constant(limit)).map(|(start, limit)| i64::from(limit) - i64::from(start) + 1);
                 let count = count.and_then(|count| u8::try_from(count).ok()).filter(|&count| count > 0);
                 self.loops.push((counter, self.here(), count.ok_or(refuse("a loop runs a constant 1 to 255 times"))?));
             }
@@ -167,12 +184,12 @@ impl<'a> Builder<'a> {
     }
 
     fn sound(&mut self, arguments: &[Argument]) -> Option<()> {
-        let constant = |argument: &Argument| match argument {
+        let word = |argument: &Argument| match argument {
             // The highest tones all have the chip's divider 3.
-            Argument::Value(value) => i16::try_from(literal(value).filter(|&value| value <= 44733)?.min(32767)).ok(),
+            Argument::Value(value) => i16::try_from(constant(value).filter(|&value| value <= 44733)?.min(32767)).ok(),
             _ => None,
         };
-        let values = arguments.iter().map(constant).collect::<Option<Vec<_>>>()?;
+        let values = arguments.iter().map(word).collect::<Option<Vec<_>>>()?;
         let (duration, voices) = values.split_first().filter(|(_, voices)| matches!(voices.len(), 2 | 4 | 6 | 8))?;
         let milliseconds = Some(duration.unsigned_abs()).filter(|length| (1..=4250).contains(length))?;
         let mut bytes = chip_bytes(voices)?;
@@ -236,6 +253,12 @@ mod tests {
         ];
         assert_eq!(table.area.bytes, entries.concat());
         assert_eq!(table.entries, [("BANG".into(), 2462)]);
+    }
+
+    #[test]
+    fn arguments_may_be_worked_out_from_constants() {
+        let worked_out = table("CONST BEAT=100,A=440\nCALL SOUND(BEAT*1.5,A/3,-(1-3))");
+        assert_eq!(worked_out.area.bytes, table("10 CALL SOUND(150,147,2)").area.bytes);
     }
 
     #[test]
