@@ -198,6 +198,22 @@ fn packed_music_that_repeats_a_passage_keeps_its_time() {
 }
 
 #[test]
+fn long_music_recalls_its_passages_in_time_and_starts_again() {
+    // Eight bars in an order that never repeats. Each frame has another volume than the last.
+    let hash = |n: u32| (n * n).wrapping_mul(2_654_435_761) >> 29;
+    let bar = |bar| (0..8).map(move |beat| 0x90 | (hash(8 * bar + beat) << 1 | beat & 1) as u8);
+    let volumes: Vec<u8> = (0..300).map(hash).flat_map(bar).collect();
+    let frames: Vec<u8> = volumes.iter().flat_map(|&volume| [0x50, volume, 0x62]).collect();
+    let tune = [&vgm()[..0x40], &frames, &[0x66]].concat();
+    let text = b"INCLUDE MUSIC \"t\" AS T\nCALL T :: CALL PLAY(T) :: CALL WAIT(500) :: CALL PLAY(T) :: CALL WAIT(2600)";
+    let session = run(&[("p", text), ("t", &tune)]).unwrap();
+    let (times, written): (Vec<f64>, Vec<u8>) = session.sound().iter().copied().unzip();
+    let wanted = [&volumes, &volumes[..100]].concat();
+    let start = written.windows(wanted.len()).position(|it| it == wanted).unwrap();
+    assert_eq!(((times[start + 2400] - times[start]) * 59.92).round(), 2400.0);
+}
+
+#[test]
 fn music_that_never_repeats_may_be_too_long() {
     let volumes = (0..4000_u32).map(|frame| (frame.wrapping_mul(frame).wrapping_mul(2_654_435_761) >> 28) as u8);
     let frames: Vec<u8> = volumes.flat_map(|volume| [0x50, 0x90 | volume, 0x62]).collect();

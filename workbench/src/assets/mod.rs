@@ -2,6 +2,7 @@
 
 mod magellan;
 mod sheet;
+mod tune;
 mod vgm;
 
 use std::cell::{Cell, RefCell};
@@ -67,9 +68,16 @@ impl<'a> Folder<'a> {
     }
 
     fn music(&self, name: &str, path: &Path, bytes: &[u8]) -> Result<String> {
-        let start = self.next_music.get();
+        let (start, mut first) = (self.next_music.get(), "");
+        let room = MUSIC.end - start;
         let SoundTable { area, entries } = if vgm::is_vgm(bytes) {
-            SoundTable { area: vgm::sound_list(bytes, start as u16)?, entries: Vec::new() }
+            let tune = vgm::read(bytes)?;
+            let mut area = tune.with_loops(start as u16);
+            if area.bytes.len() > room {
+                area = tune.with_recalls(start as u16);
+                first = "CALL LINK(\"RECALL\")\n";
+            }
+            SoundTable { area, entries: Vec::new() }
         } else {
             let mut report = Report::default();
             let source = forms::read(bytes, &mut report);
@@ -77,11 +85,11 @@ impl<'a> Folder<'a> {
             refuse_errors(&report, path, &source.text).map_err(|error| anyhow!(explain(&error)))?;
             table
         };
-        let (size, room) = (area.bytes.len(), MUSIC.end - start);
+        let size = area.bytes.len();
         ensure!(size <= room, "it takes {size} bytes of video memory, and {room} are left for music");
         self.next_music.set((start + size).next_multiple_of(2));
         let lists: String = entries.iter().map(|(list, address)| format!("CONST {name}_{list}={address}\n")).collect();
-        Ok(format!("CONST {name}={start}\n{lists}{}", writer(name, "", &[area])))
+        Ok(format!("CONST {name}={start}\n{lists}{}", writer(name, first, &[area])))
     }
 }
 

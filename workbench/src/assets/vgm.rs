@@ -1,31 +1,25 @@
-//! VGM, the log of a sound chip's writes that trackers export, as a sound list.
+//! VGM, the log of a sound chip's writes that trackers export.
 
 use std::io::Read;
 
 use anyhow::{Context, Result, bail, ensure};
 use xbcompiler::forms::MAX_SOURCE_BYTES;
-use xbcompiler::video_data::Area;
+
+use super::tune::{Entry, Tune};
 
 const MARK: &[u8] = b"Vgm ";
 const GZIP: &[u8] = b"\x1F\x8B";
 const CLOCK: u64 = 3_579_545;
 /// VGM counts 44100 a second.
 const SAMPLES_A_FRAME: u64 = 735;
-/// Far more than fits in video memory.
+/// The search for repeats is quadratic, and little that has more would fit.
 const MOST_ENTRIES: usize = 8000;
-const JUMP: u8 = 0;
-const LOOP: u8 = 0xFE;
-const LOOP_SIZE: usize = 8;
 const SILENT: u16 = 15;
 const NOISE: usize = 6;
-const SILENCE: [u8; 4] = [0x9F, 0xBF, 0xDF, 0xFF];
 
 pub fn is_vgm(bytes: &[u8]) -> bool {
     bytes.starts_with(MARK) || bytes.starts_with(GZIP)
 }
-
-/// The bytes for the chip, and the frames until the next entry.
-type Entry = (Vec<u8>, u8);
 
 /// Gathers each frame's writes into one entry, with only the changes that can be heard.
 #[derive(Default)]
@@ -36,7 +30,6 @@ struct List {
     sent: [Option<u16>; 8],
     latched: usize,
     samples: u64,
-    /// The entry that the end leads back to.
     repeat: Option<usize>,
 }
 
@@ -98,41 +91,11 @@ impl List {
     }
 }
 
-/// Adds the entries to the list. A passage that is played several times in a row becomes a loop.
-fn encode(mut entries: &[Entry], list: &mut Area) {
-    while let [(writes, frames), rest @ ..] = entries {
-        let turns =
-            |length| 1 + entries[length..].chunks(length).take(254).take_while(|it| *it == &entries[..length]).count();
-        let size = |length| entries[..length].iter().map(|(writes, _): &Entry| writes.len() + 2).sum::<usize>();
-        let loops = (1..=entries.len() / 2).map(|length| (length, turns(length))).filter(|&(_, turns)| turns > 1);
-        let best = loops.map(|(length, turns)| (size(length) * (turns - 1), length, turns)).max();
-        if let Some((_, length, turns)) = best.filter(|&(saving, ..)| saving > LOOP_SIZE) {
-            let start = list.bytes.len();
-            encode(&entries[..length], list);
-            go_back(LOOP, start, list);
-            list.bytes.extend([turns as u8, turns as u8, 0, 0]);
-            entries = &entries[length * turns..];
-        } else {
-            list.bytes.push(writes.len() as u8);
-            list.bytes.extend(writes.iter().chain([frames]));
-            entries = rest;
-        }
-    }
-}
-
-/// A jump's or a loop's address lies at an even place.
-fn go_back(kind: u8, offset: usize, list: &mut Area) {
-    list.bytes.push(kind);
-    list.bytes.resize(list.bytes.len() + (usize::from(list.address) + list.bytes.len()) % 2, 0);
-    list.bytes.extend(list.address.wrapping_add(offset as u16).to_be_bytes());
-}
-
 fn is_tone(register: usize) -> bool {
     register.is_multiple_of(2) && register != NOISE
 }
 
-/// The list, to lie from `address` on. It loops if the music does.
-pub fn sound_list(bytes: &[u8], address: u16) -> Result<Area> {
+pub fn read(bytes: &[u8]) -> Result<Tune> {
     let mut unpacked = Vec::new();
     if bytes.starts_with(GZIP) {
         let mut reader = flate2::read::GzDecoder::new(bytes).take(MAX_SOURCE_BYTES as u64 + 1);
@@ -173,17 +136,10 @@ pub fn sound_list(bytes: &[u8], address: u16) -> Result<Area> {
             0x61 => 3,
             _ => 1,
         };
-        ensure!(list.entries.len() < MOST_ENTRIES, "it is far too long for video memory");
+        ensure!(
+            list.entries.len() < MOST_ENTRIES,
+            "it is too long: it changes the sound more than {MOST_ENTRIES} times"
+        );
     }
-    let mut area = Area { address, bytes: Vec::new() };
-    let (opening, repeated) = list.entries.split_at(list.repeat.unwrap_or(list.entries.len()));
-    encode(opening, &mut area);
-    if repeated.is_empty() {
-        encode(&[(SILENCE.into(), 0)], &mut area);
-    } else {
-        let start = area.bytes.len();
-        encode(repeated, &mut area);
-        go_back(JUMP, start, &mut area);
-    }
-    Ok(area)
+    Ok(Tune { entries: list.entries, repeat: list.repeat })
 }

@@ -58,6 +58,7 @@ const LINKS: &[Builtin] = &[
         op!(INT_RANDOM, &[int("limit", 1, MAX), out("variable", 0, MAX - 1)], RANDOM),
     ]),
     Builtin::new("PLAY", "Starts the sound list at a video address; 0 stops both players.", &[const { *PLAY_LIST }]),
+    Builtin::new("RECALL", "xb99's own, which INCLUDE MUSIC writes: lets sound lists recall earlier passages.", &[op!(ALLOW_RECALLS, &[], SOUNDS)]),
     Builtin::special("RUN", "Runs another compiled program, and keeps the screens.", "file$"),
     Builtin::special("RUNL1", "Goes to the first line of another program, and keeps the variables.", "file$"),
     Builtin::repeating("SCPXDN", "Rotates a stack of Screen2 patterns down.", &[op!(PIXELS_DOWN, STRIP, RESTYLES)]),

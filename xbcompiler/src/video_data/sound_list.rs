@@ -10,9 +10,12 @@ use crate::syntax::Token;
 use crate::syntax::ast::{Argument, BinaryOp, Expr, ExprKind, Name, Statement, StatementKind, Target, UnaryOp};
 use crate::syntax::search::link_name;
 
-const JUMP: u8 = 0x00;
+// What an entry may start with, in place of its count of bytes.
+pub const JUMP: u8 = 0x00;
+pub const RECALL: u8 = 0xFC;
 const PLAYER_2: u8 = 0xFD;
-const LOOP: u8 = 0xFE;
+pub const LOOP: u8 = 0xFE;
+
 const LONGEST_NAME: usize = 6;
 const VOLUME: u8 = 0x90;
 const SILENT: u8 = 0x0F;
