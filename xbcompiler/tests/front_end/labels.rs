@@ -89,3 +89,10 @@ fn a_block_that_is_not_what_it_looks_like_is_an_error() {
     assert_says("CASE A OF\nB=1\nENDCASE", &["Error [B=1] a row of a CASE"]);
     assert_says("WHILE A\n".repeat(100_000), &["Error [WHILE A] more than 255 blocks"]);
 }
+
+#[test]
+fn a_first_row_that_goes_on_is_no_title_and_a_last_one_is_cut_short() {
+    assert_reads("CALL HCHAR(1, ..\n2,42)", "100 CALL HCHAR(1,2,42)", &[]);
+    assert_reads("LOADING...\n10 END", "10 END", &["Note [LOADING...]"]);
+    assert_says("END\nDATA 1,2, ..", &["Warning [DATA 1,2, ..] this row ends in `..`"]);
+}

@@ -125,9 +125,10 @@ fn a_wrapped_listing_reads_as_the_clean_one_wherever_it_is_cut() {
             "IF A>1 THEN 110 ELSE DISPLAY AT(5,1):\"THE GATE IS SHUT FOR 2 DAYS\" :: CALL HCHAR(10,20,30) :: GOTO 120";
         let clean = format!("100 A$=\"{}\" :: {long}\n110 PRINT A$\n120 END", "X".repeat(shift));
         let rows = clean.lines().flat_map(|line| line.as_bytes().chunks(width));
-        for is_trimmed in [false, true] {
+        for (is_trimmed, end) in [(false, &b"\n"[..]), (true, b"\n"), (false, b"  \n")] {
             let trim = |row| if is_trimmed { <[u8]>::trim_ascii_end(row) } else { row };
-            let (source, said) = crate::read(rows.clone().map(trim).collect::<Vec<_>>().join(&b'\n'));
+            let (source, said) =
+                crate::read(rows.clone().flat_map(|row| [trim(row), end].concat()).collect::<Vec<_>>());
             assert_eq!(xbcompiler::forms::listing(&source.tokens).trim_end(), clean, "{width} {said:?}");
         }
     }

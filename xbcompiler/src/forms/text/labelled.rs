@@ -6,7 +6,7 @@ use super::labels::{self, Draft};
 use super::numbered::{self, LINE_NUMBERS};
 use super::outline::{self, Outlined, opens_block, without_comment};
 use super::phrases::{self, Phrases};
-use super::row::{Row, RowLexer};
+use super::row::{CONTINUATION, Row, RowLexer};
 use crate::diagnostic::{Report, Span};
 use crate::forms::Label;
 use crate::syntax::ast::LineNumber;
@@ -15,7 +15,6 @@ use crate::syntax::{Keyword, Token, parser};
 
 const FIRST_NUMBER: u32 = 100;
 const STEP: u32 = 10;
-const CONTINUATION: &str = "..";
 /// TiCodEd supplies this SUB to a program that calls it.
 const WAIT_KEY: &[u8] = b"WAITKEY";
 const WAIT_KEY_ROWS: [&str; 5] = ["SUB WAITKEY", "REPEAT", "CALL KEY(3,KEY,STATUS)", "UNTIL STATUS>0", "SUBEND"];
@@ -30,6 +29,7 @@ pub fn is_label_source(rows: &[Row]) -> bool {
     let is_title = || {
         !opens_block(first)
             && !first.is_whole()
+            && !first.is_continued()
             && !defines_constant(first)
             && unnumbered.clone().count() <= starts.len() / 2
     };
@@ -56,7 +56,7 @@ fn label(row: &Row) -> Option<(String, Span, Row)> {
 }
 
 /// Rows without their comments, and joined after `..`. A row that starts with `#` is kept only for a debugger.
-fn whole_rows(rows: Vec<Row>, is_debug_build: bool) -> Vec<Row> {
+fn whole_rows(rows: Vec<Row>, is_debug_build: bool, report: &mut Report) -> Vec<Row> {
     let mut whole: Vec<Row> = Vec::new();
     let (mut goes_on, mut in_string) = (false, false);
     for row in rows.into_iter().map(without_comment).filter(|row| !row.is_blank()) {
@@ -72,6 +72,9 @@ fn whole_rows(rows: Vec<Row>, is_debug_build: bool) -> Vec<Row> {
             None => whole.push(row),
         }
         (goes_on, in_string) = (continues, continues && text.matches('"').count() % 2 == 1);
+    }
+    if let Some(last) = whole.last().filter(|last| goes_on && last.is_continued()) {
+        report.warn(last.span(), "this row ends in `..`, but no row follows").help("the file may be cut short");
     }
     for row in &mut whole {
         let at = row.text.len() - row.text.trim_start_matches(is_blank).len();
@@ -91,7 +94,7 @@ fn defines_constant(row: &Row) -> bool {
 pub fn read(rows: Vec<Row>, vocabulary: Vocabulary, is_debug_build: bool, report: &mut Report) -> Reading {
     let (mut lexer, mut phrases, mut outline) = (RowLexer::new(vocabulary), Phrases::default(), Vec::new());
     let mut constants = String::new();
-    for row in whole_rows(rows, is_debug_build) {
+    for row in whole_rows(rows, is_debug_build, report) {
         if defines_constant(&row) {
             phrases.define(&row, &mut lexer, report);
             constants.extend([&row.text, "\n"]);

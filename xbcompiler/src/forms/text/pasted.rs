@@ -49,7 +49,8 @@ pub fn without_surroundings(rows: &[Row]) -> (&[Row], Vec<Span>) {
     let is_title = |row: &Row| {
         let has_code = row.text.contains(['=', '"']) || row.text.trim_end().ends_with(':') || opens_block(row);
         let is_rule = !row.text.contains(|c: char| c.is_alphanumeric());
-        row.numbered().is_none() && (is_rule || row.is_remark() || !has_code && !row.is_statement())
+        let is_prose = || !has_code && !row.is_continued() && !row.is_statement();
+        row.numbered().is_none() && (is_rule || row.is_remark() || is_prose())
     };
     let is_command = |row: &Row| {
         let text = row.text.trim_start_matches(|c| is_blank(c) || c == '>');
@@ -110,6 +111,18 @@ pub fn width(rows: &[Row]) -> Option<usize> {
     let starts_numbered = rows.iter().find(|row| !row.is_blank() && !row.is_remark())?.numbered().is_some();
     let shows_it = |pair: &[Row]| columns(&pair[0]) + 1 >= width && is_remainder(&pair[1]);
     (width == DISK_WIDTH || starts_numbered && rows.windows(2).any(shows_it)).then_some(width)
+}
+
+/// Takes off the blanks that every row has gained at its end, if they hide where it was wrapped.
+pub fn without_added_blanks(rows: &[Row]) -> Vec<Row> {
+    let last_blanks = |row: &Row| row.text.len() - row.text.trim_end_matches(' ').len();
+    let added = rows.iter().filter(|row| !row.is_blank()).map(last_blanks).min().unwrap_or(0);
+    let mut bare = rows.to_vec();
+    for row in &mut bare {
+        row.text.truncate(row.text.len() - added.min(last_blanks(row)));
+    }
+    let is_wrapped_at = |width| bare.windows(2).any(|pair| columns(&pair[0]) == width && is_remainder(&pair[1]));
+    if added == 0 || width(&bare).is_some_and(is_wrapped_at) { bare } else { rows.to_vec() }
 }
 
 /// Gives back the blank at which a row was wrapped, if the text has lost the blanks at its rows' ends.

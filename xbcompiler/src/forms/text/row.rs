@@ -6,6 +6,8 @@ use crate::diagnostic::{Report, Span};
 use crate::syntax::lexer::{self, Vocabulary, is_blank};
 use crate::syntax::{Keyword, Lexeme, parser};
 
+pub const CONTINUATION: &str = "..";
+
 /// A row of the source, a part of one, or several that are joined.
 #[derive(Clone, Debug)]
 pub struct Row {
@@ -67,6 +69,12 @@ impl Row {
         let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
         let digits = &text[..text.len() - rest.len()];
         (!digits.is_empty()).then(|| (digits.parse().unwrap_or(u32::MAX), self.tail(self.text.len() - rest.len())))
+    }
+
+    /// Whether it ends in a `..` that can't be a title's dots.
+    pub fn is_continued(&self) -> bool {
+        let before = self.text.trim_end().strip_suffix(CONTINUATION);
+        before.is_some_and(|it| !it.ends_with(|c: char| c == '.' || c.is_alphabetic())) && !self.is_remark()
     }
 
     /// Whether it is whole, and more than a list of names.
