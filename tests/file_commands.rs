@@ -212,3 +212,23 @@ fn a_name_that_no_linked_file_defines_draws_a_warning() {
     scratch.run("check right.bas --link go.a99 --deny-warnings").unwrap();
     scratch.assert_refuses("check wrong.bas --link go.a99 --deny-warnings", "no linked file defines GOO");
 }
+
+#[test]
+fn a_linked_source_may_end_its_rows_with_returns_alone() {
+    let source = format!(" DEF GO\rGO DATA {}1\r END\r", "1000,".repeat(20));
+    let scratch = Scratch::with(&[("go.a99", source.as_bytes()), ("p.bas", b"10 CALL LINK(\"GO\")")]);
+    scratch.run("check p.bas --link go.a99 --deny-warnings").unwrap();
+}
+
+#[test]
+fn the_refusal_of_a_huge_file_is_short() {
+    let (rows, row) = ("A B\n".repeat(1000), "A".repeat(10_000));
+    let scratch = Scratch::with(&[
+        ("rows.a99", rows.as_bytes()),
+        ("row", row.as_bytes()),
+        ("p.bas", b"10 END"),
+        ("music.sxb", b"INCLUDE MUSIC \"row\" AS M"),
+    ]);
+    scratch.assert_refuses("check p.bas --link rows.a99", "and 980 more");
+    scratch.assert_refuses("check music.sxb", &format!("Row 1: {}\n", &row[..200]));
+}

@@ -6,6 +6,9 @@ use anyhow::Result;
 use xbcompiler::diagnostic::{Report, Severity};
 use xbcompiler::forms::Places;
 
+/// Of a row that an error quotes.
+const LONGEST_ROW: usize = 200;
+
 pub enum Message {
     /// The compiler's findings in one file. `text` is what their spans point into.
     Report {
@@ -35,7 +38,7 @@ pub fn refuse_errors(report: &Report, path: &Path, text: &str) -> Result<()> {
     let row = first.span.map(|span| {
         let (place, row) = (places.of(span), text.lines().nth(places.row_of(places.written(span).start)));
         let file = if place.path == path { String::new() } else { format!(" of {}", place.path.display()) };
-        format!("\nRow {}{file}: {}", place.row, row.unwrap_or_default())
+        format!("\nRow {}{file}: {:.LONGEST_ROW$}", place.row, row.unwrap_or_default())
     });
     Err(Refused { summary, first: first.message.clone() + &row.unwrap_or_default() }.into())
 }

@@ -128,7 +128,7 @@ impl LinkedCode {
 
     /// Cuts a host file into the rows of a text, or into the records of object code that has no line ends.
     pub fn records_of(bytes: &[u8]) -> Vec<Vec<u8>> {
-        match bytes.first() == Some(&1) || !bytes.contains(&b'\n') {
+        match object::is_object(bytes) && (bytes.first() == Some(&1) || !bytes.contains(&b'\n')) {
             true => bytes.chunks(RECORD).map(Vec::from).collect(),
             false => bytes.split(|&byte| byte == b'\n').map(Vec::from).collect(),
         }

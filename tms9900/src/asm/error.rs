@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+/// A file that is no source has an error in every row.
+const MOST_SHOWN: usize = 20;
+
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Problem {
     #[error("`{0}` is not an instruction or directive")]
@@ -58,7 +61,11 @@ impl fmt::Display for Error {
 
 impl fmt::Display for Errors {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.0.iter().map(Error::to_string).collect::<Vec<_>>().join("\n"))
+        let mut rows: Vec<_> = self.0.iter().take(MOST_SHOWN).map(Error::to_string).collect();
+        if self.0.len() > MOST_SHOWN {
+            rows.push(format!("and {} more", self.0.len() - MOST_SHOWN));
+        }
+        f.write_str(&rows.join("\n"))
     }
 }
 
