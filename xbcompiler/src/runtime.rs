@@ -68,7 +68,7 @@ mod tests {
     #[test]
     fn no_label_is_defined_in_two_units() {
         let mut seen = HashSet::new();
-        for unit in runtime9900::SOURCES.iter().flat_map(|source| source.split("       DEF ")) {
+        for unit in runtime9900::SOURCES.iter().flat_map(|source| source.split(" DEF ")) {
             if unit.lines().next().is_some_and(|opening| opening.contains(";if")) {
                 continue;
             }
