@@ -119,6 +119,12 @@ fn a_title_a_command_and_typography_are_no_part_of_a_listing() {
 }
 
 #[test]
+fn a_pattern_that_is_wrapped_at_a_digit_is_not_taken_for_a_line() {
+    let rows = ["100 CALL CHAR(96,\"0123456789", "00F1F3F7FFF00000424367FF0000", "00\")"];
+    assert_reads(rows.join("\n"), &rows.concat(), &["Note"]);
+}
+
+#[test]
 fn a_wrapped_listing_reads_as_the_clean_one_wherever_it_is_cut() {
     for (width, shift) in [28, 32, 40, 72, 80].into_iter().flat_map(|width| (0..width).map(move |it| (width, it))) {
         let long =

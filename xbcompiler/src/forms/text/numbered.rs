@@ -99,8 +99,13 @@ impl Line {
         if !starts_well && !statements.is_whole() {
             return true;
         }
-        if own < number && number < ceiling && is_whole() {
+        let is_in_order = own < number && number < ceiling;
+        if is_in_order && is_whole() {
             return false;
+        }
+        if !is_in_order && self.row.text.matches('"').count() % 2 == 1 && !is_whole() {
+            // Digits within a string, such as a character's pattern.
+            return true;
         }
         report
             .warn(next.span(), format!("this row is read as the rest of line {own}, but could be line {number}"))
