@@ -51,16 +51,16 @@ pub fn run(args: &Args) -> Result<()> {
     let mut findings = Report::default();
     let source = report::read_program(&args.file, &mut findings)?;
     report::show(&findings, &args.file, &source.text)?;
-    let Some(output) = &args.output else { return host_file::print(&forms::listing(&source.tokens)) };
+    let lines = forms::with_short_names(&source.tokens);
+    let Some(output) = &args.output else { return host_file::print(&forms::listing(&lines)) };
     Destinations::sparing([&args.file]).refuse_input(output)?;
     let form = match args.format {
-        Format::Text => return host_file::write(output, forms::listing(&source.tokens).as_bytes(), args.force),
+        Format::Text => return host_file::write(output, forms::listing(&lines).as_bytes(), args.force),
         Format::Program => SaveAs::Program,
         Format::Long => SaveAs::Long,
         Format::Merge => SaveAs::Merge,
     };
-    let file =
-        forms::save(&source.tokens, &[], form).with_context(|| format!("cannot save {}", args.file.display()))?;
+    let file = forms::save(&lines, &[], form).with_context(|| format!("cannot save {}", args.file.display()))?;
     let name = args.name.map_or_else(|| workbench::name_of(output), Ok)?;
     host_file::write(output, &args.wrapping.wrap(&name, &file)?, args.force)
 }

@@ -232,3 +232,23 @@ fn the_refusal_of_a_huge_file_is_short() {
     scratch.assert_refuses("check p.bas --link rows.a99", "and 980 more");
     scratch.assert_refuses("check music.sxb", &format!("Row 1: {}\n", &row[..200]));
 }
+
+#[test]
+fn a_listing_has_no_name_that_is_too_long_for_the_interpreter() {
+    let source = "PLAYER_POSITION=1 :: PLAYER_POSITION_X=2 :: PLAYER_POSITION_Y=PLAYER_POSITION_X
+CALL DRAW_THE_WHOLE_SCREEN(NAME_OF_THE_PLAYER$)
+DATA AN_ITEM_THAT_IS_NO_NAME
+SUB DRAW_THE_WHOLE_SCREEN(A$)
+SUBEND";
+    let scratch = Scratch::with(&[("p.sxb", source.as_bytes())]);
+    scratch.run("list p.sxb -o p.bas").unwrap();
+    assert_eq!(
+        String::from_utf8(scratch.read("p.bas")).unwrap(),
+        "100 PLAYER_POSITION=1 :: PLAYER_POSITIO6=2 :: PLAYER_POSITIO7=PLAYER_POSITIO6
+110 CALL DRAW_THE_WHOLE_(NAME_OF_THE_PL$)
+120 DATA AN_ITEM_THAT_IS_NO_NAME
+130 SUB DRAW_THE_WHOLE_(A$)
+140 SUBEND
+"
+    );
+}

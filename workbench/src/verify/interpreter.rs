@@ -64,7 +64,7 @@ impl Interpreter {
         let is_run = |name: &Name| project.parts.iter().any(|part| part.member.runs.contains(name));
         let named = project.parts.iter().map(|part| (part.source.name, part)).filter(|(name, _)| is_run(name));
         let saved = |name: Name, part: &Part| {
-            let file = forms::save(&part.parsed.tokens, &[], SaveAs::Program)?;
+            let file = forms::save(&forms::with_short_names(&part.parsed.tokens), &[], SaveAs::Program)?;
             ensure!(!self.is_ti_basic() || file.kind() == FileKind::Program, "it is too long");
             Ok((name, file))
         };
