@@ -47,7 +47,7 @@ pub fn run(args: &Args) -> Result<()> {
     let sources =
         args.files.iter().zip(names).map(|(path, name)| Source::read(&Host, path, name)).collect::<Result<_>>()?;
     let mut settings = args.compiler.settings();
-    settings.is_for_cartridge = output.ends_with("8.bin") || output.ends_with(".rpk");
+    settings.is_for_cartridge = ["8.bin", "g.bin", ".rpk"].iter().any(|end| output.ends_with(end));
     let project = report::telling(|messages| Project::load(&Host, sources, &[], &settings, messages))?;
     for name in &project.missing {
         eprintln!("warning: {name} is RUN and is not part of this build; it must be machine code on a disk");
@@ -60,12 +60,17 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 fn tell(label: &str, compiled: &Compiled) -> Result<()> {
-    let MemoryUse { threaded, native, runtime, variables, stack, strings, free, video, overlays } = &compiled.memory;
+    let MemoryUse { threaded, native, runtime, variables, stack, strings, free, video, overlays, .. } =
+        &compiled.memory;
     let pacing = compiled.program.pacing.as_ref().map_or(String::new(), |pacing| format!("{label}: {pacing}\n"));
     let video = if *video > 0 { format!("; in video memory {video}") } else { String::new() };
     let overlays = if *overlays > 0 { format!("; overlays {overlays}") } else { String::new() };
+    let banks = match (compiled.memory.threaded_in_banks, compiled.memory.native_in_banks) {
+        (0, 0) => String::new(),
+        (threaded, native) => format!("; in the banks, threaded code {threaded} and native code {native}"),
+    };
     host_file::print(&format!(
         "{label}: bytes of threaded code {threaded}, native code {native}, runtime {runtime}, variables {variables}, \
-         stack {stack}, strings {strings}, free {free}{video}{overlays}\n{pacing}"
+         stack {stack}, strings {strings}, free {free}{video}{overlays}{banks}\n{pacing}"
     ))
 }

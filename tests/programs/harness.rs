@@ -17,7 +17,7 @@ pub fn compile(source: &[u8], options: &Options) -> Compiled {
 
 pub fn start(compiled: &Compiled, machine: &Machine) -> Session {
     let member = || Member::compiled("PROG".parse().unwrap(), compiled);
-    let rom = (!compiled.store.is_empty()).then(|| cartridge(&[member()]).unwrap());
+    let rom = (!compiled.store.is_empty() || !compiled.banks.is_empty()).then(|| cartridge(&[member()]).unwrap());
     let mut session = Session::new(Machine { rom, ..machine.clone() }.build().unwrap());
     session.start(&Program::from(compiled)).unwrap();
     session.set_limit(600.0);

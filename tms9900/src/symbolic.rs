@@ -81,6 +81,13 @@ impl Operand {
         }
     }
 
+    pub fn word_mut(&mut self) -> Option<&mut Word> {
+        match self {
+            Operand::Symbolic(word) | Operand::Indexed(word, _) | Operand::Plain(word) => Some(word),
+            _ => None,
+        }
+    }
+
     fn general(&self, value: impl Fn(&Word) -> u16) -> crate::Operand {
         match self {
             Operand::Register(n) => crate::Operand::Register(*n),

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::diagnostic::Report;
 use crate::forms::{self, SaveAs, SaveError, Source};
-use crate::image::{self, Compiled, Demand, Shortage, Speed};
+use crate::image::{self, Compiled, Demand, Shortage};
 use crate::ir::Program;
 use crate::optimisation::Optimisation;
 use crate::options::Options;
@@ -49,10 +49,8 @@ pub fn compile(source: &Source, options: &Options, report: &mut Report) -> Optio
         program.pacing = pacing::run(&mut program, options.pace.unwrap_or(Pace::Times(1.0)), extent);
         program
     };
-    // A cartridge's store is no slower than video memory.
-    let whole = if options.is_for_cartridge { Demand::Room } else { Demand::Whole };
     let built = match paced(if has_own_machine { Extent::All } else { Extent::Delays }) {
-        first if has_own_machine && first.pacing.is_some() => optimise_and_build(first, source, options, whole)
+        first if has_own_machine && first.pacing.is_some() => optimise_and_build(first, source, options, Demand::Whole)
             .or_else(|_| optimise_and_build(paced(Extent::Lean), source, options, Demand::Nothing)),
         first => optimise_and_build(first, source, options, Demand::Nothing),
     };
@@ -97,11 +95,6 @@ fn build_resolved(
     let ranges = ranges::analyse(&mut program, options.optimisation != Optimisation::None);
     simplify::run(&mut program);
     tidy::run(&mut program);
-    let speed = match wants_native {
-        true if options.is_for_cartridge => Speed::NativeInCartridge,
-        true => Speed::Native,
-        false => Speed::Threaded,
-    };
     // A debugger shows the screen as it is at each line.
     if wants_native && !options.is_for_debugging {
         let (mut batched, mut ranges) = (program.clone(), ranges.clone());
@@ -118,7 +111,7 @@ fn build_resolved(
         unpacked::run(&mut batched, &mut ranges, &long);
         products::run(&mut batched, &long);
         tidy::run(&mut batched);
-        let build = |form: Option<Program>, demand| image::build(form?, &ranges, source, speed, demand).ok();
+        let build = |form: Option<Program>, demand| image::build(form?, &ranges, source, options, demand).ok();
         if let Some(compiled) = build(quick::with_all(&batched, &ranges), Demand::Roomy)
             .or_else(|| build(quick::with_hottest(&batched, &ranges), Demand::Compact))
         {
@@ -126,7 +119,6 @@ fn build_resolved(
         }
         // Their copies of the screen take memory, which the program may need itself.
         let demand = match demand {
-            Demand::Nothing if options.is_for_cartridge => Demand::Room,
             Demand::Nothing => Demand::WholeIfNear,
             demand => demand,
         };
@@ -134,5 +126,5 @@ fn build_resolved(
             return Ok(compiled);
         }
     }
-    image::build(program, &ranges, source, speed, demand)
+    image::build(program, &ranges, source, options, demand)
 }

@@ -29,6 +29,8 @@ pub struct Site {
     /// Tells apart the copies of a line that has been inlined or unrolled.
     pub copy: LineNumber,
     pub is_native: bool,
+    /// Whether code that runs into it does so natively.
+    pub follows_native: bool,
     /// The lines of the open calls that were inlined, and so are not on the stack; the outermost first.
     pub callers: Vec<LineNumber>,
     /// The parameters of inlined SUBs that have become the variables that were passed.

@@ -26,7 +26,7 @@ pub struct Options {
     pub line_runs: BTreeMap<LineNumber, u64>,
     /// Gives every line that runs code of its own, so that a debugger can stop there.
     pub is_for_debugging: bool,
-    /// Lets cold code stay in a cartridge's banks, where hot code needs its room.
+    /// The result then needs one, since what CPU memory has no room for runs in its banks.
     pub is_for_cartridge: bool,
 }
 

@@ -14,7 +14,7 @@ pub use interpreter::Interpreter;
 pub use recording::{Recording, abridged};
 pub use watch::{Script, Strokes};
 use xb99::run::{Ending, Machine, Program};
-use xbcompiler::{Optimisation, Options, Pace};
+use xbcompiler::{Compiled, Optimisation, Options, Pace};
 
 use crate::harness::{compile, start};
 
@@ -33,11 +33,14 @@ const SLICE: u64 = 40;
 /// What each case of the compiled program does, with nothing slowed.
 pub fn compiled(script: &Script, optimisation: Optimisation) -> Vec<String> {
     let options = Options { optimisation, pace: Some(Pace::Off), ..Options::default() };
-    let compiled = compile(script.source.as_bytes(), &options);
-    let mut console = start(&compiled, &Machine::default()).console;
+    watched(script, &compile(script.source.as_bytes(), &options))
+}
+
+pub fn watched(script: &Script, compiled: &Compiled) -> Vec<String> {
+    let mut console = start(compiled, &Machine::default()).console;
     let disk = tempfile::tempdir().unwrap();
     console.insert_disk(0, Drive::files(Box::new(Folder::open(disk.path()).unwrap())));
-    let endings = Program::from(&compiled).endings.into_iter();
+    let endings = Program::from(compiled).endings.into_iter();
     let endings: Stops =
         endings.filter(|(_, it)| matches!(it, Ending::End | Ending::Error)).map(|(at, _)| at).collect();
     watch::watch(script, &mut console, disk.path(), |console| {

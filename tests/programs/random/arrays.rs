@@ -84,7 +84,7 @@ impl Generator {
     }
 }
 
-fn source(seed: u64) -> String {
+pub fn source(seed: u64) -> String {
     let mut dice = Generator::new(seed);
     (dice.wildness, dice.carelessness) = (dice.pick(&[0, 0, 2, 8]), dice.pick(&[0, 0, 60]));
     let mut text = String::from("10 DIM A(26),B(26),C(26),D(26,8)\n20 FOR R=0 TO 8 :: FOR I=0 TO 8\n");

@@ -53,7 +53,7 @@ impl Generator {
     }
 }
 
-fn source(seed: u64) -> String {
+pub fn source(seed: u64) -> String {
     let mut dice = Generator::new(seed);
     (dice.wildness, dice.carelessness) = (dice.pick(&[0, 0, 10, 30]), dice.pick(&[0, 0, 0, 30]));
     let turns = dice.pick(&["1 TO 3", "0 TO 3", "2 TO 1 STEP -1", "1 TO 6 STEP 2", "1 TO 4"]);

@@ -1,6 +1,7 @@
 //! Random programs do what TI's interpreter does with them, however they are compiled.
 
 mod arrays;
+mod banks;
 mod expression;
 mod faults;
 mod games;
@@ -136,7 +137,7 @@ fn record() {
     assert_eq!(recording().read(), results.iter().map(|result| abridged(result)).collect::<Vec<_>>());
 }
 
-/// `SEEDS=17..18` chooses others. `PAD=crowded` or `PAD=cramped` fills the memory of the compiled ones.
+/// `SEEDS=17..18` chooses others. `PAD=crowded`, `cramped` or `banks` fills the memory of the compiled ones.
 #[test]
 #[ignore = "needs TI's ROMs"]
 fn fresh_programs_agree_with_the_interpreter() {
@@ -155,7 +156,8 @@ fn fresh_programs_agree_with_the_interpreter() {
     let run: fn(Script) -> Vec<String> = match std::env::var("PAD").as_deref() {
         Ok("crowded") => |script| compiled(&crowded(script), Optimisation::Speed),
         Ok("cramped") => |script| compiled(&cramped(script), Optimisation::Speed),
-        Ok(other) => panic!("PAD is crowded or cramped, not {other}"),
+        Ok("banks") => banks::in_banks,
+        Ok(other) => panic!("PAD is crowded, cramped or banks, not {other}"),
         Err(_) => |script| compiled(&script, Optimisation::Speed),
     };
     check(seeds(RECORDED.end..RECORDED.end + 5000), wanted, run);

@@ -29,9 +29,9 @@ impl Folder {
         self.disk.iter().map(PathBuf::from).collect()
     }
 
-    fn project(&self, path: &str) -> anyhow::Result<Project> {
+    fn project(&self, path: &str, settings: &Settings) -> anyhow::Result<Project> {
         let source = Source::read(&self.files, Path::new(path), None)?;
-        Project::load(&self.files, vec![source], &self.disks(), &Settings::default(), &mut Vec::new())
+        Project::load(&self.files, vec![source], &self.disks(), settings, &mut Vec::new())
     }
 }
 
@@ -74,7 +74,7 @@ impl Folder {
     /// With the data files that the program has in DSK1, but for those that it saved.
     #[wasm_bindgen(js_name = buildDisk)]
     pub fn build_disk(&self, path: &str) -> Result<Vec<u8>> {
-        let project = self.project(path)?;
+        let project = self.project(path, &Settings::default())?;
         let given: Box<dyn Disk> = match self.disk.as_ref().and_then(|disk| self.files.get(disk)) {
             Some(image) => Box::new(disks::Image::from_bytes(image)?),
             None => self.files.folder(Path::new("."))?,
@@ -94,7 +94,8 @@ impl Folder {
 
     #[wasm_bindgen(js_name = buildCartridge)]
     pub fn build_cartridge(&self, path: &str) -> Result<Vec<u8>> {
-        Ok(xbcompiler::output::cartridge(&self.project(path)?.members())?)
+        let settings = Settings { is_for_cartridge: true, ..Settings::default() };
+        Ok(xbcompiler::output::cartridge(&self.project(path, &settings)?.members())?)
     }
 }
 

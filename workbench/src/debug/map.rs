@@ -19,6 +19,10 @@ use crate::program::{Ending, Program};
 use crate::project::Part;
 
 const WORDS: usize = 0x8000;
+const BLWP: u16 = 0x0420;
+const CARTRIDGE: Range<u16> = 0x6000..0x8000;
+/// The bytes of each in the table of overlays.
+const ENTRY: usize = 8;
 
 /// What it means for the program's own code to reach an address.
 #[derive(Clone, Copy)]
@@ -49,8 +53,8 @@ pub struct Map {
     /// The words of memory, then those of each overlay.
     marks: Vec<Option<Mark>>,
     overlay_in: Option<u16>,
-    far_jump: Option<u16>,
-    far_return: Option<u16>,
+    first_entry: Option<u16>,
+    far_jumps: [Option<u16>; 2],
     traps: Vec<Option<Trap>>,
     homes: HashMap<String, Vec<usize>>,
 }
@@ -102,8 +106,11 @@ impl Map {
         let is_optimised = compiled.program.optimisation != Optimisation::None;
         let symbol =
             |name: &str| compiled.symbols.get(name).copied().with_context(|| format!("the image has no {name}"));
-        let (sites, window) =
-            (&compiled.debug.sites, symbol("OVERLAY_WINDOW").map_or(0..0, |start| start..compiled.segments[0].address));
+        let sites = &compiled.debug.sites;
+        let window = match compiled.banks.is_empty() {
+            true => symbol("OVERLAY_WINDOW").map_or(0..0, |start| start..compiled.segments[0].address),
+            false => CARTRIDGE,
+        };
         let mut marks = vec![None; WORDS + compiled.overlay_count * window.len() / 2];
         for (index, (address, site)) in sites.iter().enumerate() {
             let first = address + site.start.unwrap_or(0);
@@ -130,7 +137,8 @@ impl Map {
             homes.entry(home.name.clone()).or_default().push(index);
         }
         let (workspace, native_workspace) = (symbol("WS")?, symbol("NATIVE_WS")?);
-        let [overlay_in, far_jump, far_return] = ["OVERLAY_IN", "FAR_JUMP", "FAR_RETURN"].map(|name| symbol(name).ok());
+        let [overlay_in, first_entry, far_jumps @ ..] =
+            ["OVERLAY_IN", "OVERLAY_1", "FAR_JUMP", "FAR_NATIVE"].map(|name| symbol(name).ok());
         Ok(Map {
             part,
             is_optimised,
@@ -139,8 +147,8 @@ impl Map {
             window,
             marks,
             overlay_in,
-            far_jump,
-            far_return,
+            first_entry,
+            far_jumps,
             traps,
             homes,
         })
@@ -175,19 +183,21 @@ impl Map {
     }
 
     /// The overlay that the runtime knows by this address, or 0.
-    pub fn overlay_named(&self, entry: u16, board: &Board) -> usize {
-        let is_entry = entry != 0 && Some(board.peek_word(entry)) == self.far_return;
-        if is_entry { usize::from(board.peek_word(entry.wrapping_add(2))) + 1 } else { 0 }
+    pub fn overlay_named(&self, entry: u16) -> usize {
+        let index = self.first_entry.map(|first| usize::from(entry.wrapping_sub(first)) / ENTRY);
+        index.filter(|&index| index < self.part.compiled.overlay_count).map_or(0, |index| index + 1)
     }
 
     /// The overlay that is in, or 0.
     pub fn overlay(&self, board: &Board) -> usize {
-        self.overlay_in.map_or(0, |cell| self.overlay_named(board.peek_word(cell), board))
+        self.overlay_in.map_or(0, |cell| self.overlay_named(board.peek_word(cell)))
     }
 
     /// Whether an operation only changes the overlay, and so belongs to no line.
     pub fn is_far_jump(&self, address: u16, board: &Board) -> bool {
-        self.far_jump.is_some_and(|routine| board.peek_word(address) == routine)
+        let is_native_one =
+            || board.peek_word(address) == BLWP && self.far_jumps[1] == Some(board.peek_word(address.wrapping_add(4)));
+        self.far_jumps.contains(&Some(board.peek_word(address))) || is_native_one()
     }
 
     /// Whether another program has been put in this one's place.
@@ -305,6 +315,7 @@ impl Map {
         let is_past = |name| self.symbol(name).is_some_and(|start| address >= start);
         match address {
             ..0x2000 => "(console ROM)",
+            _ if self.window.contains(&address) => "(native code)",
             0x4000..0x8000 => "(cards)",
             0x8000..0xA000 if self.symbol("NEXT_CODE") == Some(address & !2) => "(dispatch)",
             0x8000..0xA000 => "(scratchpad routines)",

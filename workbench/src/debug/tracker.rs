@@ -100,7 +100,7 @@ impl Tracker {
                     board.peek_word(pc) == DISPATCH[0] && board.peek_word(pc.wrapping_add(2)) == DISPATCH[1];
                 is_dispatch.then(|| self.reach(map, thread(), board))
             }
-            _ if wp == map.native_workspace => map.mark(pc, 0).map(|_| self.reach(map, pc, board)),
+            _ if wp == map.native_workspace => map.mark(pc, map.overlay(board)).map(|_| self.reach(map, pc, board)),
             _ => (pc == board.peek_word(RESET_VECTOR)).then_some(Event::Gone),
         }
     }

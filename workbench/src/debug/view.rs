@@ -118,12 +118,12 @@ impl<'a> View<'a> {
         lines.extend(self.site().iter().flat_map(|site| site.callers.iter().rev()));
         let mut words = self.stack().step_by(2).rev().map(|address| self.board.peek_word(address));
         while let Some(word) = words.next() {
-            let mut overlay = self.map.overlay_named(word, self.board);
+            let mut overlay = self.map.overlay_named(word);
             let back = match word {
                 _ if Some(word) == self.map.symbol("ERROR_FRAME") => {
                     let back = words.nth(ERROR_DETAILS).unwrap_or_default();
                     let entry = self.map.symbol("OVERLAY_IN").and_then(|_| words.next());
-                    overlay = entry.map_or(0, |entry| self.map.overlay_named(entry, self.board));
+                    overlay = entry.map_or(0, |entry| self.map.overlay_named(entry));
                     back
                 }
                 _ if overlay > 0 => words.next().unwrap_or_default(),

@@ -14,10 +14,13 @@ use crate::debug_info::Site;
 use crate::forms::Source;
 use crate::ir::Program;
 
+const BANK_END: usize = 0x8000;
+
 pub struct Built {
     /// Without the segments of the store.
     pub assembled: asm::Program,
     pub store: Vec<u8>,
+    pub banks: Vec<Vec<u8>>,
     pub statements: Vec<Statement>,
     pub memory: MemoryUse,
     pub sites: Vec<(u16, Site)>,
@@ -58,15 +61,15 @@ impl Draft {
             let asm::Placed { address, size } = assembled.lines[last];
             debug_assert_eq!(usize::from(address) + usize::from(size), end, "measured wrongly: {}", statements[last]);
         }
-        let mut store = Vec::new();
+        let (mut store, mut banks) = Default::default();
         if self.reach != Reach::Carried {
             let pieces = assembled.segments.split_off(assembled.segments.len() - self.places.pieces.len());
-            store = self.places.store(pieces.iter().map(|piece| &piece.bytes[..]));
+            (store, banks) = self.places.store(pieces.iter().map(|piece| &piece.bytes[..]));
         }
         let placed = |(index, site): (usize, Site)| (assembled.lines[starts[site.overlay] + index].address, site);
         let mut sites: Vec<_> = self.text.sites.into_iter().map(placed).collect();
         sites.sort_by_key(|(_, site)| site.overlay);
-        Built { assembled, store, statements, memory, sites, routines }
+        Built { assembled, store, banks, statements, memory, sites, routines }
     }
 
     fn routines(&self) -> Vec<(u16, String)> {
@@ -132,7 +135,8 @@ impl Draft {
             all.push(Statement::equate("STORE_RECORDS", self.places.records as u16));
         }
         for (piece, thread) in pieces {
-            all.push(Statement::origin(WINDOW as u16));
+            let is_in_bank = self.reach == Reach::Banked && thread.is_some();
+            all.push(Statement::origin(if is_in_bank { BANK_END - piece.size } else { WINDOW } as u16));
             if let Some(number) = thread {
                 starts[number] = all.len();
             }

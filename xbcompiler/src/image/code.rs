@@ -63,6 +63,7 @@ impl Code {
         }
         let flags = [
             ("NATIVE_CODE", !plan.is_empty()),
+            ("NATIVE_IN_BANKS", plan.is_for_banks),
             ("NO_SQUARES", !has_squares(program)),
             ("WHOLE_DATA", has_whole_data),
             ("NO_CASSETTE", !may_use_cassette(program)),

@@ -6,12 +6,12 @@ use super::code::{Code, Style};
 use super::heat::Heat;
 use super::layout::Shortage;
 use super::link::Draft;
-use super::overlays::Shedding;
+use super::overlays::{Length, Shedding};
 use super::room::{Needs, Room};
-use super::store::{Arrangement, RECORD, Reach};
+use super::store::{Arrangement, RECORD};
 use super::text::{Builder, DataHome, Text};
 use super::video;
-use crate::native::Plan;
+use crate::native::{self, Plan};
 use crate::storage::Storage;
 
 /// Less DATA than this saves less than it takes to fetch it.
@@ -22,6 +22,7 @@ const FAR_DATA_COST: usize = 130;
 const MARGIN: usize = 80;
 /// About what a cartridge holds.
 const MOST_RECORDS: usize = 1900;
+const MOST_BANKS: usize = 64;
 const ATTEMPTS: usize = 8;
 
 pub struct Fitting<'a> {
@@ -68,9 +69,11 @@ impl<'a> Fitting<'a> {
         }
     }
 
-    /// Comes before another plan is settled.
-    pub fn forget_code(&mut self) {
+    /// Another plan, with nothing left of the last.
+    pub fn plan(&mut self, budget: usize) -> Plan {
         (self.code, self.unmoved) = (None, None);
+        self.storage.watched.clear();
+        native::plan(&self.storage, budget)
     }
 
     /// Of the plan that was last settled.
@@ -99,6 +102,9 @@ impl<'a> Fitting<'a> {
             _ if draft.places.records > MOST_RECORDS => {
                 (Shortage::of_code(draft.places.records * RECORD, MOST_RECORDS * RECORD), true)
             }
+            _ if draft.text.flags.contains("IN_BANKS") && draft.text.overlays.len() > MOST_BANKS => {
+                (Shortage::of_code(draft.cartridge_size(), MOST_BANKS * Length::Bank as usize), true)
+            }
             (0, 0) => return Ok(draft),
             (missing, beyond) => (draft.blocks.shortage(missing.saturating_add(beyond)), beyond > 0),
         };
@@ -115,7 +121,7 @@ impl<'a> Fitting<'a> {
     pub fn settle(&mut self, plan: &Plan, mut arrangement: Arrangement) -> Result<(Draft, Arrangement), Failure> {
         self.storage.watched = plan.watched();
         let video = video::free(arrangement.video_start, video::buffers_for(0)).len();
-        let is_stored = matches!(arrangement.reach, Reach::Stored | Reach::Banked);
+        let is_stored = arrangement.reach.is_past_video();
         let mut first_missing = None;
         let mut attempt = 0;
         loop {

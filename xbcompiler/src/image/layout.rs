@@ -70,8 +70,11 @@ pub struct MemoryUse {
     pub free: usize,
     /// Threaded code and DATA in video memory.
     pub video: usize,
-    /// The same, loaded from the disk or the cartridge as it is needed.
+    /// The same, loaded from the store as it is needed.
     pub overlays: usize,
+    /// What runs in a cartridge's banks.
+    pub threaded_in_banks: usize,
+    pub native_in_banks: usize,
 }
 
 #[derive(Clone, Debug)]

@@ -10,13 +10,15 @@ use super::blocks::{self, Block, Linker};
 use super::layout::{Blocks, Layout, MemoryUse, free_low_memory};
 use super::overlays::Length;
 use super::room::Room;
-use super::store::{Arrangement, Place, Places, RECORD, Reach};
+use super::store::{Arrangement, Place, Places, RECORD, RECORDS_IN_BANK, Reach};
 use super::text::{DataHome, Text};
 use super::video;
 use crate::builtins::ops;
 use crate::runtime::{QUICK, RUNTIME};
 use crate::storage::Storage;
 
+/// What a 32K cartridge holds of one program.
+pub const FOUR_BANKS: usize = 32_100;
 /// A page of SAMS.
 const LONG_WINDOW: usize = 0x1000;
 
@@ -59,7 +61,8 @@ fn share_video(
         ("VIDEO_PIECES", places.video > 0),
         ("CARRIES", places.video > 0 && reach == Reach::Carried),
         ("PRELOADS", places.video_records > 0),
-        ("STORED_OVERLAYS", matches!(reach, Reach::Stored | Reach::Banked) && !text.overlays.is_empty()),
+        ("STORED_OVERLAYS", reach == Reach::Stored && !text.overlays.is_empty()),
+        ("FOR_CARTRIDGE", reach == Reach::Banked),
         ("USES_SAMS", arrangement.shedding.length == Length::Long && !text.overlays.is_empty()),
     ];
     text.flags.extend(flags.into_iter().filter(|(_, holds)| *holds).map(|(flag, _)| flag));
@@ -86,12 +89,13 @@ fn share_video(
     match places.pieces.first().filter(|_| !text.data.is_empty()) {
         Some(Place::Video(offset)) => define("DATA_ITEMS", free.start + offset),
         Some(&Place::Store(record)) => define("DATA_RECORD", record),
-        None => {}
+        Some(Place::Bank) | None => {}
     }
     for ((overlay, place), number) in text.overlays.iter().zip(&places.pieces[text.data.len()..]).zip(1..) {
         let (length, place) = match *place {
             Place::Video(offset) => (overlay.size, free.start + offset),
             Place::Store(record) => (overlay.size.div_ceil(RECORD), !record),
+            Place::Bank => continue,
         };
         define(&format!("LENGTH_{number}"), length);
         define(&format!("PLACE_{number}"), place);
@@ -145,7 +149,8 @@ impl Draft {
             stack: room.stack,
             window: match arrangement.reach {
                 _ if text.flags.contains("USES_SAMS") => LONG_WINDOW,
-                Reach::Stored | Reach::Banked => longest.next_multiple_of(RECORD),
+                Reach::Stored => longest.next_multiple_of(RECORD),
+                Reach::Banked => 0,
                 _ => longest,
             },
             top: program.linked.embedded_size().next_multiple_of(2),
@@ -155,12 +160,23 @@ impl Draft {
         Draft { text, places, blocks, layout, video_missing, room, constants, linker, reach }
     }
 
+    /// What it takes of a cartridge. Each overlay needs a bank that has no other, and no records.
+    pub fn cartridge_size(&self) -> usize {
+        if self.reach != Reach::Banked {
+            return self.blocks.image_size();
+        }
+        let (overlays, records) = (&self.text.overlays, self.places.records);
+        let bytes = self.blocks.image_size() + overlays.iter().map(|it| it.size).sum::<usize>() + records * RECORD;
+        let banks = overlays.len() + records.div_ceil(RECORDS_IN_BANK);
+        if banks > 4 { bytes.max(FOUR_BANKS + Length::Bank as usize / 2) } else { bytes }
+    }
+
     pub fn memory(&self) -> MemoryUse {
         let (blocks, layout) = (&self.blocks, &self.layout);
         let sum = |blocks: &[Block]| blocks.iter().map(|block| block.size).sum::<usize>();
-        let far = |is_video: bool| {
+        let far = |is_there: fn(&Place) -> bool| {
             let pieces = self.text.pieces().zip(&self.places.pieces);
-            pieces.filter(|(_, place)| matches!(place, Place::Video(_)) == is_video).map(|(piece, _)| piece.size).sum()
+            pieces.filter(|(_, place)| is_there(place)).map(|(piece, _)| piece.size).sum::<usize>()
         };
         MemoryUse {
             threaded: blocks.image[0].size - self.text.native_size,
@@ -170,8 +186,10 @@ impl Draft {
             stack: layout.stack.len(),
             strings: layout.heap.len(),
             free: layout.free,
-            video: far(true),
-            overlays: far(false),
+            video: far(|place| matches!(place, Place::Video(_))),
+            overlays: far(|place| matches!(place, Place::Store(_))),
+            threaded_in_banks: far(|place| *place == Place::Bank) - self.text.native_in_banks,
+            native_in_banks: self.text.native_in_banks,
         }
     }
 }

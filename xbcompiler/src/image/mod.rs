@@ -5,7 +5,9 @@ mod blocks;
 mod code;
 mod crossings;
 mod data_pages;
+mod far_jumps;
 mod fitting;
+mod groups;
 mod heat;
 mod layout;
 mod link;
@@ -25,8 +27,8 @@ use layout::WINDOW;
 pub use layout::{MemoryUse, Shortage};
 use link::Draft;
 use room::Room;
-pub use store::RECORD;
 use store::Reach;
+pub use store::{RECORD, RECORDS_IN_BANK};
 pub use tiers::Demand;
 use tiers::{Fitted, Survey};
 use tms9900::asm::Segment;
@@ -36,15 +38,10 @@ use crate::debug_info::DebugInfo;
 use crate::diagnostic::Report;
 use crate::forms::Source;
 use crate::ir::Program;
+use crate::optimisation::Optimisation;
+use crate::options::Options;
 use crate::ranges::Ranges;
 use crate::storage::add_stand_ins;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Speed {
-    Threaded,
-    Native,
-    NativeInCartridge,
-}
 
 #[derive(Clone, Debug)]
 pub struct Compiled {
@@ -52,6 +49,8 @@ pub struct Compiled {
     pub segments: Vec<Segment>,
     /// The records that the image has no room for, which go to a file or to the cartridge.
     pub store: Vec<u8>,
+    /// The code that ends each of its banks, if it is for a cartridge.
+    pub banks: Vec<Vec<u8>>,
     pub overlay_count: usize,
     statements: Vec<Statement>,
     pub symbols: HashMap<String, u16>,
@@ -76,26 +75,22 @@ pub fn build(
     mut program: Program,
     ranges: &Ranges,
     source: &Source,
-    speed: Speed,
+    options: &Options,
     demand: Demand,
 ) -> Result<Compiled, Shortage> {
     let first_register = add_stand_ins(&mut program);
-    let survey = Survey::of(&program, ranges, first_register);
+    let survey = Survey::of(&program, ranges, first_register, options.is_for_cartridge);
     let Fitted { mut fitting, draft, arrangement, pool } = survey.fit(demand)?;
-    let draft = match speed {
-        Speed::Threaded => draft,
-        Speed::Native => fitting.speed_up(draft, arrangement),
-        Speed::NativeInCartridge => fitting.speed_up_in_cartridge(draft, arrangement),
-    };
+    let draft = if options.optimisation == Optimisation::Speed { fitting.speed_up(draft, arrangement) } else { draft };
     let mut losses = Report::default();
     tell_of_room(&draft, survey.needed, &mut losses);
-    if draft.reach == Reach::Stored && speed != Speed::NativeInCartridge {
+    if draft.reach == Reach::Stored {
         crossings::report(&draft, &program, &survey.graph, source, &mut losses);
     }
     let is_whole = losses.diagnostics().is_empty() && draft.reach != Reach::Stored;
 
     let overlay_count = draft.text.overlays.len();
-    let Built { assembled, store, statements, memory, sites, routines } = draft.assemble(&program, source);
+    let Built { assembled, store, banks, statements, memory, sites, routines } = draft.assemble(&program, source);
     let debug = DebugInfo::new(&fitting.storage, &pool.offsets, sites, routines, &assembled.symbols);
     let (mut segments, symbols) = (assembled.segments, assembled.symbols);
     segments.sort_by_key(|segment| usize::from(segment.address) < WINDOW);
@@ -103,6 +98,7 @@ pub fn build(
     Ok(Compiled {
         segments,
         store,
+        banks,
         overlay_count,
         statements,
         symbols,

@@ -4,6 +4,8 @@ pub use super::data_pages::RECORD;
 use super::overlays::Shedding;
 use super::text::{DataHome, FarPiece, Text};
 
+/// The runtime's store.a99 has the same figure.
+pub const RECORDS_IN_BANK: usize = 30;
 /// Reading a record into video memory also leaves its stamp there.
 const STAMP: usize = 4;
 
@@ -17,8 +19,15 @@ pub enum Reach {
     Preloaded,
     /// In the store too, read whenever they are needed.
     Stored,
-    /// Short overlays stay in a cartridge, from which they come sooner than from video memory.
+    /// Overlays run in a cartridge's banks, and DATA is read from its store.
     Banked,
+}
+
+impl Reach {
+    /// Whether more can leave CPU memory than video memory holds.
+    pub fn is_past_video(self) -> bool {
+        matches!(self, Reach::Stored | Reach::Banked)
+    }
 }
 
 /// What is not in CPU memory.
@@ -39,6 +48,8 @@ pub enum Place {
     Video(usize),
     /// The first record.
     Store(usize),
+    /// The end of a bank of its own.
+    Bank,
 }
 
 pub struct Places {
@@ -63,7 +74,8 @@ impl Places {
         let pieces: Vec<&FarPiece> = text.pieces().collect();
         let mut is_in_video = vec![true; pieces.len()];
         if reach == Reach::Banked {
-            is_in_video[text.data.len()..].fill(false);
+            is_in_video.fill(false);
+            is_in_video[..text.data.len()].fill(data_home == DataHome::Video);
         } else if reach == Reach::Stored {
             let mut by_heat: Vec<usize> = (0..pieces.len()).collect();
             by_heat.sort_by(|&a, &b| pieces[b].heat.total_cmp(&pieces[a].heat));
@@ -81,6 +93,8 @@ impl Places {
             if is_in_video {
                 places.push(Place::Video(offset));
                 offset += piece.size;
+            } else if reach == Reach::Banked && places.len() >= text.data.len() {
+                places.push(Place::Bank);
             } else {
                 places.push(Place::Store(records));
                 records += piece.size.div_ceil(RECORD);
@@ -95,16 +109,20 @@ impl Places {
         self.records > self.video_records
     }
 
-    /// The store's records, given each piece's bytes.
-    pub fn store<'a>(&self, pieces: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
-        let mut store = vec![0; self.records * RECORD];
+    /// The store's records and the ends of the banks, given each piece's bytes.
+    pub fn store<'a>(&self, pieces: impl Iterator<Item = &'a [u8]>) -> (Vec<u8>, Vec<Vec<u8>>) {
+        let (mut store, mut banks) = (vec![0; self.records * RECORD], Vec::new());
         for (place, bytes) in self.pieces.iter().zip(pieces) {
             let start = match *place {
                 Place::Video(offset) => offset,
                 Place::Store(record) => record * RECORD,
+                Place::Bank => {
+                    banks.push(bytes.into());
+                    continue;
+                }
             };
             store[start..start + bytes.len()].copy_from_slice(bytes);
         }
-        store
+        (store, banks)
     }
 }

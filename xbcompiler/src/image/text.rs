@@ -10,7 +10,7 @@ use tms9900::symbolic::{Instruction, Operand, Word};
 use super::code::Code;
 use super::data_pages;
 use super::heat::Heat;
-use super::overlays::{self, Shedding};
+use super::overlays::{self, Length, Shedding};
 use crate::builtins::ops;
 use crate::debug_info::Site;
 use crate::passes::strings::{self, SHARED_STRINGS};
@@ -45,6 +45,7 @@ pub struct Text {
     pub thread_size: usize,
     /// The part of that which is native.
     pub native_size: usize,
+    pub native_in_banks: usize,
     pub stubs: Stubs,
     pub overlays: Vec<FarPiece>,
     pub data: Vec<FarPiece>,
@@ -79,11 +80,13 @@ impl<'a> Builder<'a> {
 
     pub fn build(mut self, shedding: Shedding, data_home: DataHome, heat: &Heat) -> Text {
         let (code, code_size) = (self.code, self.code.size());
+        let (is_in_banks, moves_native) = (shedding.length == Length::Bank, self.flags.contains("NATIVE_IN_BANKS"));
         let cut = match shedding.bytes {
             0 => overlays::Cut { sheddable: code_size, ..overlays::Cut::default() },
-            _ => overlays::cut(code.items.clone(), self.resumptions.to_mut(), shedding, heat),
+            _ => overlays::cut(code.items.clone(), self.resumptions.to_mut(), shedding, moves_native, heat),
         };
         let thread = if shedding.bytes == 0 { &code.items } else { &cut.resident };
+        self.flags.extend((is_in_banks && !cut.overlays.is_empty()).then_some("IN_BANKS"));
         let overlays: Vec<_> =
             cut.overlays.iter().zip(1..).map(|(thread, number)| self.overlay(number, thread, heat)).collect();
 
@@ -139,6 +142,7 @@ impl<'a> Builder<'a> {
             code_size,
             thread_size,
             native_size: native_size(thread),
+            native_in_banks: cut.overlays.iter().map(|thread| native_size(thread)).sum(),
             stubs: self.stubs,
             overlays,
             data: far_data.chunks(data_pages::RECORD).map(piece).collect(),
@@ -177,28 +181,39 @@ impl<'a> Builder<'a> {
         self.stubs.write(item, &mut self.text);
     }
 
-    /// The addresses of its two tables, its thread, and those tables.
+    /// The addresses of its two tables, its thread, and those tables. In a bank the addresses come last, with its own.
     fn overlay(&mut self, number: usize, thread: &[Item], heat: &Heat) -> FarPiece {
-        self.words(["LINE_TABLE", "STATEMENT_TABLE"].map(|table| Word::named(format!("{table}_{number}"))));
+        let is_in_bank = self.flags.contains("IN_BANKS");
+        let head = ["LINE_TABLE", "STATEMENT_TABLE", "START"].map(|name| Word::named(format!("{name}_{number}")));
+        let head = Statement::Words(head[..if is_in_bank { 3 } else { 2 }].into());
+        self.text.push(if is_in_bank { Statement::label(format!("START_{number}")) } else { head.clone() });
         let first = self.sites.len();
         thread.iter().for_each(|item| self.item(item));
         self.sites[first..].iter_mut().for_each(|(_, site)| site.overlay = number);
         let tables = self.line_tables(&format!("_{number}"), thread);
+        let size = head.size() + thread.iter().map(Item::size).sum::<usize>() + tables;
+        self.text.extend(is_in_bank.then_some(head));
         FarPiece {
             statements: std::mem::take(&mut self.text),
-            size: 4 + thread.iter().map(Item::size).sum::<usize>() + tables,
+            size,
             heat: self.sites[first..].iter().map(|(_, site)| heat.of(site.line)).fold(0.0, f64::max),
         }
     }
 
-    /// For each overlay: the operation that returns into it, its index, its length and its place.
+    /// For each overlay: the operation that returns into it, and three words that the runtime finds it by.
     fn overlay_table(&mut self, count: usize) {
         self.flags.extend((count > 0).then_some("OVERLAYS"));
         self.flags.extend((count > 0 && self.storage.program.traps_errors).then_some("TRAPS_IN_OVERLAYS"));
         for number in 1..=count {
-            let [length, place] = ["LENGTH", "PLACE"].map(|name| Word::named(format!("{name}_{number}")));
             self.label(format!("OVERLAY_{number}"));
-            self.words([Word::named("FAR_RETURN"), Word::number(number - 1), length, place]);
+            self.words([Word::named("FAR_RETURN")]);
+            if self.flags.contains("IN_BANKS") {
+                self.instruction(Op::B, "RETURN_TO_BANK");
+                self.words([Word::number(2 * (number - 1))]);
+            } else {
+                let [length, place] = ["LENGTH", "PLACE"].map(|name| Word::named(format!("{name}_{number}")));
+                self.words([Word::number(number - 1), length, place]);
+            }
         }
         self.text.push(Statement::equate("OVERLAY_COUNT", count as u16));
     }

@@ -6,11 +6,10 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use super::fitting::Fitting;
 use super::heat::Heat;
 use super::layout::Shortage;
-use super::link::Draft;
+use super::link::{Draft, FOUR_BANKS};
 use super::overlays::{Length, Shedding};
 use super::pool::{self, Pool};
 use super::room::{Needs, Room};
-use super::speed::LARGEST_FAST_IMAGE;
 use super::store::{Arrangement, RECORD, Reach};
 use super::video;
 use crate::ir::{Graph, Program, Var};
@@ -40,8 +39,6 @@ pub enum Demand {
     Whole,
     /// The same; or, if it is far from that, all its room.
     WholeIfNear,
-    /// All its room.
-    Room,
     Nothing,
 }
 
@@ -49,8 +46,10 @@ impl Demand {
     /// By how much a draft that fits is too large.
     fn excess(self, draft: &Draft) -> usize {
         match self {
-            Demand::Roomy => draft.blocks.total().saturating_sub(ROOMY),
-            Demand::Compact => draft.blocks.image_size().saturating_sub(LARGEST_FAST_IMAGE),
+            Demand::Roomy => {
+                (draft.blocks.total() - draft.blocks.image_size() + draft.cartridge_size()).saturating_sub(ROOMY)
+            }
+            Demand::Compact => draft.cartridge_size().saturating_sub(FOUR_BANKS),
             _ => 0,
         }
     }
@@ -75,6 +74,12 @@ const TIERS: [Tier; 8] = [
     Tier { reach: Reach::Stored, is_cold_only: false, has_pool: true, length: Length::Medium },
 ];
 
+const CARTRIDGE_TIERS: [Tier; 3] = [
+    Tier { reach: Reach::Banked, is_cold_only: true, has_pool: false, length: Length::Bank },
+    Tier { reach: Reach::Banked, is_cold_only: false, has_pool: false, length: Length::Bank },
+    Tier { reach: Reach::Banked, is_cold_only: false, has_pool: true, length: Length::Bank },
+];
+
 /// By whether the strings are far, and whether there is a pool.
 type Fittings<'a> = HashMap<(bool, bool), Fitting<'a>>;
 
@@ -95,6 +100,7 @@ pub struct Survey<'a> {
     /// With all the code resident.
     pub needed: Room,
     video_start: usize,
+    tiers: &'static [Tier],
     pooled: OnceCell<Option<(Program, Pool)>>,
 }
 
@@ -106,14 +112,14 @@ pub struct Fitted<'a> {
 }
 
 impl<'a> Survey<'a> {
-    pub fn of(program: &'a Program, ranges: &'a Ranges, first_register: Var) -> Survey<'a> {
+    pub fn of(program: &'a Program, ranges: &'a Ranges, first_register: Var, is_for_cartridge: bool) -> Survey<'a> {
         let graph = Graph::of(program);
         let (mut heat, needs) = (Heat::of_program(program, &graph), Needs::of(program, &graph));
         // In an overlay they would double the stack.
         heat.hold(needs.reentered.iter().copied());
         let (needed, video_start) = (needs.room(program, ranges, &HashSet::new()), video::first_free(program));
-        let pooled = OnceCell::new();
-        Survey { program, ranges, first_register, graph, heat, needs, needed, video_start, pooled }
+        let (tiers, pooled) = (if is_for_cartridge { &CARTRIDGE_TIERS[..] } else { &TIERS }, OnceCell::new());
+        Survey { program, ranges, first_register, graph, heat, needs, needed, video_start, tiers, pooled }
     }
 
     fn storage<'s>(&'s self, program: &'s Program, has_far_strings: bool) -> Storage<'s> {
@@ -147,22 +153,23 @@ impl<'a> Survey<'a> {
         // What CPU memory lacks with nothing moved, once that is known.
         let (mut lacking, mut shortage, mut heap_excess) = (0, None, usize::MAX);
         let mut hopeless = Vec::new();
-        for Tier { reach, is_cold_only, has_pool, length } in TIERS {
+        for &Tier { reach, is_cold_only, has_pool, length } in self.tiers {
             let is_allowed = match demand {
                 Demand::Roomy => is_cold_only,
-                Demand::Compact => reach == Reach::Carried && !has_pool,
+                Demand::Compact => matches!(reach, Reach::Carried | Reach::Banked) && !has_pool,
                 Demand::Whole => reach != Reach::Stored,
                 Demand::WholeIfNear => reach != Reach::Stored || lacking > video + NEARLY_WHOLE,
-                Demand::Room | Demand::Nothing => true,
+                Demand::Nothing => true,
             };
             let far_strings: &[bool] = match heap {
                 _ if !is_allowed => break,
+                _ if is_cold_only && reach == Reach::Banked => &[false],
                 _ if heap == 0 || heap > video + RECORD || demand == Demand::Roomy => &[false],
-                LARGE_HEAP.. if !is_cold_only => &[true, false],
+                LARGE_HEAP.. if !is_cold_only && reach != Reach::Banked => &[true, false],
                 _ => &[false, true],
             };
             for &has_far_strings in far_strings {
-                if reach != Reach::Stored && lacking > video + RECORD {
+                if !reach.is_past_video() && lacking > video + RECORD {
                     break;
                 }
                 let key = (has_far_strings, has_pool);
@@ -190,7 +197,7 @@ impl<'a> Survey<'a> {
                 fittings.insert(key, fitting);
                 if failure.is_beyond_moving {
                     hopeless.push(key);
-                } else if reach == Reach::Stored && (has_pool || !has_far_strings) {
+                } else if reach.is_past_video() && (has_pool || !has_far_strings) {
                     heap_excess = heap_excess.min(failure.shortage.missing);
                 }
                 if shortage.is_none() {

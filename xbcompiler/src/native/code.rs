@@ -12,6 +12,8 @@ use crate::thread::Item;
 const REACH: usize = 236;
 /// The labels of native code start with this.
 pub const LOCAL: &str = "M_";
+/// Those by which it enters a block.
+pub const NATIVE_BLOCK: &str = "M_B";
 
 #[derive(Clone, Debug)]
 pub enum Code {

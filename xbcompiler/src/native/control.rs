@@ -3,7 +3,7 @@
 use tms9900::Op;
 use tms9900::symbolic::{Operand, Word};
 
-use super::code::{Condition, LOCAL};
+use super::code::{Condition, NATIVE_BLOCK};
 use super::emitter::{Emitter, State, register};
 use super::held::Held;
 use super::registers::Move;
@@ -15,7 +15,7 @@ use crate::storage::in_workspace;
 use crate::thread::{Item, Operation, Value};
 
 fn native_label(block: BlockId) -> String {
-    format!("{LOCAL}B{block}")
+    format!("{NATIVE_BLOCK}{block}")
 }
 
 impl Emitter<'_, '_> {
@@ -120,13 +120,19 @@ impl Emitter<'_, '_> {
                 let (label, past) = (format!("STATEMENT_{}", self.at), self.new_label());
                 self.generator.statements.insert(label.clone(), resume.to_string());
                 self.scratch.offsets.clear();
-                if self.state != State::Native {
-                    return self.place_label(label);
+                let is_native = self.state == State::Native;
+                if is_native {
+                    self.jump(Condition::Always, past.clone());
                 }
-                self.jump(Condition::Always, past.clone());
+                // A slow way in another bank needs a label that a far jump can stand for.
+                if self.plan.is_for_banks {
+                    self.place_label(self.statement_label(self.at));
+                }
                 self.place_label(label);
-                self.word("RESUME_NATIVE");
-                self.place_label(past);
+                if is_native {
+                    self.word("RESUME_NATIVE");
+                    self.place_label(past);
+                }
             }
             InstrKind::Jump(target)
                 if self.graph.blocks[self.block].code.clone().all(|at| at == self.at || self.kind(at).is_mark())

@@ -74,8 +74,10 @@ pub struct Emitter<'a, 'g> {
     pub runs: Vec<Run>,
     /// The labels of the runs whose slow ways have been written.
     pub heads: HashSet<String>,
-    /// The slow ways of the runs that rely on each watched variable.
+    /// The slow ways, or the switches, of the runs that rely on each watched variable.
     pub guards: HashMap<Var, Vec<String>>,
+    /// The slow way of each run that has a switch, by its head.
+    pub switches: BTreeMap<String, String>,
     /// The offsets that every way so far to a block has left in registers.
     pub remembered: HashMap<BlockId, Vec<Offset>>,
     /// The last position at which each offset was used.
@@ -93,6 +95,11 @@ pub struct Emitter<'a, 'g> {
     inlined: (Vec<Word>, HashMap<LineNumber, u16>),
     callers: BTreeSet<LineNumber>,
     label_count: usize,
+}
+
+/// The label of the word that a run in ROM executes first: a jump over the branch to its slow way, until a fraction is noted.
+pub fn switch_of(head: &str) -> String {
+    format!("SWITCH_{head}")
 }
 
 pub fn register(number: Register) -> Operand {
@@ -119,6 +126,7 @@ impl<'a, 'g> Emitter<'a, 'g> {
             runs: Vec::new(),
             heads: HashSet::new(),
             guards: HashMap::new(),
+            switches: BTreeMap::new(),
             remembered: HashMap::new(),
             last_uses: HashMap::new(),
             rejoined: HashSet::new(),
@@ -240,10 +248,10 @@ impl<'a, 'g> Emitter<'a, 'g> {
         let Inlined { line, callers, aliases } = program.origin(number);
         let registers = self.plan.registers.variables_in(self.block).collect();
         let listed = self.listed(number, line, &callers);
-        let site = Site { line, listed, copy: number, start: None, is_native, callers, aliases, registers, overlay: 0 };
+        let site = Site { line, listed, copy: number, is_native, callers, aliases, registers, ..Site::default() };
         let start = skipped.filter(|_| self.starts_line(&site));
         if start.is_some() || self.site.as_ref() != Some(&site) {
-            self.push(Item::Line(Site { start, ..site.clone() }));
+            self.push(Item::Line(Site { start, follows_native: self.state != State::Threaded, ..site.clone() }));
             self.site = Some(site);
         }
     }
@@ -255,7 +263,7 @@ impl<'a, 'g> Emitter<'a, 'g> {
         if let (false, Some(site)) =
             (matches!(recent.next(), Some(Code::Item(Item::Line(Site { start: Some(_), .. })))), self.site.clone())
         {
-            self.push(Item::Line(site));
+            self.push(Item::Line(Site { follows_native: self.state != State::Threaded, ..site }));
         }
     }
 
@@ -287,6 +295,9 @@ impl<'a, 'g> Emitter<'a, 'g> {
     pub fn tables(&mut self) {
         let table = |line| Item::Line(Site { line, listed: line, is_native: true, ..Site::default() });
         let last = self.site.as_ref().map_or(0, |site| site.line);
+        if self.plan.is_for_banks {
+            self.place_label("NATIVE_TABLES".into());
+        }
         for caller in std::mem::take(&mut self.callers) {
             self.push(table(caller));
             self.push(Item::Words(vec![Word::number(0)]));
@@ -299,6 +310,10 @@ impl<'a, 'g> Emitter<'a, 'g> {
         for (label, text) in std::mem::take(&mut self.texts) {
             self.place_label(label);
             self.push(Item::Bytes(text));
+        }
+        for label in self.switches.keys().map(|head| switch_of(head)).collect::<Vec<_>>() {
+            self.place_label(label);
+            self.push(Item::Native(Instruction::new(Op::Jmp, [Operand::plain(Word::here().plus(6))])));
         }
         for &var in &self.storage.watched {
             let ways = self.guards.remove(&var).unwrap_or_default();

@@ -30,10 +30,10 @@ mod strings;
 mod sum;
 mod wide;
 
-pub use code::LOCAL;
+pub use code::{LOCAL, NATIVE_BLOCK};
 use emitter::Emitter;
-pub use plan::Plan;
-pub use planner::{MOST_BYTES, plan};
+pub use plan::{HOT_SHARE, Plan};
+pub use planner::plan;
 
 use crate::ir::Graph;
 use crate::storage::Storage;
@@ -50,5 +50,5 @@ pub fn generate<'a>(storage: &'a Storage<'a>, plan: &Plan, generator: &mut Gener
     if !is_for_debugging && !plan.is_empty() {
         code = reloads::remove(code, &emitter.heads);
     }
-    code::relaxed(code, is_for_debugging)
+    code::relaxed(slow_ways::with_switches(code, &emitter.switches), is_for_debugging)
 }

@@ -16,12 +16,21 @@ pub enum Mode {
     Direct,
 }
 
+/// The hot code is that which gives this share of all that native code could save.
+pub const HOT_SHARE: f64 = 0.97;
+
 #[derive(Default)]
 pub struct Plan {
     pub(super) modes: HashMap<BlockId, Mode>,
     pub(super) expectations: Expectations,
     pub(super) registers: Registers,
     pub(super) watched: BTreeSet<Var>,
+    /// Whether native code may lie in ROM, and so is never patched.
+    pub is_for_banks: bool,
+    /// The cycles that it is estimated to save.
+    pub saving: f64,
+    /// The budget that gives [`HOT_SHARE`] of that.
+    pub hot_budget: usize,
 }
 
 impl Plan {

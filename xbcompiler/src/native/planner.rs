@@ -8,7 +8,7 @@ use super::code::{Code, Condition};
 use super::emitter::{Emitter, State};
 use super::expectation::{Expectation, Expectations};
 use super::held::Held;
-use super::plan::{Mode, Plan};
+use super::plan::{HOT_SHARE, Mode, Plan};
 use super::registers::Registers;
 use super::scopes::Demand;
 use crate::builtins::{Op, Traits};
@@ -17,8 +17,6 @@ use crate::runtime::RUNTIME;
 use crate::storage::{Form, Storage};
 use crate::thread::{Generator, Item, Operand, Value};
 
-/// Past this much native code, a program takes longer to load than it gains.
-pub const MOST_BYTES: usize = 12_000;
 /// The cycles that a byte must be expected to save. It is low, since a guess at how often a block runs may be far out.
 const LEAST_WORTH: f64 = 0.2;
 /// The cycles and bytes of going from threaded to native code or back.
@@ -50,9 +48,17 @@ pub fn plan(storage: &Storage, budget: usize) -> Plan {
     let graph = Graph::of(storage.program);
     let frequencies = Frequencies::of(storage.program, &graph);
     let mut plan = Plan { expectations: Expectations::guess(storage), ..Plan::default() };
-    let budget = budget.min(MOST_BYTES);
     let trials = trials(storage, &graph, &frequencies, &plan, budget);
-    plan.modes = choose(&graph, &frequencies, &trials, budget - budget / SHARE_FOR_MOVES);
+    let steps = steps(&frequencies, &trials, budget - budget / SHARE_FOR_MOVES);
+    plan.modes = steps.iter().map(|step| (step.block, step.mode)).collect();
+    drop_islands(&graph, &frequencies, &trials, &mut plan.modes);
+    plan.saving = steps.iter().map(|step| step.saving).sum();
+    let mut unsaved = HOT_SHARE * plan.saving;
+    let hot = steps.iter().take_while(|step| {
+        unsaved -= step.saving;
+        unsaved + step.saving > 0.0
+    });
+    plan.hot_budget = hot.map(|step| step.bytes).sum::<usize>() * SHARE_FOR_MOVES / (SHARE_FOR_MOVES - 1) + 1;
 
     let trial = |block: BlockId| &trials[&block][plan.modes[&block] as usize];
     let watched: BTreeSet<Var> = plan.modes.keys().flat_map(|&block| &trial(block).assumed).copied().collect();
@@ -186,13 +192,18 @@ fn routine_cycles(op: &Op) -> f64 {
     if is_conversion { CONVERSION } else { INSTRUCTION * lines.min(LONGEST_PATH) as f64 }
 }
 
-fn choose(
-    graph: &Graph,
-    frequencies: &Frequencies,
-    trials: &BTreeMap<BlockId, [Trial; 3]>,
-    mut room: usize,
-) -> HashMap<BlockId, Mode> {
-    let mut steps: Vec<(f64, BlockId, Mode, usize)> = Vec::new();
+/// A block's going up to a mode.
+struct Step {
+    block: BlockId,
+    mode: Mode,
+    bytes: usize,
+    saving: f64,
+    worth: f64,
+}
+
+/// Those that have room, the worthiest first.
+fn steps(frequencies: &Frequencies, trials: &BTreeMap<BlockId, [Trial; 3]>, mut room: usize) -> Vec<Step> {
+    let mut steps = Vec::new();
     for (&block, [threaded, native, direct]) in trials {
         let runs = frequencies.of_block(block);
         // Threaded code will shrink as its common operands go into stubs.
@@ -203,18 +214,32 @@ fn choose(
             (runs * (threaded.cycles - native.cycles + CROSSING), runs * (native.cycles - direct.cycles));
         let worth =
             (first / (added + CROSSING_BYTES) as f64).max((first + second) / (added + further + CROSSING_BYTES) as f64);
-        steps.push((worth, block, Mode::Native, added));
-        steps.push((worth.min(second / further as f64), block, Mode::Direct, further));
+        steps.push(Step { block, mode: Mode::Native, bytes: added, saving: first, worth });
+        let worth = worth.min(second / further as f64);
+        steps.push(Step { block, mode: Mode::Direct, bytes: further, saving: second, worth });
     }
-    steps.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let mut modes: HashMap<BlockId, Mode> = HashMap::new();
-    for (_, block, mode, bytes) in steps.into_iter().filter(|step| step.0 >= LEAST_WORTH) {
-        if let Some(left) = room.checked_sub(bytes).filter(|_| mode == Mode::Native || modes.contains_key(&block)) {
-            room = left;
-            modes.insert(block, mode);
+    steps.sort_by(|a, b| b.worth.total_cmp(&a.worth));
+    let mut taken = BTreeSet::new();
+    steps.retain(|step| {
+        let is_taken = step.worth >= LEAST_WORTH
+            && step.bytes <= room
+            && (step.mode == Mode::Native || taken.contains(&step.block));
+        if is_taken {
+            room -= step.bytes;
+            taken.insert(step.block);
         }
-    }
-    // One that lies among threaded blocks may lose more in crossing than it gains.
+        is_taken
+    });
+    steps
+}
+
+/// A block that lies among threaded ones may lose more in crossing than it gains.
+fn drop_islands(
+    graph: &Graph,
+    frequencies: &Frequencies,
+    trials: &BTreeMap<BlockId, [Trial; 3]>,
+    modes: &mut HashMap<BlockId, Mode>,
+) {
     for (&id, trials) in trials {
         let Some(&mode) = modes.get(&id) else { continue };
         let block = &graph.blocks[id];
@@ -228,5 +253,4 @@ fn choose(
             modes.remove(&id);
         }
     }
-    modes
 }

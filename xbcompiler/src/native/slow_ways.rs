@@ -1,15 +1,16 @@
 //! The threaded twins of the statements that native code only expects to be about integers.
 //!
 //! A failed check jumps to its statement's. A watched variable is not checked at all: whatever stores a fraction in one
-//! has the runtime patch a jump over each run of statements that relies on it.
+//! has the runtime patch a jump over each run of statements that relies on it. Code that may lie in ROM has a switch
+//! in CPU memory for each run instead.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use tms9900::Op;
 use tms9900::symbolic::{Instruction, Operand, Word};
 
 use super::code::{Code, Condition};
-use super::emitter::{Emitter, Run, State};
+use super::emitter::{Emitter, Run, State, switch_of};
 use super::scratch::Offset;
 use crate::builtins::ops;
 use crate::ir::{InstrKind, Var};
@@ -17,6 +18,20 @@ use crate::thread::{Item, Value};
 
 /// The bytes of the jump that is patched in.
 pub const PATCH: usize = 4;
+
+/// `switches` has the slow way of each run's head.
+pub fn with_switches(code: Vec<Code>, switches: &BTreeMap<String, String>) -> Vec<Code> {
+    let mut all = Vec::with_capacity(code.len() + 2 * switches.len());
+    for code in code {
+        let switch = if let Code::Item(Item::Label(head)) = &code { switches.get_key_value(head) } else { None };
+        all.push(code);
+        if let Some((head, way)) = switch {
+            let test = [(Op::X, &switch_of(head)), (Op::B, way)];
+            all.extend(test.map(|(op, label)| Code::Item(Item::Native(Instruction::new(op, [Operand::at(label)])))));
+        }
+    }
+    all
+}
 
 impl Emitter<'_, '_> {
     /// For the instruction in hand, whose code begins at `start`.
@@ -91,8 +106,14 @@ impl Emitter<'_, '_> {
                 }
                 if let Some(entry) = entry {
                     if at == first && !run.assumed.is_empty() {
-                        self.word(&run.head);
-                        run.assumed.iter().for_each(|&var| self.guards.entry(var).or_default().push(entry.clone()));
+                        let guard = if self.plan.is_for_banks {
+                            self.switches.insert(run.head.clone(), entry.clone());
+                            switch_of(&run.head)
+                        } else {
+                            self.word(&run.head);
+                            entry.clone()
+                        };
+                        run.assumed.iter().for_each(|&var| self.guards.entry(var).or_default().push(guard.clone()));
                     }
                     self.enter_native();
                     self.place_label(entry);
@@ -122,8 +143,12 @@ impl Emitter<'_, '_> {
         let label = format!("STATEMENT_{}", self.at);
         self.generator.statements.insert(label.clone(), resume.to_string());
         self.place_label(label);
-        self.operation(ops::JUMP, [Value::label(format!("STATEMENT_{start}"))]);
+        self.operation(ops::JUMP, [Value::label(self.statement_label(start))]);
         self.state = State::Closed;
+    }
+
+    pub fn statement_label(&self, at: usize) -> String {
+        format!("{}_{at}", if self.plan.is_for_banks { "AGAIN" } else { "STATEMENT" })
     }
 
     fn rejoin(&mut self, label: String, state: State) {

@@ -4,17 +4,14 @@ use tms9900::Op;
 use tms9900::listing::Statement;
 use tms9900::symbolic::{Instruction, Operand, Word};
 
-use super::member::{Member, OutputError, autostart, distinct, first};
-use crate::image::RECORD;
+use super::member::{Member, OutputError, ROM, autostart, distinct, first};
+use crate::image::{RECORD, RECORDS_IN_BANK};
 use crate::standalone::{At, standalone};
 
-const ROM: usize = 0x6000;
 const BANK: usize = 0x2000;
 const MOST_BANKS: usize = 64;
 /// The menu's keys are 1 to 9, and the firmware has the first.
 const MENU_ENTRIES: usize = 8;
-/// The runtime's store.a99 has the same figure.
-const RECORDS_IN_BANK: usize = 30;
 const PART_HEADER: usize = 6;
 
 /// Where the next part of a program is.
@@ -27,7 +24,8 @@ enum Next {
 
 /// The menu has an entry for each of the first programs, and RUN finds them all.
 ///
-/// The programs' stores end the first banks. Their code fills all the rest, with no gaps.
+/// The programs' stores end the first banks, and the code that runs in place the next. What is copied to CPU memory fills
+/// all the rest, with no gaps.
 pub fn cartridge(members: &[Member]) -> Result<Vec<u8>, OutputError> {
     distinct(members.iter().map(|member| member.name))?;
     if members.len() > MOST_BANKS {
@@ -35,9 +33,14 @@ pub fn cartridge(members: &[Member]) -> Result<Vec<u8>, OutputError> {
     }
     let start_size = start(members, &vec![(0, 0); members.len()]).len();
     let records: Vec<&[u8]> = members.iter().flat_map(|member| member.store.chunks(RECORD)).collect();
-    let stores: Vec<_> = records.chunks(RECORDS_IN_BANK).collect();
-    let store = |bank: usize| stores.get(bank).copied().unwrap_or_default();
-    if start_size + PART_HEADER + 2 + store(0).len() * RECORD > BANK {
+    let mut ends: Vec<Vec<u8>> = records
+        .chunks(RECORDS_IN_BANK)
+        .map(|records| records.iter().rev().copied().flatten().copied().collect())
+        .collect();
+    let mut first_bank = ends.len();
+    ends.extend(members.iter().flat_map(|member| member.banks.iter().cloned()));
+    let end = |bank: usize| ends.get(bank).map_or(&[][..], Vec::as_slice);
+    if ends.iter().any(|end| start_size + PART_HEADER + 2 + end.len() > BANK) {
         return Err(OutputError::CartridgeFull);
     }
 
@@ -45,13 +48,13 @@ pub fn cartridge(members: &[Member]) -> Result<Vec<u8>, OutputError> {
     let mut banks: Vec<Vec<u8>> = vec![Vec::new()];
     let room = |banks: &[Vec<u8>]| {
         let last = banks.len() - 1;
-        (BANK - start_size - store(last).len() * RECORD - banks[last].len()).saturating_sub(PART_HEADER)
+        (BANK - start_size - end(last).len() - banks[last].len()).saturating_sub(PART_HEADER)
     };
-    let (mut firsts, mut record) = (Vec::new(), 1);
+    let (mut firsts, mut record) = (Vec::new(), 0);
     for member in members {
         firsts.push((banks.len() - 1, banks[banks.len() - 1].len()));
-        let segments = member.segments_with(&(record as u16).to_be_bytes());
-        record += member.store.len() / RECORD;
+        let segments = member.segments_in_cartridge(record, first_bank);
+        (record, first_bank) = (record + member.store.len() / RECORD, first_bank + member.banks.len());
         let mut segments = segments.iter().filter(|segment| !segment.bytes.is_empty()).peekable();
         while let Some(segment) = segments.next() {
             let mut bytes = segment.bytes.clone();
@@ -75,7 +78,7 @@ pub fn cartridge(members: &[Member]) -> Result<Vec<u8>, OutputError> {
             }
         }
     }
-    let count = banks.iter().filter(|bank| !bank.is_empty()).count().max(stores.len());
+    let count = banks.iter().filter(|bank| !bank.is_empty()).count().max(ends.len());
     if count > MOST_BANKS {
         return Err(OutputError::CartridgeFull);
     }
@@ -83,8 +86,8 @@ pub fn cartridge(members: &[Member]) -> Result<Vec<u8>, OutputError> {
     let mut rom = Vec::new();
     for bank in 0..count.next_power_of_two() {
         rom.extend(start.iter().chain(banks.get(bank).into_iter().flatten()));
-        rom.resize((bank + 1) * BANK - store(bank).len() * RECORD, 0xFF);
-        rom.extend(store(bank).iter().rev().copied().flatten());
+        rom.resize((bank + 1) * BANK - end(bank).len(), 0xFF);
+        rom.extend(end(bank));
     }
     Ok(rom)
 }

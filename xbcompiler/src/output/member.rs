@@ -9,9 +9,12 @@ use super::packing::pack;
 use super::pieces::LONGEST_FILE;
 use crate::builtins::Effects;
 use crate::forms::file_in;
+use crate::image::{RECORD, RECORDS_IN_BANK};
 use crate::ir::{ExprKind, InstrKind};
 use crate::{Compiled, Optimisation};
 
+/// Where a cartridge lies. A write to its nth word selects bank n.
+pub(super) const ROM: usize = 0x6000;
 /// The file that XB runs by itself.
 pub const AUTOSTART: &str = "LOAD";
 
@@ -38,6 +41,8 @@ pub struct Member {
     pub longest_file: usize,
     /// Its records.
     pub store: Vec<u8>,
+    /// The code that runs in place at the end of a bank each.
+    pub banks: Vec<Vec<u8>>,
     /// The address of STORE_SOURCE, which says where they are.
     store_source: u16,
     /// The files that its text names, which nothing of ours may be called.
@@ -49,7 +54,8 @@ pub struct Member {
 impl Compiled {
     /// The segments for running straight from memory, with any store in a cartridge whose first program this is.
     pub fn segments_as_first_in_cartridge(&self) -> Vec<Segment> {
-        Member::unpacked(autostart(), self).segments_with(&1u16.to_be_bytes())
+        let member = Member::unpacked(autostart(), self);
+        member.segments_in_cartridge(0, (member.store.len() / RECORD).div_ceil(RECORDS_IN_BANK))
     }
 }
 
@@ -60,6 +66,7 @@ impl Member {
             segments,
             longest_file: LONGEST_FILE,
             store: Vec::new(),
+            banks: Vec::new(),
             store_source: 0,
             mentions: BTreeSet::new(),
             runs: BTreeSet::new(),
@@ -72,7 +79,7 @@ impl Member {
         let program = &compiled.program;
         if program.optimisation == Optimisation::Size
             && !program.is_for_debugging
-            && member.store.is_empty()
+            && member.store_source == 0
             && let Some(packed) = pack(&member.segments[0])
         {
             member.segments[0] = packed;
@@ -83,6 +90,7 @@ impl Member {
     fn unpacked(name: Name, compiled: &Compiled) -> Member {
         let mut member = Member::new(name, compiled.segments.clone());
         member.store.clone_from(&compiled.store);
+        member.banks.clone_from(&compiled.banks);
         member.store_source = compiled.symbols.get("STORE_SOURCE").copied().unwrap_or(0);
         // A name that is worked out may be any that the program keeps in its DATA or its variables.
         let mut kept: BTreeSet<Name> = compiled.program.data.iter().filter_map(|datum| file_in(&datum.text)).collect();
@@ -114,10 +122,15 @@ impl Member {
         hasher.finalize().to_be_bytes()
     }
 
+    /// `record` and `bank` are its first.
+    pub(super) fn segments_in_cartridge(&self, record: usize, bank: usize) -> Vec<Segment> {
+        self.segments_with([record + 1, ROM + 2 * bank].map(|word| (word as u16).to_be_bytes()).as_flattened())
+    }
+
     /// Its segments, with `source` written at STORE_SOURCE if it has a store.
     pub(super) fn segments_with(&self, source: &[u8]) -> Vec<Segment> {
         let mut segments = self.segments.clone();
-        for segment in segments.iter_mut().filter(|_| !self.store.is_empty()) {
+        for segment in segments.iter_mut().filter(|_| self.store_source > 0) {
             let start = self.store_source.checked_sub(segment.address).map(usize::from);
             if let Some(place) = start.and_then(|start| segment.bytes.get_mut(start..start + source.len())) {
                 place.copy_from_slice(source);
