@@ -68,13 +68,19 @@ impl Loop {
 
 impl Graph {
     pub fn of(program: &Program) -> Graph {
+        let mut graph = Graph::without_loops(program);
+        graph.find_loops((0..graph.blocks.len()).collect(), None);
+        graph
+    }
+
+    /// Quicker, for a pass that needs neither the loops nor the order.
+    pub fn without_loops(program: &Program) -> Graph {
         let (blocks, loops, order, subroutines, block_of) = Default::default();
         let positions = vec![usize::MAX; program.label_count];
         let mut graph = Graph { blocks, loops, order, has_endless_calls: false, subroutines, block_of, positions };
         graph.cut(program);
         graph.connect(program);
         graph.find_subroutines(program);
-        graph.find_loops((0..graph.blocks.len()).collect(), None);
         graph
     }
 
@@ -140,6 +146,19 @@ impl Graph {
         all.sort_unstable();
         all.dedup();
         Some(all)
+    }
+
+    /// The positions of all that a call can run, unless that is too much.
+    pub fn run_by(&self, entry: Label) -> Option<Vec<usize>> {
+        let blocks = self.with_callees(self.subroutine(self.block_of(entry))?, LARGEST_SUBROUTINE)?;
+        Some(self.positions(&blocks).collect())
+    }
+
+    /// The positions of the instructions that may run just before this one.
+    pub fn before(&self, at: usize) -> impl Iterator<Item = usize> + '_ {
+        let block = &self.blocks[self.block_at(at)];
+        let others = if at == block.code.start { &block.predecessors[..] } else { &[] };
+        others.iter().map(|&from| self.blocks[from].last()).chain((at > block.code.start).then(|| at - 1))
     }
 
     /// Whether each block can be reached from these, with no call still open.

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use crate::ir::{Binary, Exit, Expr, Flow, Instr, InstrKind, Label, Program, Relation, Shape, Var, XbError};
+use crate::ir::{Binary, Exit, Expr, Graph, Instr, InstrKind, Label, Program, Relation, Shape, Var, XbError};
 
 /// A longer search than this gives up and takes every loop over the counter as possible.
 const LONGEST_SEARCH: usize = 4000;
@@ -33,10 +33,9 @@ struct Loop {
     number: i16,
 }
 
-struct Graph<'a> {
+struct Survey<'a> {
     program: &'a Program,
-    flow: Flow,
-    predecessors: Vec<Vec<usize>>,
+    graph: Graph,
     loops_over: HashMap<Var, Vec<usize>>,
     subroutine_entries: HashSet<usize>,
     handlers: HashSet<usize>,
@@ -48,10 +47,10 @@ struct Graph<'a> {
 type Summary = (HashSet<Var>, HashSet<Var>);
 
 pub fn resolve(program: &mut Program) {
-    let graph = Graph::of(program);
+    let survey = Survey::of(program);
     let reaching: HashMap<usize, Reaching> = (program.code.iter().enumerate())
         .filter_map(|(at, instr)| {
-            if let InstrKind::Next(counter) = instr.kind { Some((at, graph.search(at, counter))) } else { None }
+            if let InstrKind::Next(counter) = instr.kind { Some((at, survey.search(at, counter))) } else { None }
         })
         .collect();
     let switched: HashSet<usize> = reaching
@@ -62,7 +61,7 @@ pub fn resolve(program: &mut Program) {
     let mut changing = HashSet::new();
     for (start, next) in reaching.values().flat_map(|next| next.loops.iter().map(move |&start| (start, next))) {
         for bound in &program.code[start].kind.expressions()[1..] {
-            changing.extend(bound.as_var().filter(|&var| graph.may_write(&next.body, var)).map(|var| (start, var)));
+            changing.extend(bound.as_var().filter(|&var| survey.may_write(&next.body, var)).map(|var| (start, var)));
         }
     }
 
@@ -113,33 +112,23 @@ pub fn resolve(program: &mut Program) {
     }
 }
 
-impl<'a> Graph<'a> {
-    fn of(program: &'a Program) -> Graph<'a> {
-        let (code, flow) = (&program.code, Flow::of(program));
-        let mut predecessors = vec![Vec::new(); code.len() + 1];
+impl<'a> Survey<'a> {
+    fn of(program: &'a Program) -> Survey<'a> {
+        let (code, graph) = (&program.code, Graph::without_loops(program));
         let mut loops_over: HashMap<Var, Vec<usize>> = HashMap::new();
         let (mut subroutine_entries, mut handlers) = (HashSet::from([0]), HashSet::new());
         let mut summaries = HashMap::new();
         for (at, instr) in code.iter().enumerate() {
-            flow.successors(code, at).for_each(|next| predecessors[next].push(at));
             match &instr.kind {
                 InstrKind::For { counter, .. } => loops_over.entry(*counter).or_default().push(at),
-                InstrKind::Next(counter) => {
-                    loops_over
-                        .get(counter)
-                        .and_then(|all| all.last())
-                        .into_iter()
-                        .for_each(|start| predecessors[start + 1].push(at));
-                }
-                InstrKind::Leave(Exit::Error(_)) if program.traps_errors => predecessors[at + 1].push(at),
-                InstrKind::Restart(label) => drop(subroutine_entries.insert(flow.position(*label))),
-                kind @ InstrKind::Call(..) => handlers.extend(kind.opens().map(|label| flow.position(label))),
+                InstrKind::Restart(label) => drop(subroutine_entries.insert(graph.position(*label))),
+                kind @ InstrKind::Call(..) => handlers.extend(kind.opens().map(|label| graph.position(label))),
                 _ => {}
             }
             for &entry in instr.kind.calls() {
-                subroutine_entries.insert(flow.position(entry));
+                subroutine_entries.insert(graph.position(entry));
                 summaries.entry(entry).or_insert_with(|| {
-                    let body = flow.subroutine(code, entry, true)?;
+                    let body = graph.run_by(entry)?;
                     let kinds = body.iter().map(|&at| &code[at].kind);
                     let counters =
                         kinds.clone().filter(|kind| matches!(kind, InstrKind::For { .. })).flat_map(InstrKind::written);
@@ -147,7 +136,7 @@ impl<'a> Graph<'a> {
                 });
             }
         }
-        Graph { program, flow, predecessors, loops_over, subroutine_entries, handlers, summaries }
+        Survey { program, graph, loops_over, subroutine_entries, handlers, summaries }
     }
 
     /// Walks back from a NEXT to the statements that last opened or closed a loop over its counter.
@@ -164,10 +153,13 @@ impl<'a> Graph<'a> {
                 found.may_be_closed = true;
                 break;
             }
-            for &before in &self.predecessors[at] {
+            let is_resumed = |&before: &usize| {
+                self.program.traps_errors && matches!(self.program.code[before].kind, InstrKind::Leave(Exit::Error(_)))
+            };
+            for before in self.graph.before(at).chain(at.checked_sub(1).filter(is_resumed)) {
                 match &self.program.code[before].kind {
                     InstrKind::For { counter: its, skip, step, .. } if *its == counter => {
-                        found.may_be_closed |= at == self.flow.position(*skip);
+                        found.may_be_closed |= at == self.graph.position(*skip);
                         // After RETURN NEXT from a step of 0, the NEXT must not go round for ever.
                         found.may_be_closed |= self.program.traps_errors && step.range.contains(0.0);
                         found.loops.extend((at == before + 1).then_some(before));

@@ -1,6 +1,6 @@
 //! Removes code that can't run, jumps to jumps, and labels that nothing names.
 
-use crate::ir::{Flow, InstrKind, Label, Program};
+use crate::ir::{Graph, InstrKind, Label, Program};
 
 /// Chains of jumps longer than this are loops, or too rare to matter.
 const LONGEST_CHAIN: usize = 8;
@@ -64,17 +64,18 @@ fn follow_jumps(program: &mut Program) {
 }
 
 fn drop_unreachable(program: &mut Program) {
-    let flow = Flow::of(program);
+    let graph = Graph::without_loops(program);
     let mut reached = vec![false; program.code.len()];
     let mut waiting = vec![0];
-    while let Some(at) = waiting.pop() {
-        if !std::mem::replace(&mut reached[at], true) {
-            let kind = &program.code[at].kind;
-            waiting.extend(flow.successors(&program.code, at));
-            waiting.extend(kind.calls().iter().copied().chain(kind.opens()).map(|label| flow.position(label)));
+    while let Some(block) = waiting.pop().map(|id| &graph.blocks[id]) {
+        if !reached[block.code.start] {
+            reached[block.code.clone()].fill(true);
+            let opened = program.code[block.code.clone()].iter().filter_map(|instr| instr.kind.opens());
+            waiting.extend(block.successors.iter().chain(&block.callees));
+            waiting.extend(opened.map(|label| graph.block_of(label)));
         }
     }
-    program.defs.into_iter().for_each(|defs| reached[flow.position(defs)] = true);
+    program.defs.into_iter().for_each(|defs| reached[graph.position(defs)] = true);
     retain(program, reached);
 }
 

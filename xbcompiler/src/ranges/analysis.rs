@@ -7,7 +7,7 @@ use super::facts::{Facts, Term};
 use super::passing::Passing;
 use super::{Range, Ranges};
 use crate::builtins::{Kind, Traits};
-use crate::ir::{Argument, Flow, Instr, InstrKind, Label, Program, Shape, Var, Variable};
+use crate::ir::{Argument, Graph, Instr, InstrKind, Label, Program, Shape, Var, Variable};
 
 /// How often a variable's range may grow from round to round before its moving bounds are dropped.
 const PATIENCE: u8 = 4;
@@ -16,7 +16,7 @@ const MOST_VISITS: u32 = 100;
 
 pub(super) struct Analysis<'a> {
     pub program: &'a Program,
-    flow: Flow,
+    graph: Graph,
     /// The classes' ranges are followed by the same again, less the values that only pass through.
     known: Ranges,
     passing: Passing,
@@ -38,9 +38,9 @@ pub(super) struct Analysis<'a> {
 
 /// Sets the range of every expression. Without `infer`, nothing is taken as known of any variable.
 pub fn analyse(program: &mut Program, infer: bool) -> Ranges {
-    let flow = Flow::of(program);
+    let graph = Graph::without_loops(program);
     let mut code = std::mem::take(&mut program.code);
-    let mut analysis = Analysis::new(program, &code, flow);
+    let mut analysis = Analysis::new(program, &code, graph);
     if infer {
         analysis.widen(&mut code);
         for _ in 0..3 {
@@ -66,7 +66,7 @@ pub fn analyse(program: &mut Program, infer: bool) -> Ranges {
 }
 
 impl<'a> Analysis<'a> {
-    fn new(program: &'a Program, code: &[Instr], flow: Flow) -> Analysis<'a> {
+    fn new(program: &'a Program, code: &[Instr], graph: Graph) -> Analysis<'a> {
         let mut class: Vec<usize> = (0..program.variables.len()).collect();
         let root = |class: &[usize], var: usize| {
             std::iter::successors(Some(var), |&at| Some(class[at]).filter(|&up| up != at)).last()
@@ -82,7 +82,7 @@ impl<'a> Analysis<'a> {
             }
             for &entry in instr.kind.calls() {
                 changes.entry(entry).or_insert_with(|| {
-                    let body = flow.subroutine(code, entry, true)?;
+                    let body = graph.run_by(entry)?;
                     Some(body.into_iter().flat_map(|at| changed_by(&code[at].kind)).collect())
                 });
             }
@@ -98,12 +98,12 @@ impl<'a> Analysis<'a> {
         let is_followed: Vec<bool> =
             program.variables.iter().zip(is_unshared).map(|(v, is)| is && v.shape == Shape::Scalar).collect();
         // A handler may look at a variable between any two statements.
-        let passing = if program.traps_errors { Passing::default() } else { Passing::of(code, &flow, &is_followed) };
+        let passing = if program.traps_errors { Passing::default() } else { Passing::of(code, &graph, &is_followed) };
         let known = Ranges { of_class: vec![Range::ZERO; 2 * class.len()], class };
         let (states, visits, waiting, history) = Default::default();
         Analysis {
             program,
-            flow,
+            graph,
             known,
             passing,
             narrowing: None,
@@ -174,7 +174,7 @@ impl<'a> Analysis<'a> {
     }
 
     fn reach_label(&mut self, label: Label, facts: Facts) {
-        self.reach(self.flow.position(label), facts);
+        self.reach(self.graph.position(label), facts);
     }
 
     /// The facts after an instruction, if control can pass it.

@@ -4,7 +4,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Range;
-use crate::ir::{ExprKind, Flow, Instr, InstrKind, Var};
+use crate::ir::{ExprKind, Graph, Instr, InstrKind, Var};
 
 /// How many instructions a value is followed for.
 const LONGEST_WAY: usize = 7;
@@ -19,21 +19,21 @@ pub struct Passing {
 
 struct Search<'a> {
     code: &'a [Instr],
-    flow: &'a Flow,
+    graph: &'a Graph,
     var: Var,
     passed: Vec<usize>,
 }
 
 impl Passing {
     /// `is_followed` says which variables nothing else can reach.
-    pub fn of(code: &[Instr], flow: &Flow, is_followed: &[bool]) -> Passing {
+    pub fn of(code: &[Instr], graph: &Graph, is_followed: &[bool]) -> Passing {
         let mut passing = Passing::default();
         for (at, instr) in code.iter().enumerate() {
             let InstrKind::Assign(place, value) = &instr.kind else { continue };
             if !is_followed[place.var.0] || !value.reads(place.var) {
                 continue;
             }
-            let mut search = Search { code, flow, var: place.var, passed: Vec::new() };
+            let mut search = Search { code, graph, var: place.var, passed: Vec::new() };
             let lasting = search.lasting(at + 1, Range::ANY, LONGEST_WAY);
             if lasting != Some(Range::ANY) {
                 passing.lasting.insert(at, lasting);
@@ -66,14 +66,14 @@ impl Search<'_> {
         };
         match kind {
             InstrKind::Label(_) => self.lasting(at + 1, bounds, steps),
-            InstrKind::Jump(target) => onward(self, self.flow.position(*target), bounds),
+            InstrKind::Jump(target) => onward(self, self.graph.position(*target), bounds),
             InstrKind::Assign(place, _) => {
                 self.passed.push(at);
                 if place.var == self.var { None } else { onward(self, at + 1, bounds) }
             }
             InstrKind::Branch { condition, when, target } => {
                 self.passed.push(at);
-                let ways = [(self.flow.position(*target), *when), (at + 1, !*when)].map(|(to, holds)| {
+                let ways = [(self.graph.position(*target), *when), (at + 1, !*when)].map(|(to, holds)| {
                     let bounds = match &condition.kind {
                         ExprKind::Compare(relation, left, limit)
                             if left.as_var() == Some(self.var) && limit.is_constant() =>
