@@ -5,7 +5,7 @@ use xb99::run::{Ending, Machine};
 use xbcompiler::{Optimisation, Options, Pace};
 
 use crate::harness::{compile, cycles, run_with, start, text_of};
-use crate::oracle::{END_CASE, Script, compiled, numbered};
+use crate::oracle::{END_CASE, Script, compiled, numbered, watched};
 
 fn unpaced(optimisation: Optimisation) -> Options {
     Options { optimisation, pace: Some(Pace::Off), ..Options::default() }
@@ -25,6 +25,78 @@ fn assert_alike(source: &str, label: &str) {
         assert!(plain.0.contains("DONE"), "{}", plain.0);
         assert_eq!(plain, quick);
     }
+}
+
+/// The notes that a program plays, and its screen, with the plain routines and with those that have this label.
+fn assert_sounds_alike(source: &str, label: &str, times_notes: bool) {
+    let source = format!("10 CALL INIT :: {END_CASE}\n{source}\n900 CALL SOUND(1,110,30):: {END_CASE}\n910 GOTO 910\n");
+    let script = Script { source, keys: vec![Vec::new()], hears: true, times_notes, ..Script::default() };
+    let [plain, quick] = [Optimisation::Size, Optimisation::Speed].map(|level| {
+        let compiled = compile(script.source.as_bytes(), &unpaced(level));
+        assert_eq!(compiled.symbols.contains_key(label), level == Optimisation::Speed, "{label}");
+        watched(&script, &compiled)
+    });
+    assert!(plain[0].contains("tone1="), "{plain:?}");
+    assert_eq!(plain, quick);
+}
+
+/// Each turn starts with a frame. A voice that is left out, or was poked, ends with the sound that is cut short.
+#[test]
+fn sounds_are_cut_short_and_timed_alike() {
+    let source = "
+100 FOR T=1 TO 400 :: N=1+INT(RND*9):: W=INT(RND*4):: FOR F=0 TO W :: GOSUB 300 :: NEXT F
+110 ON N GOTO 120,130,140,150,160,170,180,190,195
+120 CALL SOUND(-50,440,2):: GOTO 200
+130 CALL SOUND(-90,330,1,550,3):: GOTO 200
+140 CALL SOUND(-30,220,4,660,5,880,6):: GOTO 200
+150 CALL SOUND(-70,200,7,300,8,400,9,-3,1):: GOTO 200
+160 CALL SOUND(-1,-6,2):: GOTO 200
+170 CALL LOAD(-31744,178):: GOTO 200
+180 CALL SOUND(-40,T+200,3,T+300,4):: GOTO 200
+190 CALL LOAD(-31806,32):: GOSUB 300 :: GOSUB 300 :: CALL LOAD(-31806,0):: GOTO 200
+195 CALL SOUND(20,700,5)
+200 NEXT T :: GOTO 900
+300 CALL PEEK(-31879,A)
+310 CALL PEEK(-31879,B):: IF A=B THEN 310 ELSE RETURN";
+    assert_sounds_alike(source, "CUT_TO_SOUND", true);
+}
+
+/// The frames end at every point of the routine in turn, and with them the sound before.
+#[test]
+fn a_sound_that_ends_as_it_is_cut_short_spoils_no_note() {
+    let source = "100 FOR T=1 TO 6000 :: CALL SOUND(-1,440,2,550,3):: FOR D=1 TO T AND 3 :: H=H XOR D :: NEXT D :: NEXT T :: PRINT H";
+    assert_sounds_alike(source, "CUT_TO_SOUND", false);
+}
+
+#[test]
+fn fractional_pitches_get_the_same_dividers() {
+    let source = "100 F=110 :: FOR T=1 TO 2400 :: F=F*1.0025 :: CALL SOUND(-99,F,1,110+T/7,2,111834/(3.5+T*.4),3):: NEXT T";
+    assert_sounds_alike(source, "BOUND_DIVIDER", false);
+}
+
+#[test]
+fn quit_works_unless_it_is_switched_off() {
+    for (switches, quits) in [(0, true), (64, true), (16, false), (128, false)] {
+        let source = format!("100 CALL INIT :: CALL LOAD(-31806,{switches}):: PRINT \"RUNNING\"\n110 N=N XOR 1 :: GOTO 110");
+        let compiled = compile(source.as_bytes(), &unpaced(Optimisation::Speed));
+        assert!(compiled.symbols.contains_key("QUIT_IF_PRESSED"));
+        let mut session = start(&compiled, &Machine::default());
+        session.steps(&["wait:RUNNING", "hold:fctn+=", "sleep:1"].map(|step| step.parse().unwrap())).unwrap();
+        assert_eq!(session.screen().contains("RUNNING"), !quits, "{switches}");
+    }
+}
+
+#[test]
+fn every_character_is_a_digit_of_a_pattern_or_a_bad_value_alike() {
+    let source = "
+100 FOR T=0 TO 1023 :: P=T*5 AND 15 :: A$=\"0123456789ABCDEF0123456789ABCDEF\" :: A$=SEG$(A$,1+(T AND 7),P)&CHR$(T AND 255)&SEG$(A$,3,15-P)
+110 IF T>767 THEN A$=A$&A$
+120 ON ERROR 160 :: CALL CHAR(128,A$)
+130 CALL CHARPAT(128,B$,129,C$):: FOR I=1 TO 16 :: H=(H*3+ASC(SEG$(B$,I,1))+ASC(SEG$(C$,I,1)))AND 4095 :: NEXT I
+140 NEXT T :: PRINT H;E;\"DONE\"
+150 GOTO 150
+160 E=E+1 :: RETURN 130";
+    assert_alike(source, "HIGH_DIGITS");
 }
 
 /// Random changes to the sprites, each made while they are held, and then some whole frames of motion.
@@ -260,6 +332,15 @@ fn a_place_that_wraps_round_is_displayed_at_alike() {
 }
 
 #[test]
+fn a_row_is_blanked_alike_from_any_column() {
+    let source = displaying(
+        r#"110 DISPLAY AT(1,Z):M :: DISPLAY AT(4,Z):"SCORE";I :: DISPLAY AT(7,Z):"ABC" :: DISPLAY AT(10,(I AND 15)+1):N
+           120 DISPLAY AT(13,Z):"" :: DISPLAY AT((I AND 7)+15,Z):"ABCDEFGHIJKLMNOPQRSTUVWXYZ12""#,
+    );
+    assert_alike(&source, "ROW_NUMBER");
+}
+
+#[test]
 fn sprites_are_placed_and_met_alike_at_every_edge() {
     for motion in ["REM", "CALL INIT :: CALL LOAD(-31806,64):: CALL MOTION(#9,0,0)"] {
         let source = format!(
@@ -268,7 +349,8 @@ fn sprites_are_placed_and_met_alike_at_every_edge() {
              110 CALL LOCATE(#1,R+1,C+1):: CALL PATTERN(#1,96+N):: CALL PATTERN(#N+6,40):: CALL LOCATE(#N+6,256-R,256)
              120 CALL COINC(#1,1,256,60,A):: CALL COINC(#1,200,3,200,B):: CALL COINC(#N+2,R+1,C+1,70,D):: CALL COINC(#1,#N+2,90,E)
              130 CALL COINC(#1,128,128,0,F):: CALL COINC(#1,256-C,9,255,G):: CALL POSITION(#N+6,Y,X)
-             140 H=(H*3-A-2*B-4*D-8*E-16*F-32*G+Y+X)AND 8191 :: NEXT T :: PRINT H;\"DONE\"
+             135 CALL COINC(#1,#N+6,T*7 AND 255,J):: CALL POSITION(#N+2,K,K)
+             140 H=(H*3-A-2*B-4*D-8*E-16*F-32*G-64*J+K+Y+X)AND 8191 :: NEXT T :: PRINT H;\"DONE\"
              150 GOTO 150"
         );
         assert_alike(&source, "SPRITE_PLACES");
@@ -312,6 +394,18 @@ fn a_chance_keeps_its_odds_after_a_bare_randomize_and_its_sequence_before() {
 100 FOR I=1 TO 50 :: A=A-(RND<.3)-2*(.8<=RND):: NEXT I :: RANDOMIZE
 110 FOR I=1 TO 2000 :: B=B-(RND<.3):: C=C-(RND>.9):: NEXT I :: IF ABS(B-600)<90 AND ABS(C-200)<60 THEN PRINT A;\"DONE\"
 120 GOTO 120";
+    assert_alike(source, "RANDOM_AGAINST");
+}
+
+#[test]
+fn a_branch_on_a_chance_keeps_its_odds_and_its_sequence() {
+    let source = "
+100 FOR T=1 TO 2 :: B,C,D=0 :: FOR I=1 TO 3000 :: IF RND<.3 THEN B=B+1
+110 IF RND>=.9 THEN C=C+1
+120 IF .5>RND THEN 130 ELSE D=D+1
+130 NEXT I :: IF T=1 THEN PRINT B;C;D :: RANDOMIZE
+140 NEXT T :: IF ABS(B-900)<100 AND ABS(C-300)<70 AND ABS(D-1500)<110 THEN PRINT \"DONE\"
+150 GOTO 150";
     assert_alike(source, "RANDOM_AGAINST");
 }
 

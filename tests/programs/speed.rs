@@ -76,3 +76,35 @@ fn a_test_of_xbs_own_rnd_costs_little_more_than_the_draw() {
     let body = "110 FOR I=1 TO 100 :: IF RND>.37 THEN N=N+1\n120 NEXT I :: X=N";
     assert!(cycles(&marked(body), &unpaced(Optimisation::Speed)) < 430_000);
 }
+
+/// Each beside the cycles that hand-written assembly with XB's checks takes.
+#[test]
+fn built_ins_are_within_a_quarter_of_assembly() {
+    let statements = [
+        ("CALL KEY(0,K,S)", 762),
+        ("CALL JOYST(1,K,S)", 248),
+        ("CALL HCHAR(Y,X,42)", 202),
+        ("CALL GCHAR(Y,X,K)", 242),
+        ("CALL LOCATE(#1,Y,X)", 400),
+        ("CALL PATTERN(#1,96)", 176),
+        ("CALL MOTION(#2,0,0)", 224),
+        ("CALL POSITION(#1,K,S)", 160),
+        ("CALL COINC(#1,#2,8,K)", 256),
+        ("CALL SOUND(-50,440,5)", 336),
+        ("CALL CHAR(96,P$)", 1700),
+        ("DISPLAY AT(1,20):I", 1660),
+        ("A$=P$", 212),
+        ("K=POS(P$,\"F\",1)", 1146),
+        ("IF RND<.3 THEN K=I", 300),
+    ];
+    let turns = |statement: &str| {
+        let source = marked(&format!("110 FOR I=1 TO 1000 :: H=H XOR K :: {statement}\n120 NEXT I"))
+            + "20 RANDOMIZE :: CALL SPRITE(#1,65,2,9,9,#2,66,2,50,50):: CALL GCHAR(1,1,G):: K,S=G :: X,Y=(G AND 15)+3
+               30 P$=SEG$(\"0123456789ABCDEF0\",X-2,16)
+               905 PRINT H;K;S;A$";
+        cycles(&source, &unpaced(Optimisation::Speed)) as f64 / 1000.0
+    };
+    let empty = turns("REM");
+    let shares = statements.map(|(statement, by_hand)| (statement, (turns(statement) - empty) / f64::from(by_hand)));
+    assert!(shares.iter().all(|&(_, share)| share <= 1.25), "{shares:#?}");
+}

@@ -24,8 +24,8 @@ fn squeezed(source: &str) -> Compiled {
         xbcompiler::compile(&forms::read(with_arrays(bytes).as_bytes(), report), &options, report)
             .filter(|it| it.is_whole)
     };
-    let most = 31_500 - memory.runtime - memory.variables - memory.stack;
-    (120..=most).rev().step_by(400).find_map(built).unwrap()
+    let most = 32_400 - memory.runtime - memory.variables - memory.stack;
+    (120..=most).rev().step_by(200).find_map(built).unwrap()
 }
 
 pub fn in_banks(script: Script) -> Vec<String> {

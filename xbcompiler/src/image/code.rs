@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::data_pages::{self, Pages};
-use crate::builtins::{Effects, Op, ops};
-use crate::ir::{Binary, Expr, ExprKind, InstrKind, Program, Var};
+use crate::builtins::{Op, ops};
+use crate::ir::{Binary, Expr, ExprKind, Program, Var};
 use crate::native::{self, Plan};
 use crate::runtime::{datum_value, encode_data};
 use crate::storage::Storage;
@@ -66,7 +66,7 @@ impl Code {
             ("NATIVE_IN_BANKS", plan.is_for_banks),
             ("NO_SQUARES", !has_squares(program)),
             ("WHOLE_DATA", has_whole_data),
-            ("NO_CASSETTE", !may_use_cassette(program)),
+            ("NO_CASSETTE", !program.may_use_cassette()),
         ];
         let Generator { statements: resumptions, descriptors, most_used: temporaries, .. } = generator;
         Code {
@@ -100,18 +100,4 @@ fn has_squares(program: &Program) -> bool {
     let mut is_square = |node: &Expr| node.as_binary(Binary::Multiply).is_some_and(|(left, right)| left == right);
     let mut expressions = program.code.iter().flat_map(|instr| instr.kind.expressions());
     expressions.any(|expr| expr.any(&mut is_square)) || uses(program, ops::POWER)
-}
-
-/// Whether any text that may name a device is not known to name another.
-fn may_use_cassette(program: &Program) -> bool {
-    let may_name_it = |value: &Expr| match &value.kind {
-        ExprKind::Text(name) => name.starts_with(b"CS"),
-        _ => program.is_string(value),
-    };
-    program.code.iter().any(|instr| match instr.kind {
-        InstrKind::Call(op, _) if op.may(Effects::OUTSIDE) && op != ops::FILE_PRINT_STRING => {
-            instr.kind.expressions().into_iter().any(may_name_it)
-        }
-        _ => false,
-    })
 }

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Binary, Expr, ExprKind, Instr, Label, Place, Shape, Var, Variable, fixed};
+use super::{Binary, Expr, ExprKind, Instr, InstrKind, Label, Place, Shape, Var, Variable, fixed};
+use crate::builtins::{Effects, ops};
 use crate::syntax::ast::{Dialect, LineNumber};
 
 #[derive(Clone, Debug, Default)]
@@ -95,6 +96,20 @@ impl Program {
 
     pub fn variable(&self, var: Var) -> &Variable {
         &self.variables[var.0]
+    }
+
+    /// Whether any text that may name a device is not known to name another.
+    pub fn may_use_cassette(&self) -> bool {
+        let may_name_it = |value: &Expr| match &value.kind {
+            ExprKind::Text(name) => name.starts_with(b"CS"),
+            _ => self.is_string(value),
+        };
+        self.code.iter().any(|instr| match instr.kind {
+            InstrKind::Call(op, _) if op.may(Effects::OUTSIDE) && op != ops::FILE_PRINT_STRING => {
+                instr.kind.expressions().into_iter().any(may_name_it)
+            }
+            _ => false,
+        })
     }
 
     /// Whether those from [`Inlined::FIRST_LINE`] on can stand for copies.

@@ -1,5 +1,7 @@
 //! The built-ins that are shorter in line than a call of them.
 
+use std::cmp::Ordering;
+
 use tms9900::Op;
 use tms9900::symbolic::{Operand, Word};
 
@@ -13,8 +15,8 @@ use super::plan::Mode;
 use super::scratch::Register;
 use super::string_stores::LINK;
 use crate::builtins::{self, ops, xb256};
-use crate::ir::{Argument, Expr, Relation};
-use crate::passes::copies::{OWN_MOTION, QUICK_KEYS, SPRITE_COPIES};
+use crate::ir::{Argument, Expr, ExprKind, Relation};
+use crate::passes::copies::{OWN_MOTION, OWN_SOUND, QUICK_KEYS, SPRITE_COPIES};
 use crate::runtime::QUICK;
 use crate::storage::in_workspace;
 
@@ -22,6 +24,7 @@ pub const WRITING: i16 = 0x4000;
 pub const BIAS: i16 = 0x60;
 const WRITE_PORT: (&str, u16) = ("VDP_WRITE_PORT", 0x8C00);
 const ADDRESS_PORT: (&str, u16) = ("VDP_ADDRESS_PORT", 0x8C02);
+const SOUND_PORT: u16 = 0x8400;
 /// The video address of the colours of set 0.
 const COLOURS: i16 = 0x0800 + 15;
 
@@ -42,12 +45,7 @@ impl Emitter<'_, '_> {
                     }
                 }
             }
-            _ if op == ops::PLAY_SOUND && is_hot => {
-                let [Argument::Value(frames), Argument::Value(bytes)] = arguments else { return None };
-                let frames = frames.as_int().filter(|&frames| frames < 0)?;
-                self.pass_slice(bytes)?;
-                self.call_with("CUT_TO_SOUND", vec![(Location::Constant(-frames << 8), 5)])?;
-            }
+            _ if op == ops::PLAY_SOUND && is_hot && has(OWN_SOUND) => self.cut_to_sound(arguments)?,
             _ if op == ops::ANY_COINCIDE => {
                 let status = self.scratch.take(1)?;
                 self.emit(Op::Movb, [Operand::at("VDP_STATUS_COPY"), register(status)]);
@@ -59,11 +57,13 @@ impl Emitter<'_, '_> {
             _ if op == ops::PUT_IN_ROW => self.put_character(op, arguments, 1, 0)?,
             _ if op == ops::GET_CHARACTER => {
                 let [(row, rows), (column, columns)] = self.place_of(op, arguments)?;
-                let code = self.video_address(
+                let address = self.video_address(
                     vec![(row, 32), (column, 1)],
                     rows.wrapping_mul(32).wrapping_add(columns).wrapping_sub(33),
                 )?;
-                self.open_video(code);
+                self.open_video(address);
+                self.scratch.release(address);
+                let code = self.result_register(&arguments[2])?;
                 self.emit_on(Op::Li, code, -BIAS << 8);
                 self.emit(Op::Ab, [Operand::at("VDP_READ_PORT"), register(code)]);
                 self.emit(Op::Limi, [Operand::plain(2)]);
@@ -94,10 +94,60 @@ impl Emitter<'_, '_> {
                 let [Location::Constant(address), value] = self.inputs(op, arguments)? else { return None };
                 let byte = self.byte(value, 0)?;
                 self.emit(Op::Movb, [byte, Operand::Symbolic(address.into())]);
+                if address.cast_unsigned() >> 10 == SOUND_PORT >> 10 && has(OWN_SOUND) {
+                    self.emit(Op::Clr, [Operand::at("UNUSED_VOICES")]);
+                }
             }
             _ => return None,
         }
         Some(())
+    }
+
+    /// A constant sound that cuts short what is playing.
+    fn cut_to_sound(&mut self, arguments: &[Argument]) -> Option<()> {
+        let [Argument::Value(frames), Argument::Value(Expr { kind: ExprKind::Text(bytes), .. })] = arguments else {
+            return None;
+        };
+        let frames = u8::try_from(-frames.as_int()?).ok()?;
+        let volumes = bytes.iter().filter(|&byte| byte & 0x90 == 0x90);
+        let unused = volumes.fold(0xF1, |unused, byte| unused & !(0x80 >> (byte >> 5 & 3)));
+        let label = self.new_label();
+        self.texts.push((label.clone(), [bytes, &[unused, frames][..]].concat()));
+        self.pass_all(vec![(Location::Constant(SOUND_PORT.cast_signed()), 4)])?;
+        self.emit_on(Op::Li, 2, Word::named(label));
+        self.emit(Op::Bl, [Operand::Symbolic(Word::named("CUT_TO_SOUND").plus(-2 * bytes.len() as i16))]);
+        Some(())
+    }
+
+    /// The register in which to work out a result: its variable's own, if it has one.
+    pub fn result_register(&mut self, argument: &Argument) -> Option<Register> {
+        let Argument::Out(var) = argument else { return None };
+        self.register_of(*var).or_else(|| self.scratch.take(1))
+    }
+
+    /// `RND<.3`, after a bare RANDOMIZE: the quick generator's next word against the share. Otherwise the slow way draws.
+    pub fn chance(&mut self, condition: &Expr, when: bool) -> Option<Condition> {
+        let ExprKind::Compare(relation, side, _) = &condition.kind else { return None };
+        let share = side.as_call(ops::RANDOM_AGAINST)?[1].as_int()?;
+        let is_stirred = || self.storage.program.code.iter().any(|instr| instr.kind.is_call_of(ops::RANDOMIZE));
+        (self.mode(self.block) == Mode::Direct && is_stirred()).then_some(())?;
+        let relation = match [Ordering::Less, Ordering::Greater].map(|side| relation.when(when).holds(side)) {
+            [true, false] => Relation::Less,
+            [false, true] => Relation::GreaterOrEqual,
+            _ => return None,
+        };
+        let pair = self.scratch.take(2)?;
+        let [carry, word] = [pair, pair + 1].map(register);
+        self.emit(Op::Mov, [Operand::at("RANDOM_MODE"), carry.clone()]);
+        self.fail_if(Condition::Signed(Relation::GreaterOrEqual), None);
+        self.emit(Op::Li, [carry.clone(), Operand::plain(Word::named("RANDOM_FACTOR"))]);
+        self.emit(Op::Mpy, [Operand::at("RANDOM_WORD"), carry.clone()]);
+        self.emit(Op::A, [Operand::at("RANDOM_CARRY"), word.clone()]);
+        self.unless(Condition::Carry(false), |this| this.emit(Op::Inc, [carry.clone()]));
+        self.emit(Op::Mov, [carry, Operand::at("RANDOM_CARRY")]);
+        self.emit(Op::Mov, [word, Operand::at("RANDOM_WORD")]);
+        self.emit_on(Op::Ci, pair + 1, share);
+        Some(Condition::Unsigned(relation))
     }
 
     /// Calls a routine that runs in this workspace, takes these registers, and may spoil any that hold no variable.

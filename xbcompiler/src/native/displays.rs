@@ -36,8 +36,16 @@ impl Emitter<'_, '_> {
         let space = i16::from(number.is_some() && form.intersects(Form::OPEN | Form::BEFORE_TAB));
 
         self.require_screen(form)?;
+        // From a column that is not known, the blanks reach to the end of the row.
+        let is_ragged = form.contains(Form::PLACED)
+            && !form.intersects(Form::SIZE | Form::OPEN | Form::BEFORE_TAB)
+            && !second.is_constant();
+        if is_ragged {
+            self.scratch.claim(BLANKS)?;
+        }
+        let longest = length + if number.is_some() { MOST_DIGITS + space } else { 0 };
         let (address, width) = match form.contains(Form::PLACED) {
-            true => self.place(first, second, form, length + space * (MOST_DIGITS + 1))?,
+            true => self.place(first, second, form, longest, is_ragged)?,
             false => (self.own(Location::Constant(first.as_int()?), None)?, second.as_int()?),
         };
         let digits = width - length - space;
@@ -53,7 +61,10 @@ impl Emitter<'_, '_> {
         if let Some(shown) = shown {
             self.pass(shown, NUMBER)?;
         }
-        [TEXT, PORT, BLANKS, LINK].into_iter().try_for_each(|it| self.scratch.claim(it))?;
+        [TEXT, PORT, LINK]
+            .into_iter()
+            .chain((!is_ragged).then_some(BLANKS))
+            .try_for_each(|it| self.scratch.claim(it))?;
         if length > 0 {
             let label = self.new_label();
             self.emit_on(Op::Li, TEXT, Word::named(&label));
@@ -65,7 +76,11 @@ impl Emitter<'_, '_> {
             (false, _) => Word::named("ROW_BLANKS").plus(-2 * (width - length - i16::from(number.is_some()))),
         };
         self.emit_on(Op::Li, PORT, Word::named("VDP_WRITE_PORT"));
-        self.emit_on(Op::Li, BLANKS, blanks);
+        if is_ragged {
+            self.emit_on(Op::Ai, BLANKS, blanks.plus(-2 * (COLUMNS + 1 - width)));
+        } else {
+            self.emit_on(Op::Li, BLANKS, blanks);
+        }
         let routine = if number.is_some() { "ROW_NUMBER" } else { "ROW_TEXT" };
         self.emit(Op::Bl, [Operand::Symbolic(Word::named(routine).plus(-2 * length))]);
         Some(())
@@ -87,17 +102,30 @@ impl Emitter<'_, '_> {
         Some(())
     }
 
-    /// The video address, and a width that is the same for any column that passes. `longest` is all that an open form writes.
-    fn place(&mut self, row: &Expr, column: &Expr, form: Form, longest: i16) -> Option<(Register, i16)> {
+    /// The video address, and a width that any column that passes has. `longest` is all that the items may take.
+    /// A ragged row leaves twice its column in BLANKS.
+    fn place(
+        &mut self,
+        row: &Expr,
+        column: &Expr,
+        form: Form,
+        longest: i16,
+        is_ragged: bool,
+    ) -> Option<(Register, i16)> {
         let rest = column.as_int().filter(|it| (1..=COLUMNS).contains(it)).map(|column| COLUMNS + 1 - column);
         let width = match (form.intersection(Form::SIZE).bits(), rest) {
             (0, Some(rest)) => rest,
-            (0, None) => form.contains(Form::OPEN).then_some(longest.max(1))?,
+            (0, None) if is_ragged || form.contains(Form::OPEN) => longest.max(1),
+            (0, None) => return None,
             (size, rest) => size.min(rest.unwrap_or(size)),
         };
         (width <= COLUMNS).then_some(())?;
         let row = self.checked(&self.rounded(row)?, (1, 24))?;
         let column = self.checked(&self.rounded(column)?, (1, (COLUMNS + 1 - width).into()))?;
+        if is_ragged {
+            self.store(&column, &Location::Register(BLANKS))?;
+            self.emit(Op::A, [register(BLANKS), register(BLANKS)]);
+        }
         Some((self.video_address(vec![(row, 32), (column, 1)], ORIGIN)?, width))
     }
 

@@ -172,7 +172,9 @@ impl Emitter<'_, '_> {
     }
 
     pub fn position(&mut self, arguments: &[Argument]) -> Option<()> {
-        let (copy, row, column) = (self.copy_of(&arguments[0])?, self.scratch.take(1)?, self.scratch.take(1)?);
+        let copy = self.copy_of(&arguments[0])?;
+        let [row, column] = [self.result_register(&arguments[1])?, self.result_register(&arguments[2])?];
+        (row != column).then_some(())?;
         self.between_frames(|this| {
             this.emit(Op::Movb, [copy.operand(0), register(row)]);
             this.emit(Op::Movb, [copy.operand(2), register(column)]);
@@ -188,9 +190,17 @@ impl Emitter<'_, '_> {
         self.results(&arguments[1..], [row, column].map(Location::Register))
     }
 
-    /// Of two sprites, with a tolerance that is known.
+    /// Of two sprites.
     pub fn coincidence(&mut self, arguments: &[Argument]) -> Option<()> {
-        let tolerance = known_tolerance(&arguments[2])?;
+        let Argument::Value(tolerance) = &arguments[2] else { return None };
+        let most = match self.checked(&self.rounded(tolerance)?, (0, 255))? {
+            Location::Constant(tolerance) => Location::Constant(tolerance << 8),
+            tolerance => {
+                let most = self.own(tolerance, None)?;
+                self.emit(Op::Swpb, [register(most)]);
+                Location::Register(most)
+            }
+        };
         let (first, second) = (self.copy_of(&arguments[0])?, self.copy_of(&arguments[1])?);
         self.each_way(&arguments[3..], |this, offset, distance| {
             // The low byte of a copy is 0, unless sprites move.
@@ -201,14 +211,16 @@ impl Emitter<'_, '_> {
             this.emit(if moves { Op::Movb } else { Op::Mov }, [first.operand(offset), register(distance)]);
             this.emit(Op::Sb, [second.operand(offset), register(distance)]);
             this.unless(Condition::Carry(true), |this| this.emit(Op::Neg, [register(distance)]));
-            tolerance << 8
+            most.clone()
         })
     }
 
     /// Of a sprite and a dot. Row 256 is far from everything, in XB, which the slow way knows.
     pub fn coincidence_with(&mut self, arguments: &[Argument]) -> Option<()> {
-        let [number, Argument::Value(row), Argument::Value(column), tolerance, ..] = arguments else { return None };
-        let (tolerance, copy) = (known_tolerance(tolerance)?, self.copy_of(number)?);
+        let [number, Argument::Value(row), Argument::Value(column), Argument::Value(tolerance), ..] = arguments else {
+            return None;
+        };
+        let (tolerance, copy) = (tolerance.as_int().filter(|it| (0..=255).contains(it))?, self.copy_of(number)?);
         let dots = [self.checked(&self.rounded(row)?, (1, 255))?, self.checked(&self.rounded(column)?, DOTS)?];
         self.each_way(&arguments[4..], |this, offset, distance| {
             this.emit(Op::Movb, [copy.operand(offset), register(distance)]);
@@ -216,13 +228,13 @@ impl Emitter<'_, '_> {
                 Location::Constant(dot) => {
                     let (first, last) = ((dot - 1 - tolerance).max(0), (dot - 1 + tolerance).min(255));
                     this.emit_on(Op::Ai, distance, -first << 8);
-                    (last - first) << 8 | 0xFF
+                    Location::Constant((last - first) << 8 | 0xFF)
                 }
                 dot => {
                     this.emit_on(Op::Srl, distance, 8);
                     this.emit(Op::S, [dot.operand(), register(distance)]);
                     this.emit_on(Op::Ai, distance, 1 + tolerance);
-                    2 * tolerance
+                    Location::Constant(2 * tolerance)
                 }
             }
         })
@@ -230,13 +242,15 @@ impl Emitter<'_, '_> {
 
     /// Answers whether both the rows and the columns are near. `measure` is given the offset of the copy's byte and a
     /// register to work in, and gives the most that it may then hold.
-    fn each_way(&mut self, result: &[Argument], measure: impl Fn(&mut Self, i16, u8) -> i16) -> Option<()> {
+    fn each_way(&mut self, result: &[Argument], measure: impl Fn(&mut Self, i16, u8) -> Location) -> Option<()> {
         let (distance, answer, apart) = (self.scratch.take(1)?, self.scratch.take(1)?, self.new_label());
         self.emit(Op::Clr, [register(answer)]);
         self.between_frames(|this| {
             for offset in [0, 2] {
-                let most = measure(this, offset, distance);
-                this.emit_on(Op::Ci, distance, most);
+                match measure(this, offset, distance) {
+                    Location::Constant(most) => this.emit_on(Op::Ci, distance, most),
+                    most => this.emit(Op::C, [register(distance), most.operand()]),
+                }
                 this.jump(Condition::Unsigned(Relation::Greater), apart.clone());
             }
             this.emit(Op::Seto, [register(answer)]);
@@ -244,9 +258,4 @@ impl Emitter<'_, '_> {
         });
         self.results(result, [Location::Register(answer)])
     }
-}
-
-fn known_tolerance(argument: &Argument) -> Option<i16> {
-    let Argument::Value(tolerance) = argument else { return None };
-    tolerance.as_int().filter(|it| (0..=255).contains(it))
 }

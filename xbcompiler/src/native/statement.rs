@@ -94,7 +94,8 @@ impl Emitter<'_, '_> {
             }
             InstrKind::Assign(place, value) => self.assign(place, &Fixed::of(value)?.over(1)?),
             InstrKind::Branch { condition, when, target } => {
-                self.condition(condition, *when).map(|it| self.branch(it, *target))
+                let chance = self.attempt(|this| this.chance(condition, *when));
+                chance.or_else(|| self.condition(condition, *when)).map(|it| self.branch(it, *target))
             }
             InstrKind::Switch { selector, targets, is_call } => self.switch(selector, targets, *is_call),
             InstrKind::Bind(reference, place) => self.bind(*reference, place),

@@ -1,9 +1,9 @@
-//! Has the runtime keep the keyboard's answers and the sprites' places in CPU memory, and move the sprites itself,
-//! where nothing else can change the originals.
+//! Has the runtime keep the keyboard's answers and the sprites' places in CPU memory, and move the sprites and
+//! time the sounds itself, where nothing else can change the originals.
 
 use std::ops::Range;
 
-use crate::builtins::{Effects, Op, ops, xb256};
+use crate::builtins::{Effects, Op, high_memory, ops, xb256};
 use crate::ir::{Expr, InstrKind, Program};
 use crate::syntax::ast::Dialect;
 
@@ -11,36 +11,45 @@ use crate::syntax::ast::Dialect;
 pub const QUICK_KEYS: &str = "QUICK_KEYS";
 pub const SPRITE_COPIES: &str = "SPRITE_COPIES";
 pub const OWN_MOTION: &str = "OWN_MOTION";
+pub const OWN_SOUND: &str = "OWN_SOUND";
+const OWN_SWITCHES: &str = "OWN_SWITCHES";
 
 const MOTION_TABLE: Range<u16> = 0x0780..0x0800;
 const MOVING_SPRITES: i16 = 0x837A_u16.cast_signed();
+/// Its address and its frames.
+const SOUND_LIST: Range<i16> = 0x83CC_u16.cast_signed()..0x83CF_u16.cast_signed();
 const INTERRUPT_SWITCHES: i16 = 0x83C2_u16.cast_signed();
 
 pub fn run(program: &mut Program) {
     if program.flags.contains("USER_CODE") {
         return;
     }
-    program.flags.insert(QUICK_KEYS);
     let kinds = || program.code.iter().map(|instr| &instr.kind);
+    let calls = |ops: &[&Op]| kinds().any(|kind| ops.iter().any(|op| kind.is_call_of(op)));
     let effects = kinds().fold(Effects::empty(), |effects, kind| effects | kind.effects());
     // TI BASIC's last characters lie on the motion table.
     let is_shared = ["BITMAP_MODE", "VIDEO_ACCESS"].iter().any(|flag| program.flags.contains(flag))
         || program.dialect == Dialect::TiBasic
         || kinds().any(may_read_motion);
-    if is_shared || !effects.intersects(Effects::SETS_MOTION | Effects::WATCHES_SPRITES) {
-        return;
-    }
-    let may_start_motion = |kind| {
-        [ops::POKE_NEXT, xb256::WRITE_COMPRESSED].iter().any(|op| arguments(kind, op).is_some())
-            || pokes(kind, MOVING_SPRITES)
-    };
-    let moves = effects.contains(Effects::SETS_MOTION) || kinds().any(may_start_motion);
-    if kinds().any(|kind| kind.is_call_of(xb256::FLICKER)) {
-        program.flags.insert(xb256::FLICKER.routine);
-    }
-    program.flags.insert(SPRITE_COPIES);
-    if moves {
-        program.flags.insert(OWN_MOTION);
+    let has_copies = !is_shared && effects.intersects(Effects::SETS_MOTION | Effects::WATCHES_SPRITES);
+    let moves = effects.contains(Effects::SETS_MOTION)
+        || calls(&[ops::POKE_NEXT, xb256::WRITE_COMPRESSED])
+        || kinds().any(|kind| pokes(kind, MOVING_SPRITES));
+    let may_play_list = calls(&[ops::POKE_NEXT, xb256::PLAY_LIST, high_memory::PLAY_NAMED_LIST])
+        || program.flags.contains("VIDEO_ACCESS")
+        || kinds().any(|kind| SOUND_LIST.into_iter().any(|address| pokes(kind, address)))
+        || program.may_use_cassette();
+    let (owns_motion, owns_sound) = (has_copies && moves, !may_play_list && (has_copies || !moves));
+    let flags = [
+        (QUICK_KEYS, true),
+        (SPRITE_COPIES, has_copies),
+        (xb256::FLICKER.routine, has_copies && calls(&[xb256::FLICKER])),
+        (OWN_MOTION, owns_motion),
+        (OWN_SOUND, owns_sound),
+        (OWN_SWITCHES, owns_motion || owns_sound),
+    ];
+    program.flags.extend(flags.into_iter().filter(|&(_, holds)| holds).map(|(flag, _)| flag));
+    if program.flags.contains(OWN_SWITCHES) {
         for instr in program.code.iter_mut().filter(|instr| pokes(&instr.kind, INTERRUPT_SWITCHES)) {
             if let InstrKind::Call(op, arguments) = &mut instr.kind {
                 *op = ops::POKE_SWITCHES;
