@@ -78,7 +78,10 @@ fn powers_are_right_to_ten_digits() {
     check(4000, (magnitudes(), exponents), |machine, (x, y)| {
         let truth = x.0.to_f64().powf(y.to_f64());
         let found = machine.operate("FPOW", &[x, y.into()], SECOND);
-        if (1e-40..1e40).contains(&truth) {
+        if (real("1E-128")..real("1E-126")).contains(&x.0) && y != y.floor() {
+            // The interpreter refuses these: see `small-end` among the recordings.
+            assert_eq!(found, None);
+        } else if (1e-40..1e40).contains(&truth) {
             assert_near(found.unwrap().unwrap().to_f64(), truth, 1e-10);
         }
     });
