@@ -215,7 +215,7 @@ fn long_music_recalls_its_passages_in_time_and_starts_again() {
 
 #[test]
 fn music_that_never_repeats_may_be_too_long() {
-    let volumes = (0..4000_u32).map(|frame| (frame.wrapping_mul(frame).wrapping_mul(2_654_435_761) >> 28) as u8);
+    let volumes = (0..8000_u32).map(|frame| (frame.wrapping_mul(frame).wrapping_mul(2_654_435_761) >> 28) as u8);
     let frames: Vec<u8> = volumes.flat_map(|volume| [0x50, 0x90 | volume, 0x62]).collect();
     let tune = [&vgm()[..0x40], &frames, &[0x66]].concat();
     assert_has(&[("p", b"INCLUDE MUSIC \"t\" AS T"), ("t", &tune)], "6000 are left for music");
