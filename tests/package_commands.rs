@@ -92,8 +92,8 @@ fn programs_that_runl1_goes_to_are_found_and_built_in() {
         ("part3.bas", part3.as_bytes()),
         ("part4.bas", b"10 SUB UNRELATED :: SUBEND"),
     ]);
-    for output in ["game.dsk", "game8.bin"] {
-        assert!(scratch.run(&format!("build game.bas -o {output}")).unwrap().contains("overlays"));
+    for (output, place) in [("game.dsk", "overlays"), ("game8.bin", "in the banks")] {
+        assert!(scratch.run(&format!("build game.bas -o {output}")).unwrap().contains(place));
     }
     for program in ["game.bas", "game.dsk", "game8.bin"] {
         let screen = scratch.run(&format!("run --headless {program} --limit 60")).unwrap();

@@ -47,8 +47,8 @@ fn a_program_of_100k_runs_from_disk_cartridge_and_sams() {
     let (source, printed) = generated(320, "REM");
     assert!(source.len() > 100_000);
     let scratch = Scratch::with(&[("big.bas", source.as_bytes())]);
-    for output in ["big.dsk", "big.dsk", "big8.bin"] {
-        assert!(scratch.run(&format!("build big.bas -o {output}")).unwrap().contains("overlays"));
+    for (output, place) in [("big.dsk", "overlays"), ("big.dsk", "overlays"), ("big8.bin", "in the banks")] {
+        assert!(scratch.run(&format!("build big.bas -o {output}")).unwrap().contains(place));
     }
     assert_eq!(scratch.run("disk list big.dsk").unwrap().matches("254").count(), 1, "a rebuild replaces the overlays");
     for machine in ["big.bas", "big.dsk", "big.dsk --sams", "big8.bin"] {

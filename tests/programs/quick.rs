@@ -81,7 +81,7 @@ fn quit_works_unless_it_is_switched_off() {
         let compiled = compile(source.as_bytes(), &unpaced(Optimisation::Speed));
         assert!(compiled.symbols.contains_key("QUIT_IF_PRESSED"));
         let mut session = start(&compiled, &Machine::default());
-        session.steps(&["wait:RUNNING", "hold:fctn+=", "sleep:1"].map(|step| step.parse().unwrap())).unwrap();
+        session.steps(&["wait:RUNNING", "hold:fctn+=", "sleep:1", "release", "sleep:1"].map(|step| step.parse().unwrap())).unwrap();
         assert_eq!(session.screen().contains("RUNNING"), !quits, "{switches}");
     }
 }
@@ -437,7 +437,7 @@ fn lines_dots_and_letters_fall_on_the_same_pixels() {
 120 CALL LINK(\"LINE\",Y,X,R,C):: CALL LINK(\"PIXEL\",R,X):: IF T=600 THEN CALL LINK(\"WINDOW\",30,41,150,199)
 130 IF (T AND 31)=5 THEN CALL LINK(\"BOX\",Y,X,R,C):: CALL LINK(\"LINE\",1,X,192,X+191*SGN(120-X)*SGN(T AND 32))
 135 IF T<600 AND(T AND 7)=3 THEN CALL LINK(\"CHSIZE\",1+(X AND 7),8-(Y AND 1)):: CALL LINK(\"PRINT\",1+(Y AND 127),1+(X AND 127),\"Wg #\")
-140 NEXT T
+140 NEXT T :: CALL SOUND(1,110,30)
 150 GOTO 150";
     let [plain, quick] = [Optimisation::Size, Optimisation::Speed].map(|level| {
         let compiled = compile(source.as_bytes(), &unpaced(level));
