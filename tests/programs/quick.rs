@@ -44,8 +44,8 @@ fn assert_sounds_alike(source: &str, label: &str, times_notes: bool) {
 #[test]
 fn sounds_are_cut_short_and_timed_alike() {
     let source = "
-100 FOR T=1 TO 400 :: N=1+INT(RND*9):: W=INT(RND*4):: FOR F=0 TO W :: GOSUB 300 :: NEXT F
-110 ON N GOTO 120,130,140,150,160,170,180,190,195
+100 FOR T=1 TO 400 :: N=1+INT(RND*10):: W=INT(RND*4):: FOR F=0 TO W :: GOSUB 300 :: NEXT F
+110 ON N GOTO 120,130,140,150,160,170,180,190,192,195
 120 CALL SOUND(-50,440,2):: GOTO 200
 130 CALL SOUND(-90,330,1,550,3):: GOTO 200
 140 CALL SOUND(-30,220,4,660,5,880,6):: GOTO 200
@@ -54,6 +54,7 @@ fn sounds_are_cut_short_and_timed_alike() {
 170 CALL LOAD(-31744,178):: GOTO 200
 180 CALL SOUND(-40,T+200,3,T+300,4):: GOTO 200
 190 CALL LOAD(-31806,32):: GOSUB 300 :: GOSUB 300 :: CALL LOAD(-31806,0):: GOTO 200
+192 CALL SOUND(-900,800,1):: CALL LOAD(-31794,1):: GOTO 200
 195 CALL SOUND(20,700,5)
 200 NEXT T :: GOTO 900
 300 CALL PEEK(-31879,A)
@@ -70,18 +71,37 @@ fn a_sound_that_ends_as_it_is_cut_short_spoils_no_note() {
 
 #[test]
 fn fractional_pitches_get_the_same_dividers() {
-    let source = "100 F=110 :: FOR T=1 TO 2400 :: F=F*1.0025 :: CALL SOUND(-99,F,1,110+T/7,2,111834/(3.5+T*.4),3):: NEXT T";
+    let source =
+        "100 F=110 :: FOR T=1 TO 2400 :: F=F*1.0025 :: CALL SOUND(-99,F,1,110+T/7,2,111834/(3.5+T*.4),3):: NEXT T";
     assert_sounds_alike(source, "BOUND_DIVIDER", false);
+}
+
+#[test]
+fn a_sound_outlasts_the_program_and_then_ends() {
+    let [plain, quick] = [Optimisation::Size, Optimisation::Speed].map(|level| {
+        let compiled = compile(b"100 CALL SOUND(500,440,0,-2,4)", &unpaced(level));
+        assert_eq!(compiled.symbols.contains_key("TIME_SOUND"), level == Optimisation::Speed);
+        let mut session = start(&compiled, &Machine::default());
+        [(); 8].map(|()| {
+            session.steps(&["sleep:0.15".parse().unwrap()]).unwrap();
+            session.sound().len()
+        })
+    });
+    assert!(plain[7] > plain[1], "{plain:?}");
+    assert_eq!(quick.map(|count| count - quick[0]), plain.map(|count| count - plain[0]));
 }
 
 #[test]
 fn quit_works_unless_it_is_switched_off() {
     for (switches, quits) in [(0, true), (64, true), (16, false), (128, false)] {
-        let source = format!("100 CALL INIT :: CALL LOAD(-31806,{switches}):: PRINT \"RUNNING\"\n110 N=N XOR 1 :: GOTO 110");
+        let source =
+            format!("100 CALL INIT :: CALL LOAD(-31806,{switches}):: PRINT \"RUNNING\"\n110 N=N XOR 1 :: GOTO 110");
         let compiled = compile(source.as_bytes(), &unpaced(Optimisation::Speed));
         assert!(compiled.symbols.contains_key("QUIT_IF_PRESSED"));
         let mut session = start(&compiled, &Machine::default());
-        session.steps(&["wait:RUNNING", "hold:fctn+=", "sleep:1", "release", "sleep:1"].map(|step| step.parse().unwrap())).unwrap();
+        session
+            .steps(&["wait:RUNNING", "hold:fctn+=", "sleep:1", "release", "sleep:1"].map(|step| step.parse().unwrap()))
+            .unwrap();
         assert_eq!(session.screen().contains("RUNNING"), !quits, "{switches}");
     }
 }

@@ -99,6 +99,28 @@ fn shipped_code_shows_only_states_that_plain_code_has() {
     }
 }
 
+/// Arrays take the CPU memory, so that native code runs in the cartridge.
+#[test]
+fn code_in_banks_shows_only_states_that_plain_code_has() {
+    let with_arrays = |elements: usize| {
+        Folder::with(&format!(
+            "50 DIM B({}),C({elements}),E({elements}):: CALL GCHAR(1,1,G):: B(G),C(G),E(G)=G :: G=B(G+1)+C(G+1)+E(G+1)\n{LOOPS}",
+            elements * 7 / 2
+        ))
+    };
+    let (plain, _) = trace(&mut start(&with_arrays(99).path("game.bas"), Optimisation::None), 1000);
+    let (machine, settings) = (Machine { cartridge: true, ..Machine::default() }, CompilerArgs::default().settings());
+    let in_banks = |elements| {
+        let launch = machine.launch(Some(&with_arrays(elements).path("game.bas")), &settings, false).unwrap();
+        Debugger::start(&Host, &launch).ok().filter(|it| it.map().part.compiled.memory.native_in_banks > 0)
+    };
+    let (banked, native) = trace(&mut (2480..).step_by(20).find_map(in_banks).unwrap(), 1000);
+    assert!(native > 50 && banked.len() > plain.len() / 2, "{native} of {}", banked.len());
+    let without_sizes = |state: &String| state.split(')').filter(|it| !it.ends_with("in all")).collect::<String>();
+    let mut rest = plain.iter().map(without_sizes);
+    banked.iter().map(without_sizes).for_each(|state| assert!(rest.any(|plain| plain == state), "{state}"));
+}
+
 #[test]
 fn stepping_back_passes_through_the_same_states() {
     let folder = Folder::with(LOOPS);

@@ -199,3 +199,24 @@ fn a_remainder_that_outgrows_its_scale_gets_none() {
     let is_scaled = |divisor: u16| scales(&text(divisor)).iter().any(|(name, ..)| name == "H");
     assert_eq!([is_scaled(97), is_scaled(9973)], [true, false]);
 }
+
+#[test]
+fn sums_and_products_of_comparisons_become_branches() {
+    let is_split = |condition: &str| {
+        let text = program(&format!("1 CALL KEY(0,K,S):: IF {condition} THEN PRINT K")).to_string();
+        !text.contains("Add(") && !text.contains("Multiply(")
+    };
+    assert!(is_split("(K=1)+(K=5)+(K=9)+(S=1)"));
+    assert!(is_split("(K>1)*(K<9)*((S=1)+(S=0))"));
+    assert!(!is_split("(K=1)*(S=1)+(K=1)"), "these may cancel");
+}
+
+#[test]
+fn a_sound_is_worked_out_once_all_its_values_are_known() {
+    let plays = |voices: &str| {
+        let program = program(&format!("1 D=-50 :: F=440 :: CALL KEY(0,K,S):: CALL SOUND(D,{voices})"));
+        program.code.iter().any(|it| it.kind.is_call_of(xbcompiler::builtins::ops::PLAY_SOUND))
+    };
+    assert!(plays("F,2,F*2,4,-3,0"));
+    assert!(!plays("K+200,2,F,4") && !plays("F,2,INT(RND*9)+200,4") && !plays("F,2,F,31"));
+}

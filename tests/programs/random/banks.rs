@@ -54,3 +54,15 @@ fn native_code_in_banks_agrees_with_unoptimised_builds() {
     }
     assert!(native >= (seeds.end - seeds.start) / 2, "{native}");
 }
+
+#[test]
+fn the_break_key_stops_native_code_in_banks_at_its_line() {
+    let sums: String =
+        (1..40).map(|n| format!("{} H=(H*3+{n})AND 4095 :: CALL HCHAR(1,1,H AND 7)\n", 110 + n)).collect();
+    let compiled = squeezed(&format!("100 PRINT \"RUNNING\"\n{sums}150 GOTO 111\n"));
+    assert!(compiled.memory.native_in_banks > 0);
+    let mut session = start(&compiled, &Default::default());
+    session.steps(&["wait:RUNNING", "sleep:1", "hold:fctn+4", "wait:IN 1"].map(|step| step.parse().unwrap())).unwrap();
+    let line = session.screen().split_once("BREAKPOINT IN ").unwrap().1[..3].parse().unwrap();
+    assert!((111..=150).contains(&line), "{line}");
+}

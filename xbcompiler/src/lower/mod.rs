@@ -34,7 +34,7 @@ pub(crate) use gem::has_gem_form;
 use installed::UserCode;
 use pokes::Interpreter;
 use scope::Scope;
-pub(crate) use sound::chip_bytes;
+pub(crate) use sound::{chip_bytes, constant_sound};
 use state::{Lowered, Lowering, Part, Raise, raise};
 use visits::Visits;
 

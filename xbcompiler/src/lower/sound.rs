@@ -22,10 +22,8 @@ impl<'a> Lowering<'a> {
             }
         }
         let constants: Option<Vec<i16>> = values.iter().map(Expr::as_int).collect();
-        if let Some((frames, bytes)) =
-            constants.and_then(|values| Some((frames(values[0])?, chip_bytes(&values[1..])?)))
-        {
-            self.call(ops::PLAY_SOUND, [Expr::int(frames), Expr::text(bytes)]);
+        if let Some(arguments) = constants.and_then(|values| constant_sound(values[0], &values[1..])) {
+            self.call(ops::PLAY_SOUND, arguments);
             return Ok(());
         }
         if self.program.traps_errors {
@@ -39,6 +37,11 @@ impl<'a> Lowering<'a> {
         self.call(ops::END_SOUND, [duration]);
         Ok(())
     }
+}
+
+/// The arguments of PLAY_SOUND, if XB takes these.
+pub(crate) fn constant_sound(milliseconds: i16, voices: &[i16]) -> Option<[Expr; 2]> {
+    Some([Expr::int(frames(milliseconds)?), Expr::text(chip_bytes(voices)?)])
 }
 
 /// As the runtime's END_SOUND counts them.

@@ -1,9 +1,9 @@
 //! Integer expressions in registers. `None` means that native code can't do it, or has run out of registers.
 
 use tms9900::Op;
-use tms9900::symbolic::{Instruction, Operand};
+use tms9900::symbolic::Operand;
 
-use super::code::{Code, Condition};
+use super::code::Condition;
 use super::emitter::{Emitter, register};
 use super::expectation::Expectation;
 use super::held::Held;
@@ -12,7 +12,6 @@ use crate::builtins::ops;
 use crate::ir::fixed::Fixed;
 use crate::ir::{Binary, Expr, ExprKind, Relation, Unary, Var, XbError};
 use crate::ranges::Range;
-use crate::thread::Item;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Location {
@@ -155,21 +154,7 @@ impl Emitter<'_, '_> {
 
     /// The value in some register.
     pub fn in_register(&mut self, value: Location) -> Option<Register> {
-        value.as_register().or_else(|| self.just_stored(&value)).or_else(|| self.own(value, None))
-    }
-
-    /// The scratch register from which the last instruction stored a variable. A debugger may change that in between.
-    fn just_stored(&mut self, value: &Location) -> Option<Register> {
-        let last = self.code.iter().rfind(|code| !matches!(code, Code::Item(Item::Line(_))));
-        let Some(Code::Item(Item::Native(Instruction { op: Op::Mov, operands }))) = last else { return None };
-        let [Operand::Register(source), stored @ Operand::Symbolic(_)] = &operands[..] else { return None };
-        let source = *source;
-        (*stored == value.operand() && self.scratch.is_free(source) && !self.storage.program.is_for_debugging).then(
-            || {
-                self.scratch.hold(source);
-                source
-            },
-        )
+        value.as_register().or_else(|| self.own(value, None))
     }
 
     /// The value as a general operand.

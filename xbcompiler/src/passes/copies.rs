@@ -16,8 +16,7 @@ const OWN_SWITCHES: &str = "OWN_SWITCHES";
 
 const MOTION_TABLE: Range<u16> = 0x0780..0x0800;
 const MOVING_SPRITES: i16 = 0x837A_u16.cast_signed();
-/// Its address and its frames.
-const SOUND_LIST: Range<i16> = 0x83CC_u16.cast_signed()..0x83CF_u16.cast_signed();
+const SOUND_LIST: Range<i16> = 0x83CC_u16.cast_signed()..0x83CE_u16.cast_signed();
 const INTERRUPT_SWITCHES: i16 = 0x83C2_u16.cast_signed();
 
 pub fn run(program: &mut Program) {

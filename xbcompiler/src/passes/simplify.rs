@@ -8,6 +8,7 @@ use crate::builtins::{Op, Traits, ops};
 use crate::ir::{
     Argument, Binary, Expr, ExprKind, Inlined, Instr, InstrKind, Label, Place, Program, Relation, Shape, Unary,
 };
+use crate::lower::constant_sound;
 use crate::ranges::Range;
 
 /// Routines for any number, each beside its twin for a first argument that is an integer.
@@ -16,6 +17,9 @@ const INTEGER_TWINS: [(&Op, &Op); 3] = [
     (ops::NUMBER_TO_STRING, ops::INT_TO_STRING),
     (ops::ADD_ANY_VOICE, ops::ADD_VOICE),
 ];
+
+/// The sum or the product of two numbers up to this size never wraps round to 0.
+const MOST_TRUTHS: f64 = 127.0;
 
 pub fn run(program: &mut Program) {
     let mut code = Vec::with_capacity(program.code.len());
@@ -33,6 +37,9 @@ pub fn run(program: &mut Program) {
         match kind {
             InstrKind::Branch { condition, when, target } => branch(program, condition, when, target, &mut kinds),
             InstrKind::Call(op, _) if op == ops::PRINT_NEWLINE && end_line(code.last_mut(), line) => {}
+            InstrKind::Call(op, _) if op == ops::END_SOUND => {
+                kinds.push(whole_sound(&mut code, &kind, line).unwrap_or(kind));
+            }
             InstrKind::Call(op, arguments) => {
                 let first = arguments
                     .first()
@@ -103,6 +110,19 @@ fn end_line(last: Option<&mut Instr>, line: u16) -> bool {
         }
         _ => false,
     }
+}
+
+/// A CALL SOUND whose values have all turned out to be constant, in place of its `end` and the voices that end `code`.
+fn whole_sound(code: &mut Vec<Instr>, end: &InstrKind, line: u16) -> Option<InstrKind> {
+    let is_voice = |instr: &&Instr| [ops::ADD_VOICE, ops::ADD_ANY_VOICE].iter().any(|op| instr.kind.is_call_of(op));
+    let statement = code.iter().rev().take_while(|it| it.line == line && !it.kind.is_call_of(ops::END_SOUND));
+    let first = code.len() - statement.filter(is_voice).count();
+    let voices: Vec<&Instr> = code[first..].iter().map(|it| Some(it).filter(is_voice)).collect::<Option<_>>()?;
+    let values: Vec<i16> =
+        voices.iter().flat_map(|it| it.kind.expressions()).map(Expr::as_int).collect::<Option<_>>()?;
+    let arguments = constant_sound(end.expressions()[0].as_int()?, &values).filter(|_| !values.is_empty())?;
+    code.truncate(first);
+    Some(InstrKind::call(ops::PLAY_SOUND, arguments))
 }
 
 pub fn integer_twin(op: &'static Op, first: &Expr) -> &'static Op {
@@ -188,7 +208,19 @@ fn simpler_call(op: &'static Op, arguments: &[Expr]) -> Option<ExprKind> {
 /// Emits branches on the parts of a condition. XB evaluates both sides of AND and OR, so a side is skipped only if
 /// nothing could show that.
 fn branch(program: &mut Program, condition: Expr, when: bool, target: Label, out: &mut Vec<InstrKind>) {
-    let is_truth = |value: &Expr| value.range.is_small() && value.range.within(-1.0, 0.0);
+    let is_within = |value: &Expr, low, high| value.range.is_small() && value.range.within(low, high);
+    let is_truth = |value: &Expr| is_within(value, -1.0, 0.0);
+    // TI BASIC has no AND and OR, so programs multiply and add.
+    let is_logical = |op, sides: [&Expr; 2]| {
+        let both = |low, high| sides.iter().all(|side| is_within(side, low, high));
+        match op {
+            Binary::Or => true,
+            Binary::And => both(-1.0, 0.0),
+            Binary::Add => both(-MOST_TRUTHS, 0.0) || both(0.0, MOST_TRUTHS),
+            Binary::Multiply => both(-MOST_TRUTHS, MOST_TRUTHS),
+            _ => false,
+        }
+    };
     if !condition.range.contains(0.0) || condition.range.only_value().is_some() {
         if !program.is_harmless(&condition) {
             let unused = program.new_temporary(false);
@@ -202,10 +234,7 @@ fn branch(program: &mut Program, condition: Expr, when: bool, target: Label, out
         ExprKind::Binary(Binary::Xor, value, ones) if is_truth(&value) && ones.as_int() == Some(-1) => {
             branch(program, *value, !when, target, out);
         }
-        ExprKind::Binary(op @ (Binary::Or | Binary::And | Binary::Add | Binary::Multiply), left, right)
-            if program.is_harmless(&right) && (op == Binary::Or || is_truth(&left) && is_truth(&right)) =>
-        {
-            // TI BASIC has no AND and OR, so programs multiply and add.
+        ExprKind::Binary(op, left, right) if program.is_harmless(&right) && is_logical(op, [&left, &right]) => {
             let settles_when = matches!(op, Binary::Or | Binary::Add);
             let skip = program.new_label();
             branch(program, *left, settles_when, if settles_when == when { target } else { skip }, out);
