@@ -1,17 +1,16 @@
-//! Mistakes that compile: arguments that are sure to be refused, and names that nothing sets.
+//! Mistakes that compile: values that are sure to be refused, and names that nothing sets.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::Options;
-use crate::builtins::ops;
-use crate::diagnostic::{Report, Span};
+use crate::builtins::{Kind, Op, Param, ops};
+use crate::diagnostic::Report;
 use crate::forms::Source;
-use crate::ir::{Argument, Expr, ExprKind, InstrKind, Program};
-use crate::lower::{chip_bytes, literal, pattern_bytes};
+use crate::ir::{Argument, Expr, ExprKind, InstrKind, Place, Program, Shape, Variable};
+use crate::lower::pattern_bytes;
 use crate::passes::{loops, settle, subs, tidy};
 use crate::ranges::{self, Range};
-use crate::syntax::ast::{self, LineNumber};
-use crate::syntax::search::calls_of;
+use crate::syntax::ast::LineNumber;
 use crate::syntax::{Keyword, Lexeme};
 
 /// For a source that has no error.
@@ -24,59 +23,97 @@ pub fn lint(source: &Source, options: &Options, report: &mut Report) {
         return;
     }
     let mut faults = BTreeMap::new();
-    refused_arguments(&program, &mut faults);
+    refused_values(&program, &mut faults);
     subs::resolve(&mut program);
     loops::resolve(&mut program);
     settle::run(&mut program);
     tidy::run(&mut program);
     ranges::analyse(&mut program, true);
-    refused_arguments(&program, &mut faults);
+    refused_values(&program, &mut faults);
     let lines = &source.program.lines;
     let span_of = |line| lines.binary_search_by_key(&line, |it| it.number).ok().map(|at| lines[at].span);
-    let faults = faults.into_iter().map(|(line, why)| (span_of(line), why));
-    for (span, why) in faults.chain(refused_sounds(&source.program)) {
-        report.warn(span, why).help("if it runs, this stops the program with an error");
+    for (line, why) in faults {
+        report.warn(span_of(line), why).help("if it runs, this stops the program with an error");
     }
 }
 
-fn refused_arguments(program: &Program, faults: &mut BTreeMap<LineNumber, String>) {
+fn refused_values(program: &Program, faults: &mut BTreeMap<LineNumber, String>) {
     for instr in &program.code {
-        let InstrKind::Call(op, arguments) = &instr.kind else { continue };
-        for (param, argument) in op.supplied().zip(arguments) {
-            let Argument::Value(value) = argument else { continue };
-            let why = match (param.kind.bounds(), &value.kind) {
-                (Some((low, high)), _) if is_outside(value, low, high) => {
-                    format!("the {} is never from {low} to {high} here", param.name)
-                }
-                (_, ExprKind::Text(digits))
-                    if *op == ops::DEFINE_CHARACTERS && pattern_bytes(&digits[..digits.len().min(64)]).is_none() =>
-                {
-                    "a pattern can have only the digits 0 to 9 and A to F".into()
-                }
-                _ => continue,
-            };
+        let mut why = None;
+        for expr in instr.kind.expressions() {
+            expr.each(&mut |node| why = why.take().or_else(|| refused_in_expression(program, node)));
+        }
+        if let Some(why) = why.or_else(|| refused_in_statement(program, &instr.kind)) {
             faults.entry(instr.line).or_insert(why);
         }
     }
 }
 
-fn is_outside(value: &Expr, low: i16, high: i16) -> bool {
-    match value.as_int() {
-        Some(constant) => !(low..=high).contains(&constant),
-        None => value.range.meet(Range::fraction(f64::from(low) - 0.5, f64::from(high) + 0.5)).is_none(),
+fn refused_in_statement(program: &Program, kind: &InstrKind) -> Option<String> {
+    match kind {
+        InstrKind::Call(op, arguments) => op.supplied().zip(arguments).find_map(|(param, argument)| match argument {
+            Argument::Value(value) => refused_argument(op, param, value),
+            _ => None,
+        }),
+        InstrKind::Assign(place, _) | InstrKind::Bind(_, place) => refused_subscript(program, place),
+        InstrKind::Switch { selector, targets, .. } => {
+            outside("value after ON", selector, 1, targets.len().try_into().ok()?)
+        }
+        InstrKind::For { step, .. } => (step.as_int() == Some(0)).then(|| "the STEP is 0".into()),
+        _ => None,
     }
 }
 
-fn refused_sounds(program: &ast::Program) -> Vec<(Option<Span>, String)> {
-    let refused = |voice: &[ast::Argument]| {
-        let [ast::Argument::Value(frequency), ast::Argument::Value(volume)] = voice else { return None };
-        let [pitch, level] = [(frequency, 440), (volume, 0)].map(|(it, usual)| literal(it).unwrap_or(usual));
-        let is_taken = pitch <= 44733 && chip_bytes(&[pitch, level].map(|it| it.clamp(-32768, 32767) as i16)).is_some();
-        let why = "a voice is a frequency from 110 to 44733 or a noise from -8 to -1, and a volume from 0 to 30";
-        (!is_taken).then(|| (Some(frequency.span.to(volume.span)), why.into()))
+fn refused_in_expression(program: &Program, expr: &Expr) -> Option<String> {
+    let why = match &expr.kind {
+        ExprKind::Load(place) => return refused_subscript(program, place),
+        ExprKind::Call(op, values) if *op == ops::SQR && values[0].range.high < 0.0 => {
+            "SQR's argument is always below 0"
+        }
+        ExprKind::Call(op, values) if *op == ops::LOG && values[0].range.high <= 0.0 => {
+            "LOG's argument is never above 0"
+        }
+        ExprKind::Call(op, values) if *op == ops::CODE_AT && values[0].range.high == 0.0 => {
+            "ASC's string is always empty"
+        }
+        ExprKind::Call(op, values) => {
+            return op.supplied().zip(values).find_map(|(param, value)| refused_argument(op, param, value));
+        }
+        _ => return None,
     };
-    let calls = calls_of(program, "SOUND");
-    calls.iter().filter_map(|arguments| arguments.get(1..)?.chunks(2).find_map(refused)).collect()
+    Some(format!("{why} here"))
+}
+
+fn refused_argument(op: &Op, param: &Param, value: &Expr) -> Option<String> {
+    match (param.kind, &value.kind) {
+        (_, ExprKind::Text(digits)) if op == ops::DEFINE_CHARACTERS => {
+            let is_refused = pattern_bytes(&digits[..digits.len().min(64)]).is_none();
+            is_refused.then(|| "a pattern can have only the digits 0 to 9 and A to F".into())
+        }
+        (Kind::Number, _) if op == ops::ADD_ANY_VOICE => {
+            let is_refused = is_outside(value, 110.0, 44733.0) && is_outside(value, -8.0, -1.0);
+            is_refused.then(|| "the frequency is never from 110 to 44733, or a noise from -8 to -1, here".into())
+        }
+        (kind, _) => kind.bounds().and_then(|(low, high)| outside(param.name, value, low.into(), high.into())),
+    }
+}
+
+fn refused_subscript(program: &Program, place: &Place) -> Option<String> {
+    let Variable { name, shape: Shape::Array { lowest, highest }, .. } = program.variable(place.var) else {
+        return None;
+    };
+    let mut subscripts = place.subscripts.iter().zip(highest).filter(|_| !name.is_empty());
+    subscripts.find_map(|(value, &top)| outside(&format!("subscript of {name}"), value, (*lowest).into(), top.into()))
+}
+
+fn outside(what: &str, value: &Expr, low: i32, high: i32) -> Option<String> {
+    let what = if what.is_empty() { "value" } else { what };
+    is_outside(value, low.into(), high.into()).then(|| format!("the {what} is never from {low} to {high} here"))
+}
+
+/// Even when it is rounded.
+fn is_outside(value: &Expr, low: f64, high: f64) -> bool {
+    value.range.meet(Range::fraction(low - 0.5, high + 0.5)).is_none()
 }
 
 /// Each statement's tokens, with the number of its SUB, or 0.

@@ -28,7 +28,6 @@ mod visits;
 
 use std::collections::HashMap;
 
-pub(crate) use arguments::literal;
 pub(crate) use arguments::pattern_bytes;
 pub(crate) use gem::has_gem_form;
 use installed::UserCode;
