@@ -139,3 +139,11 @@ fn a_wrapped_listing_reads_as_the_clean_one_wherever_it_is_cut() {
         }
     }
 }
+
+#[test]
+fn wrapped_data_keeps_a_row_that_looks_like_a_remark() {
+    for rest in ["!#", "  !#", "REM"] {
+        let rows = ["100 DATA ABCDEFGHIJKLMNOPQRS", rest, "110 PRINT \"ABCDEFGHIJKLMNOPQ", "R\""];
+        assert_reads(rows.join("\n"), &format!("{}{rest}\n{}{}", rows[0], rows[2], rows[3]), &["Note"]);
+    }
+}

@@ -59,10 +59,17 @@ fn unwrap(rows: Vec<Row>, report: &mut Report) -> Vec<Row> {
         ceilings[at - 1] = sure.map_or(ceilings[at], |(number, _)| number);
     }
 
+    // A listing from the TI has no remark without a number, and its DATA may go on with `!`.
+    let is_listing = pasted::is_surely_wrapped(&rows);
+    let is_rest = |row: &Row| is_listing && row.is_remark();
     let (mut lines, mut first_join) = (Vec::<Line>::new(), None);
     for (at, row) in rows.into_iter().enumerate() {
         match lines.last_mut() {
-            Some(line) if may_continue[at] && line.goes_on_in(&row, ceilings[at], width, report) => {
+            Some(line)
+                if may_continue[at]
+                    && line.number.is_some()
+                    && (is_rest(&row) || line.goes_on_in(&row, ceilings[at], width, report)) =>
+            {
                 first_join.get_or_insert(row.span());
                 line.row.append(&row);
                 line.pieces += 1;

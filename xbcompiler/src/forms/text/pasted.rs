@@ -113,6 +113,10 @@ pub fn width(rows: &[Row]) -> Option<usize> {
     (width == DISK_WIDTH || starts_numbered && rows.windows(2).any(shows_it)).then_some(width)
 }
 
+pub fn is_surely_wrapped(rows: &[Row]) -> bool {
+    width(rows).is_some_and(|width| rows.windows(2).any(|pair| columns(&pair[0]) == width && is_remainder(&pair[1])))
+}
+
 /// Takes off the blanks that every row has gained at its end, if they hide where it was wrapped.
 pub fn without_added_blanks(rows: &[Row]) -> Vec<Row> {
     let last_blanks = |row: &Row| row.text.len() - row.text.trim_end_matches(' ').len();
@@ -121,8 +125,7 @@ pub fn without_added_blanks(rows: &[Row]) -> Vec<Row> {
     for row in &mut bare {
         row.text.truncate(row.text.len() - added.min(last_blanks(row)));
     }
-    let is_wrapped_at = |width| bare.windows(2).any(|pair| columns(&pair[0]) == width && is_remainder(&pair[1]));
-    if added == 0 || width(&bare).is_some_and(is_wrapped_at) { bare } else { rows.to_vec() }
+    if added == 0 || is_surely_wrapped(&bare) { bare } else { rows.to_vec() }
 }
 
 /// Gives back the blank at which a row was wrapped, if the text has lost the blanks at its rows' ends.
