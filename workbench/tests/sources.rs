@@ -3,6 +3,7 @@
 use std::io::Read;
 use std::path::Path;
 
+use workbench::editor::Document;
 use workbench::{Launch, MemoryFiles, Message, Part, Session, Settings, Setup, Source, explain};
 
 fn files(all: &[(&str, &[u8])]) -> MemoryFiles {
@@ -265,6 +266,21 @@ fn a_check_finds_what_must_fail_and_what_is_never_set() {
 }
 
 #[test]
+fn the_editor_explains_and_renames_a_constant() {
+    let text = "CONST TOP=3\nCONST LAST=Top+1\nX=TOP :: CALL S\nSUB S\nY=1 IN[TOP,LAST] :: PRINT \"TOP\"\nSUBEND\n";
+    let document = Document::read(&files(&[]), Path::new("p"), text, &Settings::default());
+    let at = |part| document.mention_at(text.find(part).unwrap()).unwrap();
+    let renaming = |part, name| document.renaming(&at(part).symbol, at(part).span, name);
+    assert!(document.help(&at("TOP,").symbol).unwrap().contains("CONST TOP=3"));
+    let starts: Vec<_> = renaming("TOP ::", "HIGH").unwrap().iter().map(|span| span.start).collect();
+    assert_eq!(starts, ["TOP=", "Top", "TOP ::", "TOP,"].map(|part| text.find(part).unwrap()));
+    for (part, name) in [("TOP=", "Y"), ("TOP=", "LAST"), ("X=", "TOP")] {
+        assert_eq!(renaming(part, name).unwrap_err().to_string(), format!("the name {name} is taken"));
+    }
+    assert!(renaming("X=", "Y").is_ok());
+}
+
+#[test]
 fn gems_calls_keep_fractions_and_yield_to_a_sub() {
     let text = b"10 CALL XB256 :: CALL POKEV(0,161) :: CALL MOVE(1,0,1,32) :: CALL PEEKV(32,A) :: CALL CLEAR
 20 CALL HCHAR(1,3,65,1,1,4,66,1) :: CALL GCHAR(1,3,B,1,4,C) :: CALL CLEAR :: CALL COLOR(ALL,16,5) :: CALL PEEKV(2063,D)
@@ -278,6 +294,12 @@ fn gems_calls_keep_fractions_and_yield_to_a_sub() {
 fn a_load_finds_a_file_whose_name_has_an_extension() {
     let text = b"10 CALL INIT :: CALL LOAD(\"DSK1.TINY.A99\") :: CALL LINK(\"BACK\") :: PRINT \"BACK\"";
     assert_eq!(words(&[("p", text), ("TINY.A99", b" DEF BACK\nBACK RT\n END\n")]), "BACK");
+}
+
+#[test]
+fn a_mistake_in_a_linked_source_is_told_once() {
+    let said = words(&[("p", b"10 CALL INIT :: CALL LOAD(\"DSK1.A\") :: CALL LINK(\"B\")"), ("A", b" .ifdef X\n")]);
+    assert_eq!(said.matches("expected .endif").count(), 1, "{said}");
 }
 
 #[test]

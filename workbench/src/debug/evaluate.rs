@@ -21,7 +21,7 @@ pub struct UnknownName(String, LineNumber);
 impl Map {
     /// The program's CONSTs become their values.
     pub fn parse(&self, text: &str) -> Result<Expr> {
-        let (constants, target) = (&self.part.parsed.constants, if text.contains('\n') { "" } else { "X" });
+        let (constants, target) = (&self.part.parsed.constants.rows, if text.contains('\n') { "" } else { "X" });
         // The tail keeps the text from being read as TI BASIC, and the parser leaves types alone.
         let program = format!("{constants}1 {target}={text} !\n2 SUBEND\n");
         let source = forms::read(program.as_bytes(), &mut Report::default());

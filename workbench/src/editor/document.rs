@@ -1,5 +1,6 @@
 //! An open file, read into the places where each line, SUB, variable and word is named.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use xbcompiler::diagnostic::{Diagnostic, Report, Span};
@@ -23,13 +24,14 @@ pub enum Symbol {
     Link(String),
     /// A variable, an array or a DEF, with the count of SUBs up to its own.
     Variable(String, usize),
+    Constant(String),
     Keyword(Keyword),
 }
 
 pub struct Mention {
     pub span: Span,
     pub symbol: Symbol,
-    /// A line's number or label, or a name in its SUB, DIM or DEF.
+    /// A line's number or label, or a name in its SUB, DIM, DEF or CONST.
     pub declares: bool,
 }
 
@@ -90,6 +92,11 @@ impl Document {
         let mut mentions: Vec<_> = labels
             .map(|label| Mention { span: label.span, symbol: Symbol::Line(label.line), declares: true })
             .collect();
+        let mut defined = BTreeSet::new();
+        for (name, span) in &self.source.constants.mentions {
+            let declares = defined.insert(name);
+            mentions.push(Mention { span: *span, symbol: Symbol::Constant(name.clone()), declares });
+        }
         let mut scope = 0;
         for line in &self.source.tokens {
             mentions.push(Mention { span: self.number_span(line), symbol: Symbol::Line(line.number), declares: true });

@@ -87,6 +87,10 @@ impl Document {
                 let line = self.source.tokens.iter().find(|line| line.number == *number)?;
                 Some(format!("{}\nLine {number}", fenced(self.text(line.span))))
             }
+            (Symbol::Constant(_), definition) => {
+                let rest = self.source.text[definition?.span.start..].lines().next()?;
+                Some(fenced(&format!("CONST {rest}")))
+            }
             (_, definition) => Some(fenced(self.text(self.line_at(definition?.span.start)?.span))),
         }
     }
@@ -103,6 +107,7 @@ impl Document {
             match &mention.symbol {
                 Symbol::Subprogram(name) if mention.declares => subs.extend([name]),
                 Symbol::Variable(name, its) if *its == scope => variables.extend([name]),
+                Symbol::Constant(name) => variables.extend([name]),
                 _ => {}
             }
         }

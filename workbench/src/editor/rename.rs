@@ -1,4 +1,4 @@
-//! Giving a variable, a label or a SUB another name, in every file of the program.
+//! Giving a variable, a constant, a label or a SUB another name, in every file of the program.
 
 use anyhow::{Result, bail, ensure};
 use xbcompiler::diagnostic::Span;
@@ -20,14 +20,18 @@ impl Document {
             self.text(its).trim_start_matches('@').eq_ignore_ascii_case(name.trim_start_matches('@'))
         };
         let is_taken = match symbol {
-            Symbol::Variable(_, scope) => self.mentions_of(&Symbol::Variable(upper, *scope)).count() > 0,
+            Symbol::Variable(..) | Symbol::Constant(_) => self.mentions.iter().any(|it| match (&it.symbol, symbol) {
+                (Symbol::Variable(_, its), Symbol::Variable(_, scope)) if its != scope => false,
+                (Symbol::Variable(other, _) | Symbol::Constant(other), _) => *other == upper,
+                _ => false,
+            }),
             Symbol::Subprogram(_) if self.definition(symbol).is_some() => {
                 self.mentions_of(&Symbol::Subprogram(upper)).count() > 0
             }
             Symbol::Line(_) if !old.starts_with(|c: char| c.is_ascii_digit()) => {
                 self.source.labels.iter().any(|label| label.name == upper)
             }
-            _ => bail!("only variables, labels and the program's own SUBs can be renamed"),
+            _ => bail!("only variables, constants, labels and the program's own SUBs can be renamed"),
         };
         ensure!(!is_taken || is_named(span, name), "the name {name} is taken");
         let is_same = |its: &Span| match symbol {

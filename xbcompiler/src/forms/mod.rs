@@ -24,7 +24,7 @@ pub use machine_code::Embedded;
 pub use refusal::MAX_SOURCE_BYTES;
 use refusal::{Refusal, is_web_page};
 pub use short_names::with_short_names;
-pub use source::{Label, Source, Surroundings};
+pub use source::{Constants, Label, Source, Surroundings};
 pub use text::unicode;
 pub use wrapped::{Wrapped, wrapped};
 pub use writer::{SaveAs, SaveError, save};
@@ -71,7 +71,7 @@ fn refuse(refusal: &Refusal, report: &mut Report) -> Source {
         tokens: Vec::new(),
         program,
         labels: Vec::new(),
-        constants: String::new(),
+        constants: Constants::default(),
         is_structured: false,
         included: Vec::new(),
         embedded: None,
@@ -127,7 +127,7 @@ fn read_stored(lines: Vec<StoredLine>, named: Option<Dialect>, report: &mut Repo
         tokens,
         program: Program { lines: parse.lines, dialect },
         labels: Vec::new(),
-        constants: String::new(),
+        constants: Constants::default(),
         is_structured: false,
         included: Vec::new(),
         embedded: None,

@@ -13,14 +13,21 @@ pub struct Source {
     pub tokens: Vec<TokenLine>,
     pub program: Program,
     pub labels: Vec<Label>,
-    /// Its CONST rows, each with its line end.
-    pub constants: String,
+    pub constants: Constants,
     /// Whether it is a text that does without line numbers.
     pub is_structured: bool,
     pub included: Vec<Included>,
     pub embedded: Option<Embedded>,
     /// Whether the input was refused for being machine code, which can be run but not compiled.
     pub is_machine_code: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Constants {
+    /// The CONST rows, each with its line end.
+    pub rows: String,
+    /// Where they are named, each first in its definition. The tokens have only their values.
+    pub mentions: Vec<(String, Span)>,
 }
 
 /// Where a text with labels defines one.

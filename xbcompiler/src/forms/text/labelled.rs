@@ -8,7 +8,7 @@ use super::outline::{self, Outlined, opens_block, without_comment};
 use super::phrases::{self, Phrases};
 use super::row::{CONTINUATION, Row, RowLexer};
 use crate::diagnostic::{Report, Span};
-use crate::forms::Label;
+use crate::forms::{Constants, Label};
 use crate::syntax::ast::LineNumber;
 use crate::syntax::lexer::{self, Vocabulary, is_blank};
 use crate::syntax::{Keyword, Token, parser};
@@ -93,11 +93,11 @@ fn defines_constant(row: &Row) -> bool {
 
 pub fn read(rows: Vec<Row>, vocabulary: Vocabulary, is_debug_build: bool, report: &mut Report) -> Reading {
     let (mut lexer, mut phrases, mut outline) = (RowLexer::new(vocabulary), Phrases::default(), Vec::new());
-    let mut constants = String::new();
+    let mut definitions = String::new();
     for row in whole_rows(rows, is_debug_build, report) {
         if defines_constant(&row) {
             phrases.define(&row, &mut lexer, report);
-            constants.extend([&row.text, "\n"]);
+            definitions.extend([&row.text, "\n"]);
             continue;
         }
         let unnumbered = row.numbered().map_or_else(|| row.clone(), |(_, rest)| rest);
@@ -122,6 +122,7 @@ pub fn read(rows: Vec<Row>, vocabulary: Vocabulary, is_debug_build: bool, report
     let tokens = labels::resolve(drafts, &numbers, report);
     let parse = parser::parse(&tokens);
     labels::refuse_block_words(&tokens, &parse, report);
+    let constants = Constants { rows: definitions, mentions: phrases.mentions.into_inner() };
     Reading { tokens, parse, lexer, labels, constants }
 }
 

@@ -1,6 +1,7 @@
 //! What a label source may have within a statement: constants, `IN[...]`, `BIN$`, `$1F`, labels with hyphens, and
 //! a package's routine called by its name.
 
+use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 
 use super::row::{Row, RowLexer};
@@ -19,6 +20,8 @@ const LONGEST_TEST: usize = 4096;
 #[derive(Default)]
 pub struct Phrases {
     constants: HashMap<String, (Span, Vec<Token>)>,
+    /// Of the constants.
+    pub mentions: RefCell<Vec<(String, Span)>>,
     pub hyphenated: HashSet<String>,
     pub subs: HashSet<Vec<u8>>,
 }
@@ -61,6 +64,7 @@ impl Phrases {
                     Some(count) => vec![Token::Unquoted(count.to_string().into())],
                     None => grouped(&value, span).into_iter().map(|it| it.token).collect(),
                 };
+                self.mentions.get_mut().push((name.clone(), span));
                 if let Some((earlier, _)) = self.constants.insert(name.clone(), (span, value)) {
                     report.error(span, format!("the constant {name} is defined twice")).related(earlier, "first here");
                 }
@@ -153,6 +157,7 @@ impl Phrases {
                             .error(span, format!("{name} is a constant"))
                             .related(self.constants[name].0, "defined here");
                     } else if !is_label {
+                        self.mentions.borrow_mut().push((name.clone(), span));
                         out.extend(made(self.constants[name].1.clone(), span));
                         continue;
                     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::row::{Row, RowLexer};
 use crate::diagnostic::Span;
-use crate::forms::Label;
+use crate::forms::{Constants, Label};
 use crate::syntax::ast::LineNumber;
 use crate::syntax::lexer::Vocabulary;
 use crate::syntax::parser::{self, Parse};
@@ -16,7 +16,7 @@ pub struct Reading {
     pub parse: Parse,
     pub lexer: RowLexer,
     pub labels: Vec<Label>,
-    pub constants: String,
+    pub constants: Constants,
 }
 
 impl Reading {
@@ -25,7 +25,7 @@ impl Reading {
         let line =
             |(number, span, row): &(_, _, Row)| TokenLine { number: *number, span: *span, lexemes: lexer.lex(row) };
         let tokens: Vec<_> = lines.iter().map(line).collect();
-        Reading { parse: parser::parse(&tokens), tokens, lexer, labels: Vec::new(), constants: String::new() }
+        Reading { parse: parser::parse(&tokens), tokens, lexer, labels: Vec::new(), constants: Constants::default() }
     }
 
     pub fn needs_extended(&self) -> bool {
