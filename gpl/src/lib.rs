@@ -25,7 +25,7 @@ pub enum Error {
     FarBranch(String),
     #[error("the operands' sizes do not settle")]
     Unsettled,
-    #[error("{0}")]
+    #[error(transparent)]
     Assembler(#[from] asm::Errors),
 }
 

@@ -30,7 +30,8 @@ pub fn read_copied(files: &dyn Files, folders: &[&Path], name: &str) -> Result<(
         _ => vec![name.clone()],
     };
     let mut paths = folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name)));
-    let path = paths.find(|path| files.is_file(path)).context("there is no such file beside the source")?;
+    let missing = "there is no such file beside the source, or in a folder that `xb99 asm -I` names";
+    let path = paths.find(|path| files.is_file(path)).context(missing)?;
     files.read(&path, LONGEST_ASSEMBLY).map(|bytes| (path, bytes))
 }
 

@@ -27,9 +27,9 @@ const UTILITIES: [(&str, u16); 29] = [
 
 #[derive(Debug, thiserror::Error)]
 pub enum LinkError {
-    #[error("{0}")]
+    #[error(transparent)]
     Source(#[from] asm::Errors),
-    #[error("{0}")]
+    #[error(transparent)]
     Object(#[from] ObjectError),
     #[error("the code at >{0:04X} is not in the free part of low memory, >24F4 to >3FFF")]
     Outside(u16),

@@ -41,8 +41,9 @@ struct Project {
 impl Project {
     fn read(&mut self, row: &str) -> Result<()> {
         let (key, value) = row.split_once(':').unwrap_or((row, ""));
-        let numbers =
-            || value.split('|').map(str::parse).collect::<Result<Vec<u8>, _>>().context("expected numbers up to 255");
+        let numbers = || {
+            value.split('|').map(str::parse).collect::<Result<Vec<u8>, _>>().ok().context("expected numbers up to 255")
+        };
         match (key, &mut self.open) {
             ("CM", _) if matches!(value, "0" | "1") => self.is_bitmap = Some(value == "1"),
             ("CM", _) => bail!("its colour mode needs an F18A; Graphics 1 and Bitmap can be shown"),
