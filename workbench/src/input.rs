@@ -18,6 +18,7 @@ use crate::{archive, cartridge, disk_menu, object_code};
 
 const LARGEST_FILE: u64 = 33 << 20;
 
+#[allow(clippy::large_enum_variant, reason = "one is made for each file that is opened, and taken apart at once")]
 pub enum Input {
     /// A BASIC program in any form, or a disk of them.
     Basic(Source),

@@ -12,7 +12,7 @@ pub fn pieces(program: &Program, reserved: &[Range<usize>], saved: &[Saved]) -> 
     if let (true, Some(_), Some(first), Some(last)) =
         (saved.is_empty(), symbol("SLOAD"), symbol("SFIRST"), symbol("SLAST"))
     {
-        return vec![first..last.max(first)];
+        return std::iter::once(first..last.max(first)).collect();
     }
     if saved.is_empty() {
         return runs;
