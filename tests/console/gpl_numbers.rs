@@ -1,5 +1,7 @@
 //! The console's routines for numbers: arithmetic, the functions, and text.
 
+use std::collections::BTreeSet;
+
 use fastrand::Rng;
 
 use crate::gpl_bench::{GplBench, digest, pieces};
@@ -8,6 +10,7 @@ use crate::harness::{Bench, hex, on_each_firmware};
 const FAC: u16 = 0x834A;
 const ARG: u16 = 0x835C;
 const ERROR: u16 = 0x8354;
+const EXPONENT: u16 = 0x8376;
 const STACK: u16 = 0x2000;
 
 fn radix_100(value: f64) -> [u8; 8] {
@@ -174,4 +177,73 @@ fn machine_code_converts_text_from_video_ram_or_from_a_routine_of_its_own() {
         });
         assert_eq!(seen, format!("{} to {:04X}", hex(&radix_100(-1.2345)), place + 10));
     }
+}
+
+/// fbForth has its stack in R15.
+#[test]
+fn machine_code_keeps_its_upper_registers_through_the_arithmetic() {
+    let fill = " LI R12,>1234\n LI R13,>2345\n LI R14,>3456\n LI R15,>4567";
+    for address in [0x0D80, 0x0D7C, 0x0E88, 0x0FF4, 0x0D3A, 0x12B8, 0x0F54, 0x0FA4, 0x0FC2, 0x0FCC] {
+        let seen = on_each_firmware(|machine| {
+            let mut bench = Bench::new(&machine, &format!(" LIMI 0\n LWPI >83E0\n{fill}\n BL @{address}"));
+            let (mut rng, mut seen) = (Rng::with_seed(6), BTreeSet::new());
+            for _ in 0..100 {
+                bench.poke(FAC, &radix_100(number(&mut rng)));
+                bench.poke(ARG, &radix_100(number(&mut rng)));
+                bench.poke(EXPONENT, &[0, 0x41]);
+                bench.run();
+                seen.insert(hex(&bench.ram(0x83F8, 8)));
+            }
+            Vec::from_iter(seen).join(" ")
+        });
+        assert_eq!(seen, "1234234534564567", ">{address:04X}");
+    }
+}
+
+#[test]
+fn machine_code_rounds_at_any_digit() {
+    let raise = " MOVB @>8354,R1\n SRL R1,8\n LI R10,BACK\n B @>0F64\nBACK NOP";
+    let results = on_each_firmware(|machine| {
+        let (mut rng, mut lines) = (Rng::with_seed(7), String::new());
+        for (name, call) in [("0F54", " BL @>0F54"), ("0FB2", " BL @>0FB2"), ("0F64", raise)] {
+            let mut bench = Bench::new(&machine, &format!(" LIMI 0\n LWPI >83E0\n{call}"));
+            for _ in 0..100 {
+                let digits: Vec<u8> = (0..8).map(|_| [99, 99, 99, 50, 49, 1][rng.usize(..6)]).collect();
+                let (sign, place) = (rng.u8(..), rng.u8(1..8));
+                let exponent = [-1_i16, 0, 0x3F, 0x40, 0x45, 0x7F, 0x80][rng.usize(..7)];
+                bench.poke(FAC + 1, &digits);
+                bench.poke(ERROR, &[place]);
+                bench.poke(EXPONENT - 1, &[sign]);
+                bench.poke(EXPONENT, &exponent.to_be_bytes());
+                bench.run();
+                let fac = bench.ram(FAC, 8);
+                let fac = if fac[..2] == [0, 0] { "0".into() } else { hex(&fac) };
+                let after = hex(&[bench.ram(ERROR, 1), bench.ram(EXPONENT - 1, 3)].concat());
+                lines += &format!("{name} {} {sign:02X} {exponent} at {place}: {fac} {after}\n", hex(&digits));
+            }
+        }
+        lines
+    });
+    insta::assert_snapshot!(digest(&results));
+}
+
+#[test]
+fn machine_code_compares_a_number_anywhere_with_fac() {
+    let misses = on_each_firmware(|machine| {
+        let call = " LIMI 0\n LWPI >83E0\n LI R7,>B000\n LI R3,BACK\n B @>0D54\nBACK STST R0";
+        let (mut bench, mut rng, mut misses) = (Bench::new(&machine, call), Rng::with_seed(8), String::new());
+        for _ in 0..200 {
+            let first = value_of(&radix_100(number(&mut rng)));
+            let second = value_of(&radix_100([first, first * 1.000_001, number(&mut rng)][rng.usize(..3)]));
+            bench.poke(0xB000, &radix_100(first));
+            bench.poke(FAC, &radix_100(second));
+            bench.run();
+            let status = bench.ram(0x83E0, 1)[0];
+            if (status & 0x40 != 0, status & 0x20 != 0) != (first > second, first == second) {
+                misses += &format!("{first:e} {second:e}: {status:02X}\n");
+            }
+        }
+        misses
+    });
+    assert_eq!(misses, "");
 }

@@ -162,7 +162,7 @@ fn a_gpllnk_that_searches_for_its_way_back_finds_it() {
 fn a_call_of_what_the_rom_lacks_is_named() {
     for (code, named) in [
         ("BL @>1E7A", "an XML routine"),
-        ("BL @>0F64", "the routine at ROM >0F64."),
+        ("BL @>0F1C", "the routine at ROM >0F1C."),
         ("LWPI >B000\n CLR @>83FA\n LI R1,>187C\n B *R1", "ROM >187C."),
         ("BLWP @V\nV DATA >8300,>0102", "ROM >0102."),
         ("LI R6,>4012\n B @>0060", "the GPL at GROM >4012."),
@@ -181,7 +181,7 @@ fn what_the_firmware_lacks_is_named() {
         ("CALL >282C", "GROM >282C."),
         ("B >4016", "GROM >4016."),
         ("XML >13", "an XML routine"),
-        ("DST >0F64,@>8300\n XML >F0", "ROM >0F64."),
+        ("DST >0F1C,@>8300\n XML >F0", "ROM >0F1C."),
         ("BYTE >11", "GROM >6013."),
     ] {
         let source = format!(" AORG >6000\n DATA >AA01,0,0,A,0,0\nA DATA 0,GO\n TEXT >02,'GO'\nGO {code}");

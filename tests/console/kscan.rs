@@ -91,3 +91,17 @@ fn a_scan_takes_a_real_consoles_time() {
     });
     assert_eq!(times, "about 2300, about 2600, about 27500, about 27000");
 }
+
+#[test]
+fn the_test_for_clear_needs_both_its_keys() {
+    let seen = on_each_firmware(|machine| {
+        let mut bench = Bench::new(&machine, " LIMI 0\n LWPI >83E0\n BL @>0020\n STST R0");
+        let chords: [&[Key]; 5] = [&[], &[Key::FCTN], &[key('4')], &[Key::FCTN, key('3')], &[Key::FCTN, key('4')]];
+        let is_clear = |keys| {
+            scan(&mut bench, 0, keys, false);
+            bench.ram(0x83E0, 1)[0] & 0x20 != 0
+        };
+        format!("{:?}", chords.map(is_clear))
+    });
+    assert_eq!(seen, "[false, false, false, false, true]");
+}
