@@ -19,6 +19,7 @@ fn what_goes_to_tape_comes_back_in_a_later_run() {
     let folder = Folder::with(&[]);
     let load = "1 OPEN #1:\"CS1\",INPUT,INTERNAL,FIXED 100 :: INPUT #1:A,B$ :: INPUT #1:C :: CLOSE #1 :: PRINT A;B$;C";
     assert!(run(&folder, load, "").contains("I/O ERROR 06"));
+    assert!(folder.xb99("run --headless p.bas --disk d").unwrap_err().contains("the cassette, which is blank"));
     run(&folder, "1 OPEN #1:\"CS2\",OUTPUT,INTERNAL,FIXED 100 :: PRINT #1:12,\"ACE\" :: PRINT #1:.5 :: CLOSE #1", "");
     assert!(run(&folder, load, "").starts_with("12 ACE .5"));
     let text = "1 OPEN #1:\"CS1\",OUTPUT,FIXED :: PRINT #1:\"HELLO\" :: CLOSE #1\n2 OPEN #1:\"CS1\",INPUT,FIXED :: INPUT #1:A$ :: PRINT A$";

@@ -8,6 +8,8 @@ use crate::CYCLES_PER_SECOND;
 const USUAL_LINE: u8 = 80;
 /// The file that stands for the cassette, whichever recorder it is in.
 const TAPE: &[u8] = b"CS1";
+const BLANK_TAPE: &str =
+    "the program reads the cassette, which is blank: there is no file CS1 in the first --disk folder, or in NAME.saves";
 /// A cassette's records are whole blocks, up to three.
 const TAPE_BLOCK: u8 = 64;
 
@@ -79,9 +81,12 @@ impl HostCard {
         }
         let outcome = self.disk_request(unit, TAPE, &mut on_disk, machine);
         (pab.record_length, pab.count, pab.record) = (on_disk.record_length, on_disk.count, on_disk.record);
-        outcome.map_err(|fault| match (fault, pab.operation()) {
+        if outcome.is_err() && pab.wants_old_file() && matches!(machine.devices.file(unit, TAPE), Ok(None)) {
+            machine.devices.report(BLANK_TAPE.into());
+        }
+        outcome.map_err(|fault| match fault {
             // There is nothing to hear.
-            (Fault::BadAttributes | Fault::File | Fault::PastTheEnd, _) => Fault::Device,
+            Fault::BadAttributes | Fault::File | Fault::PastTheEnd => Fault::Device,
             _ => fault,
         })
     }

@@ -209,9 +209,7 @@ impl HostCard {
             .filter(|_| path.contains(&b'.'))
             .ok_or(Fault::File)
             .and_then(|unit| self.disk_request(unit, name, &mut pab, machine));
-        let is_read =
-            pab.operation() == Operation::Load || pab.operation() == Operation::Open && pab.mode() == pab::Mode::Input;
-        if let (Err(_), true, Some(unit), Ok(wanted)) = (&outcome, is_read, unit, Name::new(name))
+        if let (Err(_), true, Some(unit), Ok(wanted)) = (&outcome, pab.wants_old_file(), unit, Name::new(name))
             && !matches!(machine.devices.file(unit, name), Ok(Some(_)))
         {
             machine.devices.missing.insert((unit, wanted));

@@ -129,6 +129,11 @@ impl Pab {
         [Mode::Update, Mode::Output, Mode::Input, Mode::Append][usize::from(self.flags >> 1 & 3)]
     }
 
+    /// Whether it fails unless the file is there.
+    pub fn wants_old_file(&self) -> bool {
+        self.operation() == Operation::Load || self.operation() == Operation::Open && self.mode() == Mode::Input
+    }
+
     pub fn is_relative(&self) -> bool {
         self.flags & RELATIVE != 0
     }
