@@ -176,6 +176,44 @@ fn our_own_xb_files_run() {
     }
 }
 
+fn xb_file() -> Vec<u8> {
+    let folder = Folder::with(&[("a.bas", b"1 PRINT \"ALONE\"")]);
+    folder.xb99("build a.bas --format xb -o a").unwrap();
+    folder.read("a/A")
+}
+
+fn altered_xb_file(call: &[u8; 4], other: &[u8; 4]) -> Vec<u8> {
+    let mut file = xb_file();
+    let at = file.windows(4).position(|name| name == call).unwrap();
+    file[at..][..4].copy_from_slice(other);
+    file
+}
+
+/// As xas99's --embed-xb writes it.
+#[test]
+fn an_xb_file_runs_as_long_records_without_a_header() {
+    let program = disks::Headed::read(&xb_file()).unwrap().unwrap().file;
+    let (head, memory) = program.bytes().split_at(8);
+    let head = [&[0xAB, 0xCD], &head[4..6], &head[2..4], &head[..2], &head[6..]].concat();
+    let records = [&head[..]].into_iter().chain(memory.chunks(254));
+    let long: Vec<u8> = records.flat_map(|record| [&[record.len() as u8], record].concat()).collect();
+    assert!(Folder::with(&[("a.iv254", &long)]).xb99("run --headless a.iv254").unwrap().contains("ALONE"));
+}
+
+#[test]
+fn an_xb_file_that_counts_on_an_earlier_loader_says_so() {
+    let folder = Folder::with(&[("A", &xb_file()), ("B", &altered_xb_file(b"INIT", b"PEEK"))]);
+    // Only a run that fails gives its messages.
+    let messages = |file| folder.xb99(&format!("run --headless {file} --limit 1 --do wait:NEVER")).unwrap_err();
+    assert!(messages("B").contains("has no CALL INIT") && !messages("A").contains("CALL INIT"));
+}
+
+#[test]
+fn an_xb_file_whose_way_into_its_code_is_unknown_asks_for_xb() {
+    let file = altered_xb_file(b"LOAD", b"PEEK");
+    assert!(Folder::with(&[("A", &file)]).xb99("run --headless A").unwrap_err().contains("needs Extended BASIC"));
+}
+
 #[test]
 fn a_disk_of_basic_programs_has_a_menu() {
     let folder = Folder::with(&[("a.bas", b"1 PRINT \"THE FIRST\""), ("b.bas", b"1 PRINT \"THE SECOND\"")]);

@@ -88,10 +88,17 @@ fn from_file(files: &dyn Files, path: &Path, bytes: Vec<u8>, setup: &mut Setup) 
 
 /// What is refused as BASIC for the machine code behind its lines is started as that.
 fn basic_or_wrapped(files: &dyn Files, source: Source) -> Result<Input> {
-    match forms::wrapped(&source.bytes).filter(|_| source.parse(files, &mut Report::default()).is_machine_code) {
-        Some(Wrapped { segments, entry }) => Program::starting_at(entry, &segments).map(Input::Code),
-        None => Ok(Input::Basic(source)),
+    if !source.parse(files, &mut Report::default()).is_machine_code {
+        return Ok(Input::Basic(source));
     }
+    from_wrapped(&forms::wrapped(&source.bytes).context(
+        "its BASIC does more than start its machine code, so it needs Extended BASIC: \
+         put it on a --disk, and give --roms and that --cart",
+    )?)
+}
+
+fn from_wrapped(&Wrapped { ref segments, entry, follows_loader }: &Wrapped) -> Result<Input> {
+    Ok(Input::Code(Program { follows_loader, ..Program::starting_at(entry, segments)? }))
 }
 
 /// A file's bytes without any TIFILES or V9T9 header.
@@ -162,7 +169,7 @@ fn without_option5(image: Image, path: &Path) -> Result<Input> {
     }
     let objects: Vec<_> = files.iter().filter_map(|(_, file)| object_code::records_in(file)).collect();
     match (&wrapped[..], &objects[..]) {
-        ([(_, Wrapped { segments, entry })], _) => Program::starting_at(*entry, segments).map(Input::Code),
+        ([(_, wrapped)], _) => from_wrapped(wrapped),
         ([], [records]) => object_code::program(records).map(Input::Code),
         _ => Ok(Input::Basic(source)),
     }

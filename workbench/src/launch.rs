@@ -59,7 +59,16 @@ impl Launch {
                 let settings = &Settings { is_for_cartridge, ..settings.clone() };
                 return Launch::of(files, Project::load(files, vec![source], &setup.disks, settings, messages)?, setup);
             }
-            Input::Code(program) => Start::Program(program),
+            Input::Code(program) => {
+                if program.follows_loader {
+                    messages.push(Message::Warning(format!(
+                        "{} has no CALL INIT, so it may need machine code that another program loads first. \
+                         If it fails, run its option 5 files, or load it from Extended BASIC after that program",
+                        path.display()
+                    )));
+                }
+                Start::Program(program)
+            }
             Input::Menu(entry) => Start::Menu(entry),
         };
         Ok(Launch { setup, start, project: None })

@@ -34,6 +34,8 @@ pub struct Program {
     pub pacing: Option<(u16, Pacing)>,
     /// Whether it may have been written for JUWEL7, and was not compiled so.
     pub may_need_integer: bool,
+    /// Whether it counts on machine code that another program loads first.
+    pub follows_loader: bool,
     /// The file and row of each line.
     pub places: std::collections::BTreeMap<u16, String>,
 }
@@ -144,6 +146,7 @@ impl From<&Compiled> for Program {
             places: Default::default(),
             pacing: compiled.symbols.get(Pacing::SYMBOL).copied().zip(compiled.program.pacing.clone()),
             may_need_integer: false,
+            follows_loader: false,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use disks::{FileKind, Headed, RecordFormat, TiFile};
+use disks::{FileKind, Headed, RecordFormat};
 use tms9900::asm::Segment;
 
 use super::saved::{self, Memory};
@@ -18,25 +18,30 @@ pub struct Wrapped {
     /// The program, and what its CALL LOADs put into memory.
     pub segments: Vec<Segment>,
     pub entry: u16,
+    /// It has no CALL INIT, so it counts on what an earlier program has left in low memory.
+    pub follows_loader: bool,
 }
 
 /// `None` unless the lines, up to their first CALL LINK, are CALL LOADs of constants that say where that leads.
 pub fn wrapped(bytes: &[u8]) -> Option<Wrapped> {
-    let file = match Headed::read(bytes).ok()? {
-        Some(headed) => headed.file,
-        None => TiFile::program(bytes).ok()?,
-    };
-    let Memory { lines, image, .. } = match file.kind() {
-        FileKind::Program if saved::is_program(file.bytes()) => saved::program(file.bytes()).ok()?,
-        FileKind::Records(RecordFormat::IV254) => {
-            saved::long(&file.records().ok().filter(|it| saved::is_long(it))?).ok()?
+    let file = Headed::read(bytes).ok()?.map(|headed| headed.file);
+    let memory = match &file {
+        Some(file) if file.kind() == FileKind::Records(RecordFormat::IV254) => {
+            saved::long(&file.records().ok().filter(|it| saved::is_long(it))?)
         }
-        _ => return None,
+        Some(file) if file.kind() == FileKind::Program && saved::is_program(file.bytes()) => {
+            saved::program(file.bytes())
+        }
+        Some(_) => return None,
+        None if saved::is_program(bytes) => saved::program(bytes),
+        None => saved::long(&saved::bare_long(bytes)?),
     };
-    let mut poked = BTreeMap::new();
+    let Memory { lines, image, .. } = memory.ok()?;
+    let (mut poked, mut follows_loader) = (BTreeMap::new(), true);
     let statements = lines.iter().flat_map(|line| line.tokens.split(|token| token.is(Keyword::Separator)));
     for statement in statements {
         match statement {
+            [Token::Keyword(Keyword::Call), Token::Unquoted(name)] if name == b"INIT" => follows_loader = false,
             [Token::Keyword(Keyword::Call), Token::Unquoted(name), _, arguments @ .., _] if name == b"LOAD" => {
                 poke(arguments, &mut poked)?;
             }
@@ -44,7 +49,7 @@ pub fn wrapped(bytes: &[u8]) -> Option<Wrapped> {
                 let program = Segment { address: PROGRAM_END.checked_sub(image.len())? as u16, bytes: image };
                 let entry = start_without_xb(&program).or_else(|| link_target(linked, &poked))?;
                 let pokes = poked.into_iter().map(|(address, byte)| Segment { address, bytes: vec![byte] });
-                return Some(Wrapped { segments: [program].into_iter().chain(pokes).collect(), entry });
+                return Some(Wrapped { segments: [program].into_iter().chain(pokes).collect(), entry, follows_loader });
             }
             _ => {}
         }
