@@ -220,3 +220,14 @@ fn a_sound_is_worked_out_once_all_its_values_are_known() {
     assert!(plays("F,2,F*2,4,-3,0"));
     assert!(!plays("K+200,2,F,4") && !plays("F,2,INT(RND*9)+200,4") && !plays("F,2,F,31"));
 }
+
+#[test]
+fn the_console_times_the_sounds_of_a_program_that_may_give_it_a_list() {
+    let has_own = |poke: &str| {
+        program(&format!("1 CALL INIT :: CALL KEY(0,K,S):: CALL LOAD({poke}):: CALL SOUND(9,440,0)"))
+            .flags
+            .contains("OWN_SOUND")
+    };
+    assert!(has_own("-31961,51") && has_own("12000+K,1,2") && has_own("-31794,1"));
+    assert!(!has_own("-31796,9,0,1") && !has_own("-31797,0,9") && !has_own("-32052,9") && !has_own("K-31900,1"));
+}

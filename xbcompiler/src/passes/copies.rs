@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use crate::builtins::{Effects, Op, high_memory, ops, xb256};
-use crate::ir::{Expr, InstrKind, Program};
+use crate::ir::{Expr, Instr, InstrKind, Program};
 use crate::syntax::ast::Dialect;
 
 /// The runtime's flags.
@@ -15,8 +15,9 @@ pub const OWN_SOUND: &str = "OWN_SOUND";
 const OWN_SWITCHES: &str = "OWN_SWITCHES";
 
 const MOTION_TABLE: Range<u16> = 0x0780..0x0800;
-const MOVING_SPRITES: i16 = 0x837A_u16.cast_signed();
-const SOUND_LIST: Range<i16> = 0x83CC_u16.cast_signed()..0x83CE_u16.cast_signed();
+const MOVING_SPRITES: u16 = 0x837A;
+const INTERRUPT_HOOK: u16 = 0x83C4;
+const SOUND_LIST: u16 = 0x83CC;
 const INTERRUPT_SWITCHES: i16 = 0x83C2_u16.cast_signed();
 
 pub fn run(program: &mut Program) {
@@ -31,12 +32,13 @@ pub fn run(program: &mut Program) {
         || program.dialect == Dialect::TiBasic
         || kinds().any(may_read_motion);
     let has_copies = !is_shared && effects.intersects(Effects::SETS_MOTION | Effects::WATCHES_SPRITES);
-    let moves = effects.contains(Effects::SETS_MOTION)
-        || calls(&[ops::POKE_NEXT, xb256::WRITE_COMPRESSED])
-        || kinds().any(|kind| pokes(kind, MOVING_SPRITES));
-    let may_play_list = calls(&[ops::POKE_NEXT, xb256::PLAY_LIST, high_memory::PLAY_NAMED_LIST])
+    let poked = poked_scratchpad(program);
+    let may_poke = |wanted: &[u16]| poked.as_ref().is_none_or(|poked| wanted.iter().any(|at| poked.contains(at)));
+    let moves =
+        effects.contains(Effects::SETS_MOTION) || calls(&[xb256::WRITE_COMPRESSED]) || may_poke(&[MOVING_SPRITES]);
+    let may_play_list = calls(&[xb256::PLAY_LIST, high_memory::PLAY_NAMED_LIST])
         || program.flags.contains("VIDEO_ACCESS")
-        || kinds().any(|kind| SOUND_LIST.into_iter().any(|address| pokes(kind, address)))
+        || may_poke(&[SOUND_LIST, SOUND_LIST + 1, INTERRUPT_HOOK, INTERRUPT_HOOK + 1])
         || program.may_use_cassette();
     let (owns_motion, owns_sound) = (has_copies && moves, !may_play_list && (has_copies || !moves));
     let flags = [
@@ -61,6 +63,23 @@ pub fn run(program: &mut Program) {
 /// The values that it passes, if it is a call of this routine.
 pub(super) fn arguments<'a>(kind: &'a InstrKind, wanted: &Op) -> Option<Vec<&'a Expr>> {
     matches!(kind, InstrKind::Call(op, _) if *op == wanted).then(|| kind.expressions())
+}
+
+/// The addresses there that the program pokes, by any of its mirrors, if they are all known.
+fn poked_scratchpad(program: &Program) -> Option<Vec<u16>> {
+    let (mut poked, mut next) = (Vec::new(), None);
+    for Instr { kind, .. } in &program.code {
+        if let Some(values) = arguments(kind, ops::SET_ADDRESS).or_else(|| arguments(kind, ops::POKE_AT)) {
+            let is_below = values[0].range.within(0.0, f64::from(0x7F00));
+            next = values[0].as_int().map(i16::cast_unsigned).or(is_below.then_some(0));
+        }
+        if kind.is_call_of(ops::POKE_NEXT) || kind.is_call_of(ops::POKE_AT) {
+            let address = next?;
+            poked.extend((0x8000..0x8400).contains(&address).then_some(address | 0x0300));
+            next = Some(address.wrapping_add(1));
+        }
+    }
+    Some(poked)
 }
 
 fn pokes(kind: &InstrKind, address: i16) -> bool {
