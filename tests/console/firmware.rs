@@ -92,6 +92,19 @@ fn quit_leaves_for_the_title_screen() {
     assert_eq!(bench.session.run_to_end().unwrap(), Ending::End);
 }
 
+/// A key that has just been read leaves GPL's condition set.
+#[test]
+fn neither_a_reset_nor_a_message_depends_on_gpls_condition() {
+    for (code, text) in [("BLWP @0", "PRESS ANY KEY"), ("BL @>0F1C", "ROM >0F1C"), ("BL @>1E7A", "an XML routine")] {
+        for status in [0, 0x20] {
+            let mut bench = Bench::new(&Machine::default(), &format!(" LIMI 0\n {code}"));
+            bench.poke(0x837C, &[status]);
+            bench.session.steps(&["sleep:1".parse().unwrap()]).unwrap();
+            assert!(bench.session.screen().contains(text), "{code} with >{status:02X}: {}", bench.session.screen());
+        }
+    }
+}
+
 #[test]
 fn a_headless_run_ends_at_a_loop_or_a_wait_for_keys_but_not_in_a_long_count() {
     let ending = |source| {
