@@ -14,6 +14,8 @@ use crate::{CartridgeRam, Config, Keyboard, Picture, Scan, Vdp};
 
 const SOUND_WAITS: Cycles = 28;
 const F18A_LOCK: u8 = 57;
+/// To the 9918A it is the address port again.
+const V9938_REGISTER_PORT: u16 = 0x8C06;
 const SAMS_BASE: u16 = 0x1E00;
 /// Every other bit from the one after this chooses a bank.
 const SUPER_CART_BITS: u16 = 0x400;
@@ -205,6 +207,9 @@ impl Board {
             }
             0x8C02 => {
                 self.catch_up_video(now);
+                if address == V9938_REGISTER_PORT {
+                    self.name_other_chip("uses a port of the V9938");
+                }
                 if self.chips.vdp.write_address(byte) {
                     self.update_interrupt(now);
                     self.notice_other_chips(byte & 0x3F);
@@ -234,6 +239,11 @@ impl Board {
             (0, 0x06 | 0x08 | 0x0A | 0x0C | 0x0E) => "sets a screen mode of the V9938 or the F18A",
             _ => return,
         };
+        self.name_other_chip(what);
+    }
+
+    #[cold]
+    fn name_other_chip(&mut self, what: &str) {
         self.devices.report(format!(
             "the program {what}. Only the TMS9918A and 80 columns are emulated, so it can't run if it needs that"
         ));

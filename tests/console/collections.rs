@@ -243,8 +243,9 @@ fn two_cartridges_are_known_to_have_ram() {
 
 #[test]
 fn other_video_chips_are_named() {
-    for (register, named) in [(0xB91C, "looks for an F18A"), (0x8006, "V9938")] {
-        let source = format!(" LI R0,{register}\n SWPB R0\n MOVB R0,@>8C02\n SWPB R0\n MOVB R0,@>8C02");
+    let signs = [(0xB91C, 0x8C02, "looks for an F18A"), (0x8006, 0x8C02, "V9938"), (0, 0x8C06, "port of the V9938")];
+    for (register, port, named) in signs {
+        let source = format!(" LI R0,{register}\n SWPB R0\n MOVB R0,@{port}\n SWPB R0\n MOVB R0,@{port}");
         let mut console = Bench::new(&Machine::default(), &source).session.console;
         console.run_frame();
         assert!(console.take_host_errors().concat().contains(named));
