@@ -58,6 +58,18 @@ fn the_vectors_lead_to_the_fonts_usual_places() {
 }
 
 #[test]
+fn the_launcher_may_start_between_the_halves_of_an_address() {
+    let mut bench = Bench::new(&Machine::default(), " MOVB R0,@>9C02\n MOVB R0,@>8C02");
+    bench.run();
+    bench.poke_vram(0, &[0xFF; 0x1000]);
+    bench.poke(roms_open::LAUNCHER_START, roms_open::LAUNCHER);
+    bench.session.console.cpu.pc = roms_open::LAUNCHER_START;
+    bench.session.steps(&["sleep:1".parse().unwrap()]).unwrap();
+    assert_eq!(bench.vram(0, 768), [b' '; 768]);
+    assert_eq!(bench.vram(0x0A08, 8), [&[0], roms_open::glyph('A')].concat());
+}
+
+#[test]
 fn a_gpllnk_loads_a_font_and_returns() {
     on_each_firmware(|machine| {
         let mut bench = Bench::new(&machine, include_str!("gpllnk.a99"));
