@@ -38,7 +38,7 @@ fn main() {
     let grom = gpl::assemble(&(source + &font::source()), &externals).unwrap_or_else(|error| panic!("\n{error}"));
     save("grom", &filled(&grom, 0x6000, UNKNOWN_OPCODE));
 
-    for name in ["host_card", "launcher", "utilities"] {
+    for name in ["host_card", "launcher", "utilities", "call_link"] {
         let options = Options { copy: Some(&|name| Ok(read(&format!("asm/{name}")).into())), ..Options::default() };
         let program = assemble_with(&format!(" COPY \"{name}.a99\""), &options);
         save(name, &program.unwrap_or_else(|errors| panic!("\n{errors}")).image().1);

@@ -38,6 +38,11 @@ pub const UTILITIES: &[u8] = assembled!("utilities");
 pub const UTILITIES_PLACE: u16 = 0x2100;
 pub const UTILITIES_ENTRY: u16 = 0x2124;
 
+/// Code that gives a program Extended BASIC's screen, and its vectors to those [`UTILITIES`] that it shares. Its first
+/// word is for the program's address, and it starts at its second.
+pub const CALL_LINK: &[u8] = assembled!("call_link");
+pub const CALL_LINK_PLACE: u16 = 0x2300;
+
 /// The workspace in which a loader enters a program. The launcher leaves a way to the title screen in its R11.
 pub const GPL_WORKSPACE: u16 = 0x83E0;
 

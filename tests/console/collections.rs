@@ -189,6 +189,24 @@ fn altered_xb_file(call: &[u8; 4], other: &[u8; 4]) -> Vec<u8> {
     file
 }
 
+#[test]
+fn code_in_an_xb_file_finds_xbs_screen_and_its_video_utilities() {
+    let mut file = xb_file();
+    let entry = xbcompiler::forms::wrapped(&file).unwrap();
+    let (program, at) = (&entry.segments[0], usize::from(entry.entry - entry.segments[0].address));
+    let at = file.windows(32).position(|bytes| bytes == &program.bytes[..32]).unwrap() + at;
+    let source = format!(" AORG {}\n LI R0,33\n LI R1,'H'+>60*256\n BLWP @>2020\n JMP $", entry.entry);
+    let code = tms9900::asm::assemble(&source).unwrap().image().1;
+    file[at..][..code.len()].copy_from_slice(&code);
+    let folder = Folder::with(&[("A", &file)]);
+    let screen = folder.xb99("run --headless A --do sleep:1 --do screen --state s.json").unwrap();
+    assert_eq!(screen.trim_end(), "\n H");
+    let state: serde_json::Value = serde_json::from_slice(&folder.read("s.json")).unwrap();
+    assert_eq!(state["registers"], serde_json::json!([0, 0xE0, 0, 0x20, 0, 6, 0, 7]));
+    let vram = |from: usize, to: usize| state["vram"].as_str().unwrap()[2 * from..2 * to].to_uppercase();
+    assert_eq!((vram(0x541, 0x548), vram(0x80E, 0x810)), (hex(roms_open::glyph('H')), "0010".into()));
+}
+
 /// As xas99's --embed-xb writes it.
 #[test]
 fn an_xb_file_runs_as_long_records_without_a_header() {

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use disks::option5::{Part, next_name};
 use disks::{Disk, FileKind, Headed, Image, Name};
+use tms9900::asm::Segment;
 use xbcompiler::diagnostic::Report;
 use xbcompiler::forms::{self, Wrapped};
 use xbcompiler::output::{AUTOSTART, signposted};
@@ -97,8 +98,14 @@ fn basic_or_wrapped(files: &dyn Files, source: Source) -> Result<Input> {
     )?)
 }
 
-fn from_wrapped(&Wrapped { ref segments, entry, follows_loader }: &Wrapped) -> Result<Input> {
-    Ok(Input::Code(Program { follows_loader, ..Program::starting_at(entry, segments)? }))
+fn from_wrapped(&Wrapped { ref segments, entry, is_linked, follows_loader }: &Wrapped) -> Result<Input> {
+    let mut program = Program::starting_at(entry, segments)?;
+    if is_linked {
+        let bytes = [&entry.to_be_bytes(), &roms_open::CALL_LINK[2..]].concat();
+        let xb = [Segment { address: roms_open::CALL_LINK_PLACE, bytes }, object_code::utilities()];
+        program = Program::starting_at(roms_open::CALL_LINK_PLACE + 2, &[&xb[..], segments].concat())?;
+    }
+    Ok(Input::Code(Program { follows_loader, ..program }))
 }
 
 /// A file's bytes without any TIFILES or V9T9 header.

@@ -18,6 +18,8 @@ pub struct Wrapped {
     /// The program, and what its CALL LOADs put into memory.
     pub segments: Vec<Segment>,
     pub entry: u16,
+    /// The entry is the one that CALL LINK takes, so the code may count on XB's screen and utilities.
+    pub is_linked: bool,
     /// It has no CALL INIT, so it counts on what an earlier program has left in low memory.
     pub follows_loader: bool,
 }
@@ -47,9 +49,11 @@ pub fn wrapped(bytes: &[u8]) -> Option<Wrapped> {
             }
             [Token::Keyword(Keyword::Call), Token::Unquoted(name), _, Token::Quoted(linked), ..] if name == b"LINK" => {
                 let program = Segment { address: PROGRAM_END.checked_sub(image.len())? as u16, bytes: image };
-                let entry = start_without_xb(&program).or_else(|| link_target(linked, &poked))?;
+                let own_start = start_without_xb(&program);
+                let entry = own_start.or_else(|| link_target(linked, &poked))?;
                 let pokes = poked.into_iter().map(|(address, byte)| Segment { address, bytes: vec![byte] });
-                return Some(Wrapped { segments: [program].into_iter().chain(pokes).collect(), entry, follows_loader });
+                let segments = [program].into_iter().chain(pokes).collect();
+                return Some(Wrapped { segments, entry, is_linked: own_start.is_none(), follows_loader });
             }
             _ => {}
         }
