@@ -174,3 +174,10 @@ fn a_sub_that_has_jumped_out_lacks_the_main_program_s_names_and_is_still_running
     assert!(after_jump("PRINT Y").contains("SYNTAX ERROR IN 20"));
     assert!(after_jump("CALL A").contains("RECURSIVE SUBPROGRAM CALL"));
 }
+
+#[test]
+fn a_sub_s_handler_that_traps_an_error_of_the_main_program_goes_back_to_its_variables() {
+    let main = "10 Y=5 :: CALL ARM :: Y=LOG(0)\n20 PRINT \"Y IS\";Y :: END\n";
+    let sub = "30 SUB ARM :: ON ERROR 40 :: SUBEXIT\n40 PRINT \"TRAPPED\"\n50 GOTO 20\n60 SUBEND";
+    assert!(run_basic(&format!("{main}{sub}")).contains("Y IS 5"));
+}

@@ -124,6 +124,8 @@ fn jumps_into_and_out_of_subs() {
     ];
     let setup = "DIM A(5)\nGOTO 13\nX=X*2 :: PRINT X :: RETURN";
     Sweep::new("visits").untrapped().setup(setup).subs(subs).cases(cases).check();
+    let failing = ["X=-2 :: GOSUB 30002 :: X=7 :: GOSUB 30002 :: PRINT X;I"];
+    Sweep::new("trapped-visits").setup(setup).subs(subs).cases(cases).cases(failing).check();
 }
 
 #[test]

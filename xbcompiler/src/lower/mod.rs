@@ -65,7 +65,7 @@ pub fn lower<'a>(source: &'a ast::Program, options: &'a Options, report: &'a mut
         interpreter: Interpreter::of(source),
         traces: false,
         prescan: true,
-        visits: Visits::default(),
+        visits: Visits::of(source),
     };
     sources.iter().for_each(|source| lowering.survey(source));
     if sources.iter().any(|source| has_gem_form(source)) {

@@ -1,11 +1,12 @@
 //! Jumps into and out of a SUB. XB looks a name up among those of whatever was last called, wherever the line stands.
 //! So lines that are visited from outside are lowered once more, with the visitor's names.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::Lowering;
 use crate::ir::Label;
-use crate::syntax::ast::{self, LineNumber, Target};
+use crate::syntax::ast::{self, LineNumber, StatementKind, Target};
+use crate::syntax::search::each_statement;
 
 #[derive(Default)]
 pub struct Visits {
@@ -15,14 +16,51 @@ pub struct Visits {
     pairs: Vec<(usize, usize)>,
     /// By the visitor's scope.
     labels: HashMap<(usize, LineNumber), Label>,
+    /// The lines that a handler may come to. They run in whatever scope had the error, so their jumps go by the text.
+    handling: HashSet<LineNumber>,
     pub is_visiting: bool,
 }
 
+impl Visits {
+    pub fn of(source: &ast::Program) -> Visits {
+        let (mut onward, mut waiting) = (HashMap::<LineNumber, Vec<LineNumber>>::new(), Vec::new());
+        for (at, line) in source.lines.iter().enumerate() {
+            let lines = onward.entry(line.number).or_default();
+            each_statement(&line.statements, &mut |statement| match &statement.kind {
+                StatementKind::OnError(Some(handler)) => waiting.push(handler.line),
+                StatementKind::Goto(to) | StatementKind::Gosub(to) | StatementKind::ReturnTo(to) => lines.push(to.line),
+                StatementKind::OnGoto { targets, .. } | StatementKind::OnGosub { targets, .. } => {
+                    lines.extend(targets.iter().map(|to| to.line));
+                }
+                _ => {}
+            });
+            if !line.statements.iter().any(leaves_for_good) {
+                lines.extend(source.lines.get(at + 1).map(|next| next.number));
+            }
+        }
+        let mut handling = HashSet::new();
+        while let Some(line) = waiting.pop() {
+            handling.insert(line);
+            waiting.extend(onward.remove(&line).into_iter().flatten());
+        }
+        Visits { handling, ..Visits::default() }
+    }
+}
+
+fn leaves_for_good(statement: &ast::Statement) -> bool {
+    use StatementKind::{End, Goto, OnGoto, Return, ReturnNext, ReturnTo, Stop, SubEnd, SubExit};
+    matches!(
+        statement.kind,
+        Goto(_) | OnGoto { .. } | Return | ReturnNext | ReturnTo(_) | End | Stop | SubExit | SubEnd
+    )
+}
+
 impl<'a> Lowering<'a> {
-    /// Where a jump to a line of another scope leads. A handler may run in any scope, and JUWEL7 goes by the text.
+    /// Where a jump to a line of another scope leads. JUWEL7 goes by the text.
     pub(super) fn visit(&mut self, target: Target) -> Option<Label> {
         let host = *self.visits.owners.get(&target.line)?;
-        if host == self.scope || self.part > 0 || self.program.traps_errors || self.program.integer_dialect {
+        let is_scope_known = self.visits.is_visiting || !self.visits.handling.contains(&self.line);
+        if host == self.scope || self.part > 0 || !is_scope_known || self.program.integer_dialect {
             return None;
         }
         if !self.visits.pairs.contains(&(self.scope, host)) {
