@@ -118,8 +118,12 @@ fn the_first_difference_is_named_with_its_line() {
 fn randomize_is_no_difference() {
     let source =
         "10 RANDOMIZE :: IF RND<2 THEN RANDOMIZE ELSE STOP\n20 CALL PEEK(-31880,A):: PRINT RND;A\n30 RANDOMIZE ! NEW\n";
-    let (said, is_good) = against_interpreter(source, "");
-    assert!(is_good && said.starts_with("the same: 1 screens"), "{said}");
+    for source in
+        [source, "10 !@P-\n20 RANDOMIZE :: PRINT RND\n", "10 RANDOMIZE\n20 CALL COLOR(16,2,3)\n30 PRINT RND\n"]
+    {
+        let (said, is_good) = against_interpreter(source, "");
+        assert!(is_good && said.starts_with("the same"), "{said}");
+    }
 }
 
 #[test]

@@ -53,14 +53,15 @@ pub fn run(args: &Args) -> Result<()> {
     let (settings, setup) = (args.compiler.settings(), args.machine.setup()?);
     let Verdict { comparison, findings } =
         report::telling(|messages| verify(&Host, path, &settings, setup, &args.steps, args.limit, messages))?;
+    let counted = |screens: &usize| format!("{screens} screen{}", if *screens == 1 { "" } else { "s" });
     match &comparison {
         None => {}
         Some(Comparison::NotMade(why)) => print(&format!("not compared with {why}\n"))?,
         Some(Comparison::Same { screens, is_whole: true }) => {
-            print(&format!("the same: {screens} screens, the sound and the files\n"))?;
+            print(&format!("the same: {}, the sound and the files\n", counted(screens)))?;
         }
         Some(Comparison::Same { screens, .. }) => {
-            print(&format!("the same for {} s: {screens} screens and the sound\n", args.limit))?;
+            print(&format!("the same for {} s: {} and the sound\n", args.limit, counted(screens)))?;
         }
         Some(Comparison::Different { words, video }) => show(words, video, args.pictures.as_deref())?,
     }

@@ -107,8 +107,8 @@ impl Interpreter {
     }
 }
 
-/// The program with an idle assignment for each RANDOMIZE that has no seed, if it has one. Then RND gives the same
-/// numbers on both sides.
+/// The program with UNTRACE for each RANDOMIZE that has no seed, if it has one. Then RND gives the same numbers on
+/// both sides. An idle assignment would need a name, which `!@P-` may hide from the pre-scan.
 pub fn without_randomize(part: &Part) -> Option<Source> {
     let mut lines = part.parsed.tokens.clone();
     for line in &mut lines {
@@ -116,11 +116,9 @@ pub fn without_randomize(part: &Part) -> Option<Source> {
             let next = lexemes.get(at + 1).map(|next| next.token.keyword());
             next.is_none_or(|next| matches!(next, Some(Keyword::Separator | Keyword::Else | Keyword::Tail)))
         };
-        for at in (0..line.lexemes.len()).rev() {
+        for at in 0..line.lexemes.len() {
             if line.lexemes[at].token.is(Keyword::Randomize) && ends_statement(at, &line.lexemes) {
-                let idle = [Token::Name("@_".into()), Token::Keyword(Keyword::Equal), Token::Unquoted(b"0".into())];
-                let span = line.lexemes[at].span;
-                line.lexemes.splice(at..=at, idle.map(|token| Lexeme { token, span }));
+                line.lexemes[at].token = Token::Keyword(Keyword::Untrace);
             }
         }
     }
