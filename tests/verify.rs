@@ -98,6 +98,13 @@ fn the_interpreter_agrees_with_the_kit_and_with_keys_and_errors() {
     }
 }
 
+#[test]
+#[ignore = "needs TI's ROMs"]
+fn a_long_tune_is_no_wait_for_a_key() {
+    let (said, is_good) = against_interpreter("10 FOR I=1 TO 20 :: CALL SOUND(500,110*I,0):: NEXT I :: PRINT I\n", "");
+    assert!(is_good && said.starts_with("the same: "), "{said}");
+}
+
 /// The integer dialect makes a real difference to find.
 #[test]
 #[ignore = "needs TI's ROMs"]

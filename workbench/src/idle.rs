@@ -35,7 +35,7 @@ pub struct Idleness {
 
 impl Idleness {
     /// To be called after every frame.
-    pub fn ending(&mut self, console: &mut Console) -> Option<Ending> {
+    pub fn ending(&mut self, console: &mut Console, hears_sounds_out: bool) -> Option<Ending> {
         let scanned = console.take_scan().keys;
         let board = &console.board;
         if board.peek_word(console.cpu.pc) == JUMP_TO_ITSELF {
@@ -46,13 +46,17 @@ impl Idleness {
         if !self.screens.contains(&screen) {
             *self = Idleness { screens: [screen, std::mem::take(&mut self.screens[0])], ..Idleness::default() };
         }
+        let is_silent = board.peek(SOUND_FRAMES) == 0;
+        if hears_sounds_out && !is_silent {
+            (self.frames, self.frames_with_scans) = (0, 0);
+        }
         self.frames += 1;
         self.frames_with_scans += u32::from(scanned);
         if self.frames > PATIENCE_FRAMES && self.frames_with_scans > self.frames / 6 {
             let has_failed = board.peek_word(FAILURE_MARK.0) == FAILURE_MARK.1;
             return Some(if has_failed { Ending::Error } else { Ending::KeyWait });
         }
-        let may_loop = self.frames.is_multiple_of(FRAMES_BETWEEN_LOOKS) && board.peek(SOUND_FRAMES) == 0;
+        let may_loop = self.frames.is_multiple_of(FRAMES_BETWEEN_LOOKS) && is_silent;
         let seen = may_loop.then(|| self.memories.entry(digest(board)).or_default())?;
         *seen += 1;
         (*seen >= REPEATS).then_some(Ending::Loop)

@@ -94,6 +94,8 @@ pub struct Session {
     pub samples: Vec<i16>,
     /// Sees every instruction of the steps, and is never to ask for a pause.
     pub observer: Option<Arc<Mutex<dyn Observer + Send>>>,
+    /// Whether no program counts as waiting for a key while it plays. An interpreter reads the keys all through a tune.
+    pub hears_sounds_out: bool,
     pub front_end: Box<dyn FrontEnd + Send>,
     /// Given to the console as a program or a menu entry is started.
     pub seed: Option<u16>,
@@ -129,6 +131,7 @@ impl Session {
             output: String::new(),
             samples: Vec::new(),
             observer: None,
+            hears_sounds_out: false,
             front_end: Box::new(Unwatched),
             seed: None,
             places: Vec::new(),
@@ -380,7 +383,7 @@ impl Session {
             let ending = match (self.advance(Some(&stops))?, self.console.cpu.pc) {
                 (Pause::Stop, pc) if Some(pc) == reset => Some(Ending::End),
                 (Pause::Stop, pc) => self.program.ending_at(pc, &self.console.board),
-                _ => idleness.ending(&mut self.console),
+                _ => idleness.ending(&mut self.console, self.hears_sounds_out),
             };
             if let Some(ending) = ending {
                 return Ok(ending);

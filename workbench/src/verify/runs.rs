@@ -71,6 +71,7 @@ impl Trial<'_> {
         session.set_limit(self.limit.min(end.saturating_sub(session.console.now()) as f64 / CYCLES_PER_SECOND as f64));
         let watcher = Arc::new(Mutex::new(watcher(&session.console.board)));
         session.observer = Some(watcher.clone());
+        session.hears_sounds_out = true;
         let outcome = session.steps(&steps).and_then(|()| session.run_to_end());
         session.observer = None;
         let watcher = Arc::into_inner(watcher).and_then(|it| it.into_inner().ok()).expect("the session has let go");
