@@ -147,3 +147,13 @@ fn wrapped_data_keeps_a_row_that_looks_like_a_remark() {
         assert_reads(rows.join("\n"), &format!("{}{rest}\n{}{}", rows[0], rows[2], rows[3]), &["Note"]);
     }
 }
+
+#[test]
+fn a_wrapped_string_gets_back_the_blanks_that_its_row_has_lost() {
+    let clean = format!("100 PRINT \"SCORE{:20}{}\"", "", "ABCDEFG".repeat(12));
+    let rows: Vec<_> = clean.as_bytes().chunks(28).map(<[u8]>::trim_ascii_end).collect();
+    assert_reads(rows.join(&b'\n'), &clean, &["Warning", "Note"]);
+    let (_, said) =
+        crate::read("100 PRINT \"THIS IS WRAPPED\nBETWEEN ITS WORDS, AND SO IT\nHAS NOT LOST ANY OF ITS\nBLANKS\"");
+    assert!(said.iter().any(|it| it.contains("has no line number")), "{said:?}");
+}

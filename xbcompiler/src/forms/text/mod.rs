@@ -38,7 +38,7 @@ pub fn read(text: Text, named: Option<Dialect>, surroundings: Surroundings, repo
 
     let vocabulary = if named == Some(Dialect::TiBasic) { Vocabulary::TiBasic } else { Vocabulary::Extended };
     let (listing, dropped) = pasted::without_surroundings(&rows);
-    let listing = pasted::with_last_blanks(pasted::without_added_blanks(listing));
+    let listing = pasted::with_last_blanks(pasted::without_added_blanks(listing), report);
     let is_structured = included.iter().any(|it| it.is_asset) || labelled::is_label_source(&listing);
     let (reading, settled) = if is_structured {
         pasted::warn_of_title(&rows, report);

@@ -128,21 +128,39 @@ pub fn without_added_blanks(rows: &[Row]) -> Vec<Row> {
     if added == 0 || is_surely_wrapped(&bare) { bare } else { rows.to_vec() }
 }
 
-/// Gives back the blank at which a row was wrapped, if the text has lost the blanks at its rows' ends.
-pub fn with_last_blanks(mut rows: Vec<Row>) -> Vec<Row> {
+fn is_unnumbered(row: &Row) -> bool {
+    !row.is_blank() && row.numbered().is_none()
+}
+
+/// Whether nearly every row that goes on is full, as it is not in a text that is wrapped between words.
+fn is_cut_at(width: usize, rows: &[Row]) -> bool {
+    let cut = rows.windows(2).filter(|pair| is_unnumbered(&pair[1]));
+    let (full, short): (Vec<_>, Vec<_>) = cut.partition(|pair| columns(&pair[0]) + 1 >= width);
+    full.len() > 2 * short.len()
+}
+
+/// Gives back the blanks at which a row was wrapped, if the text has lost those at its rows' ends.
+pub fn with_last_blanks(mut rows: Vec<Row>, report: &mut Report) -> Vec<Row> {
     if let Some(width) = width(&rows).filter(|_| !rows.iter().any(|row| row.text.ends_with(' '))) {
-        let (mut line, mut quotes) = (0, 0);
+        let (mut line, mut quotes, is_cut, mut first_filled) = (0, 0, is_cut_at(width, &rows), None);
         for at in 1..rows.len() {
             if at == 1 || columns(&rows[at - 2]) < width {
                 (line, quotes) = (rows[at - 1].numbered().map_or(0, |(number, _)| number), 0);
             }
             quotes += rows[at - 1].text.matches('"').count();
             let starts_no_line = |(number, rest): (u32, Row)| (number <= line || quotes % 2 == 1) && !rest.is_whole();
-            if columns(&rows[at - 1]) + 1 == width
-                && (is_remainder(&rows[at]) || rows[at].numbered().is_some_and(starts_no_line))
-            {
+            let lost = width - columns(&rows[at - 1]);
+            if lost == 1 && (is_remainder(&rows[at]) || rows[at].numbered().is_some_and(starts_no_line)) {
                 rows[at - 1].text.push(' ');
+            } else if lost > 0 && is_cut && quotes % 2 == 1 && is_unnumbered(&rows[at]) {
+                first_filled.get_or_insert(rows[at - 1].span());
+                rows[at - 1].text += &" ".repeat(lost);
             }
+        }
+        if let Some(span) = first_filled {
+            report
+                .warn(span, format!("the string in this row, and in others like it, gets blanks up to column {width}"))
+                .help("they are taken to be lost from the end of a wrapped row; to have fewer, join the rows");
         }
     }
     rows
