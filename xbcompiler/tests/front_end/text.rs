@@ -129,7 +129,7 @@ fn a_wrapped_listing_reads_as_the_clean_one_wherever_it_is_cut() {
     for (width, shift) in [28, 32, 40, 72, 80].into_iter().flat_map(|width| (0..width).map(move |it| (width, it))) {
         let long =
             "IF A>1 THEN 110 ELSE DISPLAY AT(5,1):\"THE GATE IS SHUT FOR 2 DAYS\" :: CALL HCHAR(10,20,30) :: GOTO 120";
-        let clean = format!("100 A$=\"{}\" :: {long}\n110 PRINT A$\n120 END", "X".repeat(shift));
+        let clean = format!("100 A$=\"{}\" :: GOSUB 105 :: {long}\n110 PRINT A$\n120 END", "X".repeat(shift));
         let rows = clean.lines().flat_map(|line| line.as_bytes().chunks(width));
         for (is_trimmed, end) in [(false, &b"\n"[..]), (true, b"\n"), (false, b"  \n")] {
             let trim = |row| if is_trimmed { <[u8]>::trim_ascii_end(row) } else { row };
@@ -146,11 +146,13 @@ fn wrapped_data_keeps_a_row_that_looks_like_a_remark() {
         let rows = ["100 DATA ABCDEFGHIJKLMNOPQRS", rest, "110 PRINT \"ABCDEFGHIJKLMNOPQ", "R\""];
         assert_reads(rows.join("\n"), &format!("{}{rest}\n{}{}", rows[0], rows[2], rows[3]), &["Note"]);
     }
+    let short = "100 DATA AB\n!#\n110 PRINT \"ABCDEFGHIJKLMNOPQ\nR\"";
+    assert_says(short, &["Warning [!#] this row is dropped as a remark", "Note"]);
 }
 
 #[test]
 fn a_wrapped_string_gets_back_the_blanks_that_its_row_has_lost() {
-    let clean = format!("100 PRINT \"SCORE{:20}{}\"", "", "ABCDEFG".repeat(12));
+    let clean = format!("100 PRINT \"SCORE{:12}25 TO 30 {}\"", "", "ABCDEFG".repeat(12));
     let rows: Vec<_> = clean.as_bytes().chunks(28).map(<[u8]>::trim_ascii_end).collect();
     assert_reads(rows.join(&b'\n'), &clean, &["Warning", "Note"]);
     let (_, said) =

@@ -74,7 +74,15 @@ fn unwrap(rows: Vec<Row>, report: &mut Report) -> Vec<Row> {
                 line.row.append(&row);
                 line.pieces += 1;
             }
-            _ => lines.push(Line { number: row.numbered().map(|(number, _)| number), row, pieces: 1 }),
+            _ => {
+                if is_rest(&row) && lines.last().is_some_and(|line| line.row.text.to_ascii_uppercase().contains("DATA"))
+                {
+                    report
+                        .warn(row.span(), "this row is dropped as a remark, but may be the rest of the DATA above")
+                        .help("if it is, join the two");
+                }
+                lines.push(Line { number: row.numbered().map(|(number, _)| number), row, pieces: 1 });
+            }
         }
     }
     if let Some(span) = first_join {
@@ -92,13 +100,10 @@ struct Line {
 }
 
 impl Line {
-    /// No listing wraps a line more often. Past it, a numbered row starts a line unexamined, which keeps time linear.
-    const MOST_PIECES: usize = 32;
-
     fn goes_on_in(&self, next: &Row, ceiling: u32, width: usize, report: &mut Report) -> bool {
         let Some(own) = self.number.filter(|_| !next.text.is_empty()) else { return false };
         let is_whole =
-            || self.pieces > Line::MOST_PIECES || self.row.numbered().is_some_and(|(_, rest)| rest.is_whole());
+            || self.pieces > pasted::MOST_PIECES || self.row.numbered().is_some_and(|(_, rest)| rest.is_whole());
         let Some((number, statements)) = next.numbered() else { return !(next.is_remark() && is_whole()) };
         // A full row may itself go on, so it needs only to start as a statement does.
         let starts_well =

@@ -9,6 +9,8 @@ use crate::syntax::lexer::{self, is_blank};
 const DISK_WIDTH: usize = 80;
 /// Those of the TI's screens, of mail and of a disk.
 const WIDTHS: [usize; 5] = [28, 32, 40, 72, DISK_WIDTH];
+/// No listing wraps a line more often. Past it a line is not examined, which keeps time linear.
+pub const MOST_PIECES: usize = 32;
 const COMMANDS: [&str; 6] = ["RUN", "LIST", "SAVE", "OLD", "NEW", "BYE"];
 /// No statement starts with one of these.
 const INNER_WORDS: [&str; 8] = ["THEN", "ELSE", "TO", "STEP", "AND", "OR", "XOR", "GOTO"];
@@ -128,31 +130,39 @@ pub fn without_added_blanks(rows: &[Row]) -> Vec<Row> {
     if added == 0 || is_surely_wrapped(&bare) { bare } else { rows.to_vec() }
 }
 
-fn is_unnumbered(row: &Row) -> bool {
-    !row.is_blank() && row.numbered().is_none()
-}
-
 /// Whether nearly every row that goes on is full, as it is not in a text that is wrapped between words.
 fn is_cut_at(width: usize, rows: &[Row]) -> bool {
-    let cut = rows.windows(2).filter(|pair| is_unnumbered(&pair[1]));
+    let cut = rows.windows(2).filter(|pair| !pair[1].is_blank() && pair[1].numbered().is_none());
     let (full, short): (Vec<_>, Vec<_>) = cut.partition(|pair| columns(&pair[0]) + 1 >= width);
     full.len() > 2 * short.len()
+}
+
+/// Whether these rows start a line that needs more, as one does that ends in GOSUB.
+fn is_unfinished(rows: &[Row]) -> bool {
+    let mut line = rows[0].clone();
+    rows[1..].iter().take(MOST_PIECES).for_each(|row| line.append(row));
+    line.numbered().is_some_and(|(_, statements)| !statements.is_whole())
 }
 
 /// Gives back the blanks at which a row was wrapped, if the text has lost those at its rows' ends.
 pub fn with_last_blanks(mut rows: Vec<Row>, report: &mut Report) -> Vec<Row> {
     if let Some(width) = width(&rows).filter(|_| !rows.iter().any(|row| row.text.ends_with(' '))) {
         let (mut line, mut quotes, is_cut, mut first_filled) = (0, 0, is_cut_at(width, &rows), None);
+        let (is_wrapped, mut first) = (is_surely_wrapped(&rows), 0);
         for at in 1..rows.len() {
             if at == 1 || columns(&rows[at - 2]) < width {
-                (line, quotes) = (rows[at - 1].numbered().map_or(0, |(number, _)| number), 0);
+                (line, quotes, first) = (rows[at - 1].numbered().map_or(0, |(number, _)| number), 0, at - 1);
             }
             quotes += rows[at - 1].text.matches('"').count();
             let starts_no_line = |(number, rest): (u32, Row)| (number <= line || quotes % 2 == 1) && !rest.is_whole();
             let lost = width - columns(&rows[at - 1]);
-            if lost == 1 && (is_remainder(&rows[at]) || rows[at].numbered().is_some_and(starts_no_line)) {
+            if lost == 1
+                && (is_remainder(&rows[at])
+                    || rows[at].numbered().is_some_and(starts_no_line)
+                    || is_wrapped && is_unfinished(&rows[first..at]))
+            {
                 rows[at - 1].text.push(' ');
-            } else if lost > 0 && is_cut && quotes % 2 == 1 && is_unnumbered(&rows[at]) {
+            } else if lost > 0 && is_cut && quotes % 2 == 1 && is_unfinished(&rows[first..at]) {
                 first_filled.get_or_insert(rows[at - 1].span());
                 rows[at - 1].text += &" ".repeat(lost);
             }
