@@ -4,6 +4,7 @@ use anyhow::{Context, Result, ensure};
 use disks::{FileKind, Headed, TiFile};
 use tms9900::asm::Segment;
 use tms9900::object;
+use xbcompiler::forms;
 use xbcompiler::linked::LinkedCode;
 
 use crate::program::Program;
@@ -32,6 +33,8 @@ pub fn records_in(file: &TiFile) -> Option<Vec<Vec<u8>>> {
 pub fn records(bytes: &[u8]) -> Option<Vec<Vec<u8>>> {
     match Headed::read(bytes).ok()? {
         Some(headed) => records_in(&headed.file),
+        // Its check word may begin as compressed object code does.
+        None if forms::is_saved_program(bytes) => None,
         None => object::is_object(bytes).then(|| LinkedCode::records_of(bytes)).and_then(complete),
     }
 }

@@ -6,6 +6,8 @@ use disks::{Disk, Image};
 use workbench::debug::{Debugger, Request, Stop, Stride, interpret};
 use workbench::profile::Profiler;
 use workbench::{Files, Launch, Medium, MemoryFiles, Message, Settings, Setup, Start};
+use xbcompiler::diagnostic::Report;
+use xbcompiler::forms::{self, SaveAs};
 use xbcompiler::output::{self, Form};
 
 const MENU: &str = "10 A=1 :: PRINT \"MENU\"\n20 RUN \"DSK2.PART9\"\n";
@@ -156,4 +158,16 @@ fn run_finds_a_compiled_program_by_any_usual_path() {
     }
     files.write("menu.bas", "10 OPEN #1:\"TIPI.SCORES\"\n");
     assert_eq!(last_words(&files, &launch(&files, "menu.bas", Setup::default(), false)), "* I/O ERROR 00 IN 10");
+}
+
+#[test]
+fn a_saved_program_that_begins_like_object_code_runs_as_basic() {
+    let saved = |count: usize| {
+        let remarks: String = (2..count).map(|line| format!("{line} REM {}\n", ":".repeat(40))).collect();
+        let source = forms::read(format!("1 PRINT \"BASIC\"\n{remarks}").as_bytes(), &mut Report::default());
+        forms::save(&source.tokens, &[], SaveAs::Program).unwrap().bytes().to_vec()
+    };
+    let files = MemoryFiles::default();
+    files.write("tape.dat", (40..130).map(saved).find(|bytes| bytes[0] == 1).unwrap());
+    assert_eq!(last_words(&files, &launch(&files, "tape.dat", Setup::default(), false)), "BASIC");
 }

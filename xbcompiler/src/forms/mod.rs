@@ -23,6 +23,7 @@ pub use listing::listing;
 pub use machine_code::Embedded;
 pub use refusal::MAX_SOURCE_BYTES;
 use refusal::{Refusal, is_web_page};
+pub use saved::is_program as is_saved_program;
 pub use short_names::with_short_names;
 pub use source::{Constants, Label, Source, Surroundings};
 pub use text::unicode;
