@@ -159,3 +159,12 @@ fn a_wrapped_string_gets_back_the_blanks_that_its_row_has_lost() {
         crate::read("100 PRINT \"THIS IS WRAPPED\nBETWEEN ITS WORDS, AND SO IT\nHAS NOT LOST ANY OF ITS\nBLANKS\"");
     assert!(said.iter().any(|it| it.contains("has no line number")), "{said:?}");
 }
+
+#[test]
+fn a_list_of_values_that_is_not_closed_is_refused_at_its_first_in() {
+    for text in ["A=1 IN[1,2".into(), format!("A={}1{}", "1 IN[".repeat(100_000), "]".repeat(100_000))] {
+        let (_, said) = crate::read(text);
+        let errors: Vec<_> = said.iter().filter(|it| it.starts_with("Error")).collect();
+        assert_eq!(errors, ["Error [IN] this list of values is not closed, or has another within it"]);
+    }
+}

@@ -296,14 +296,18 @@ fn with_sets_tested(mut rest: &[Lexeme], report: &mut Report) -> Vec<Lexeme> {
         let is_set = first.token.name() == Some("IN")
             && after.first().is_some_and(|next| next.token.is(LeftParen))
             && out[..subject_end].last().is_some_and(|it| ends_value(&it.token) && !is_block_word(it));
+        if !is_set {
+            out.push(first.clone());
+            continue;
+        }
         let mut depth = 0;
         let closes = |it: &Lexeme| {
             depth += depth_change(it);
             depth == 0
         };
-        let Some(close) = is_set.then(|| after.iter().position(closes)).flatten() else {
-            out.push(first.clone());
-            continue;
+        let Some(close) = after.iter().position(closes) else {
+            report.error(first.span, "this list of values is not closed, or has another within it");
+            return out;
         };
         let is_outside = |it: &Lexeme| {
             use Keyword::{Ampersand, Caret, Minus, Plus, Slash, Star};
