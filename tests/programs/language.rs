@@ -181,3 +181,8 @@ fn a_sub_s_handler_that_traps_an_error_of_the_main_program_goes_back_to_its_vari
     let sub = "30 SUB ARM :: ON ERROR 40 :: SUBEXIT\n40 PRINT \"TRAPPED\"\n50 GOTO 20\n60 SUBEND";
     assert!(run_basic(&format!("{main}{sub}")).contains("Y IS 5"));
 }
+
+#[test]
+fn digits_past_the_last_character_are_not_looked_at() {
+    assert_eq!(run_basic("10 CALL CHAR(143,\"1111111111111111X\"):: CALL CHARPAT(143,A$):: PRINT A$"), "1".repeat(16));
+}

@@ -106,3 +106,15 @@ fn data_that_has_no_room_is_read_from_among_the_overlays() {
         assert_eq!(text_of(&screen), "700  400 700XEND", "{machine}");
     }
 }
+
+/// The second program's DATA lies in the banks before the first one's code.
+#[test]
+fn programs_that_share_a_cartridge_find_their_own_banks() {
+    let (source, printed) = generated(200, "REM");
+    let first = source.replace(":: END\n", ":: RUN \"DSK1.B\"\n");
+    let data: String = (0..250).map(|n| format!("{} DATA {n:0120}\n", 100 + n)).collect();
+    let second = format!("10 FOR I=1 TO 250 :: READ A$ :: NEXT I :: PRINT \"READ\";VAL(A$)\n{data}");
+    let scratch = Scratch::with(&[("a.bas", first.as_bytes()), ("b.bas", second.as_bytes())]);
+    let screen = scratch.run("run --headless a.bas --cartridge").unwrap();
+    assert_eq!(text_of(&screen), format!("{printed}\nREAD 249"));
+}

@@ -22,6 +22,7 @@ mod room;
 #[expect(dead_code, reason = "other test crates use the rest")]
 #[path = "../scratch/mod.rs"]
 mod scratch;
+mod sounds;
 mod speed;
 mod sweep;
 mod ti_basic;

@@ -5,9 +5,9 @@ use xb99::run::{Ending, Machine};
 use xbcompiler::{Optimisation, Options, Pace};
 
 use crate::harness::{compile, cycles, run_with, start, text_of};
-use crate::oracle::{END_CASE, Script, compiled, numbered, watched};
+use crate::oracle::{END_CASE, Script, compiled, numbered};
 
-fn unpaced(optimisation: Optimisation) -> Options {
+pub fn unpaced(optimisation: Optimisation) -> Options {
     Options { optimisation, pace: Some(Pace::Off), ..Options::default() }
 }
 
@@ -24,85 +24,6 @@ fn assert_alike(source: &str, label: &str) {
         });
         assert!(plain.0.contains("DONE"), "{}", plain.0);
         assert_eq!(plain, quick);
-    }
-}
-
-/// The notes that a program plays, and its screen, with the plain routines and with those that have this label.
-fn assert_sounds_alike(source: &str, label: &str, times_notes: bool) {
-    let source = format!("10 CALL INIT :: {END_CASE}\n{source}\n900 CALL SOUND(1,110,30):: {END_CASE}\n910 GOTO 910\n");
-    let script = Script { source, keys: vec![Vec::new()], hears: true, times_notes, ..Script::default() };
-    let [plain, quick] = [Optimisation::Size, Optimisation::Speed].map(|level| {
-        let compiled = compile(script.source.as_bytes(), &unpaced(level));
-        assert_eq!(compiled.symbols.contains_key(label), level == Optimisation::Speed, "{label}");
-        watched(&script, &compiled)
-    });
-    assert!(plain[0].contains("tone1="), "{plain:?}");
-    assert_eq!(plain, quick);
-}
-
-/// Each turn starts with a frame. A voice that is left out, or was poked, ends with the sound that is cut short.
-#[test]
-fn sounds_are_cut_short_and_timed_alike() {
-    let source = "
-100 FOR T=1 TO 400 :: N=1+INT(RND*10):: W=INT(RND*4):: FOR F=0 TO W :: GOSUB 300 :: NEXT F
-110 ON N GOTO 120,130,140,150,160,170,180,190,192,195
-120 CALL SOUND(-50,440,2):: GOTO 200
-130 CALL SOUND(-90,330,1,550,3):: GOTO 200
-140 CALL SOUND(-30,220,4,660,5,880,6):: GOTO 200
-150 CALL SOUND(-70,200,7,300,8,400,9,-3,1):: GOTO 200
-160 CALL SOUND(-1,-6,2):: GOTO 200
-170 CALL LOAD(-31744,178):: GOTO 200
-180 CALL SOUND(-40,T+200,3,T+300,4):: GOTO 200
-190 CALL LOAD(-31806,32):: GOSUB 300 :: GOSUB 300 :: CALL LOAD(-31806,0):: GOTO 200
-192 CALL SOUND(-900,800,1):: CALL LOAD(-31794,1):: GOTO 200
-195 CALL SOUND(20,700,5)
-200 NEXT T :: GOTO 900
-300 CALL PEEK(-31879,A):: CALL LOAD(12000+T,A):: IF T=999 THEN CALL LOAD(-31961,51)
-310 CALL PEEK(-31879,B):: IF A=B THEN 310 ELSE RETURN";
-    assert_sounds_alike(source, "CUT_TO_SOUND", true);
-}
-
-/// The frames end at every point of the routine in turn, and with them the sound before.
-#[test]
-fn a_sound_that_ends_as_it_is_cut_short_spoils_no_note() {
-    let source = "100 FOR T=1 TO 6000 :: CALL SOUND(-1,440,2,550,3):: FOR D=1 TO T AND 3 :: H=H XOR D :: NEXT D :: NEXT T :: PRINT H";
-    assert_sounds_alike(source, "CUT_TO_SOUND", false);
-}
-
-#[test]
-fn fractional_pitches_get_the_same_dividers() {
-    let source =
-        "100 F=110 :: FOR T=1 TO 2400 :: F=F*1.0025 :: CALL SOUND(-99,F,1,110+T/7,2,111834/(3.5+T*.4),3):: NEXT T";
-    assert_sounds_alike(source, "BOUND_DIVIDER", false);
-}
-
-#[test]
-fn a_sound_outlasts_the_program_and_then_ends() {
-    let [plain, quick] = [Optimisation::Size, Optimisation::Speed].map(|level| {
-        let compiled = compile(b"100 CALL SOUND(500,440,0,-2,4)", &unpaced(level));
-        assert_eq!(compiled.symbols.contains_key("TIME_SOUND"), level == Optimisation::Speed);
-        let mut session = start(&compiled, &Machine::default());
-        [(); 8].map(|()| {
-            session.steps(&["sleep:0.15".parse().unwrap()]).unwrap();
-            session.sound().len()
-        })
-    });
-    assert!(plain[7] > plain[1], "{plain:?}");
-    assert_eq!(quick.map(|count| count - quick[0]), plain.map(|count| count - plain[0]));
-}
-
-#[test]
-fn quit_works_unless_it_is_switched_off() {
-    for (switches, quits) in [(0, true), (64, true), (16, false), (128, false)] {
-        let source =
-            format!("100 CALL INIT :: CALL LOAD(-31806,{switches}):: PRINT \"RUNNING\"\n110 N=N XOR 1 :: GOTO 110");
-        let compiled = compile(source.as_bytes(), &unpaced(Optimisation::Speed));
-        assert!(compiled.symbols.contains_key("QUIT_IF_PRESSED"));
-        let mut session = start(&compiled, &Machine::default());
-        session
-            .steps(&["wait:RUNNING", "hold:fctn+=", "sleep:1", "release", "sleep:1"].map(|step| step.parse().unwrap()))
-            .unwrap();
-        assert_eq!(session.screen().contains("RUNNING"), !quits, "{switches}");
     }
 }
 

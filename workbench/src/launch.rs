@@ -101,6 +101,10 @@ impl Launch {
                 ensure!(!setup.has_cartridge(), "the cartridge slot is taken");
                 setup.config.cartridge = Cartridge::new(output::cartridge(&members)?, Banking::Forward, Vec::new())?;
                 setup.config.is_cartridge_built = true;
+                let placed = programs.iter_mut().zip(output::cartridge_segments(&members)).zip(&project.parts);
+                for ((program, segments), _) in placed.filter(|(_, part)| !part.is_packed()) {
+                    program.files = output::option5(&segments);
+                }
             }
         }
         let successors = programs.split_off(1);

@@ -4,6 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 use disks::option5::Part;
 use emu::Board;
 use tms9900::asm::Segment;
+use xbcompiler::output::{AUTOSTART, Member, cartridge_segments};
 use xbcompiler::{Compiled, Pacing};
 
 /// 32K can't take more, even in pieces far smaller than is customary.
@@ -124,9 +125,10 @@ impl Program {
     }
 }
 
-/// As the first program of a cartridge, which is where it looks for any store.
+/// As the only program of a cartridge, which is where it looks for any store.
 impl From<&Compiled> for Program {
     fn from(compiled: &Compiled) -> Program {
+        let member = Member::unpacked(AUTOSTART.parse().expect("it is a name"), compiled);
         let endings = [
             ("PROGRAM_ENDED", Ending::End),
             ("PROGRAM_FAILED", Ending::Error),
@@ -136,7 +138,7 @@ impl From<&Compiled> for Program {
             ("WAITING_IN_FIELD", Ending::KeyWait),
         ];
         Program {
-            files: xbcompiler::output::option5(&compiled.segments_as_first_in_cartridge()),
+            files: xbcompiler::output::option5(&cartridge_segments(&[member])[0]),
             endings: endings
                 .into_iter()
                 .filter_map(|(name, ending)| Some((*compiled.symbols.get(name)?, ending)))

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use disks::Name;
 use xbcompiler::chain::Wanted;
-use xbcompiler::output::{AUTOSTART, Member};
+use xbcompiler::output::{AUTOSTART, Member, cartridge};
 use xbcompiler::syntax::Token;
 use xbcompiler::syntax::ast::Line;
 use xbcompiler::{Compiled, forms};
@@ -119,6 +119,14 @@ impl Project {
                     }
                     missing.insert(name);
                 }
+            }
+        }
+        // Code in banks takes more room than a disk's code does.
+        let members: Vec<_> = parts.iter().map(|part| part.member.clone()).collect();
+        if members.iter().any(|member| !member.banks.is_empty()) && cartridge(&members).is_err() {
+            let compact = Settings { is_for_cartridge: false, ..settings.clone() };
+            for part in &mut parts {
+                *part = Arc::new(Part::compile(files, part.source.clone(), &compact, &mut Vec::new())?);
             }
         }
         Ok(Project { parts, missing, settings: settings.clone() })

@@ -322,7 +322,11 @@ fn a_computed_constant_is_a_bound_but_no_parameter() {
 
 #[test]
 fn an_underlined_title_and_prompts_are_left_out() {
-    for text in ["STAR WARS\n=========\n100 PRINT 1\n110 PRINT 2", ">LIST\n>100 PRINT 1\n>110 PRINT 2\n>RUN"] {
+    for text in [
+        "STAR WARS\n=========\n100 PRINT 1\n110 PRINT 2",
+        ">LIST\n>100 PRINT 1\n>110 PRINT 2\n>RUN",
+        "STAR QUIZ\n>100 PRINT 1\n>110 PRINT 2",
+    ] {
         assert_eq!(words(&[("p", text.as_bytes())]), "1 2", "{text}");
     }
 }

@@ -1,6 +1,7 @@
 //! A ROM for a 378 board. Any bank may be chosen at power-up, so each starts with the same header and start-up code.
 
 use tms9900::Op;
+use tms9900::asm::Segment;
 use tms9900::listing::Statement;
 use tms9900::symbolic::{Instruction, Operand, Word};
 
@@ -37,7 +38,6 @@ pub fn cartridge(members: &[Member]) -> Result<Vec<u8>, OutputError> {
         .chunks(RECORDS_IN_BANK)
         .map(|records| records.iter().rev().copied().flatten().copied().collect())
         .collect();
-    let mut first_bank = ends.len();
     ends.extend(members.iter().flat_map(|member| member.banks.iter().cloned()));
     let end = |bank: usize| ends.get(bank).map_or(&[][..], Vec::as_slice);
     if ends.iter().any(|end| start_size + PART_HEADER + 2 + end.len() > BANK) {
@@ -50,11 +50,9 @@ pub fn cartridge(members: &[Member]) -> Result<Vec<u8>, OutputError> {
         let last = banks.len() - 1;
         (BANK - start_size - end(last).len() - banks[last].len()).saturating_sub(PART_HEADER)
     };
-    let (mut firsts, mut record) = (Vec::new(), 0);
-    for member in members {
+    let mut firsts = Vec::new();
+    for segments in cartridge_segments(members) {
         firsts.push((banks.len() - 1, banks[banks.len() - 1].len()));
-        let segments = member.segments_in_cartridge(record, first_bank);
-        (record, first_bank) = (record + member.store.len() / RECORD, first_bank + member.banks.len());
         let mut segments = segments.iter().filter(|segment| !segment.bytes.is_empty()).peekable();
         while let Some(segment) = segments.next() {
             let mut bytes = segment.bytes.clone();
@@ -90,6 +88,18 @@ pub fn cartridge(members: &[Member]) -> Result<Vec<u8>, OutputError> {
         rom.extend(end(bank));
     }
     Ok(rom)
+}
+
+/// What each program has in CPU memory, which says where its records and its banks are.
+pub fn cartridge_segments(members: &[Member]) -> Vec<Vec<Segment>> {
+    let records = |member: &Member| member.store.len() / RECORD;
+    let (mut record, mut bank) = (0, members.iter().map(records).sum::<usize>().div_ceil(RECORDS_IN_BANK));
+    let placed = |member: &Member| {
+        let source = [record + 1, ROM + 2 * bank].map(|word| (word as u16).to_be_bytes());
+        (record, bank) = (record + records(member), bank + member.banks.len());
+        member.segments_with(source.as_flattened())
+    };
+    members.iter().map(placed).collect()
 }
 
 /// The menu shows a list from its end backwards, so each entry leads to the one before.

@@ -9,7 +9,6 @@ use super::packing::pack;
 use super::pieces::LONGEST_FILE;
 use crate::builtins::Effects;
 use crate::forms::file_in;
-use crate::image::{RECORD, RECORDS_IN_BANK};
 use crate::ir::{ExprKind, InstrKind};
 use crate::{Compiled, Optimisation};
 
@@ -51,14 +50,6 @@ pub struct Member {
     pub runs: BTreeSet<Name>,
 }
 
-impl Compiled {
-    /// The segments for running straight from memory, with any store in a cartridge whose first program this is.
-    pub fn segments_as_first_in_cartridge(&self) -> Vec<Segment> {
-        let member = Member::unpacked(autostart(), self);
-        member.segments_in_cartridge(0, (member.store.len() / RECORD).div_ceil(RECORDS_IN_BANK))
-    }
-}
-
 impl Member {
     pub fn new(name: Name, segments: Vec<Segment>) -> Member {
         Member {
@@ -87,7 +78,7 @@ impl Member {
         member
     }
 
-    fn unpacked(name: Name, compiled: &Compiled) -> Member {
+    pub fn unpacked(name: Name, compiled: &Compiled) -> Member {
         let mut member = Member::new(name, compiled.segments.clone());
         member.store.clone_from(&compiled.store);
         member.banks.clone_from(&compiled.banks);
@@ -120,11 +111,6 @@ impl Member {
         self.segments.iter().for_each(|segment| hasher.update(&segment.bytes));
         hasher.update(&self.store);
         hasher.finalize().to_be_bytes()
-    }
-
-    /// `record` and `bank` are its first.
-    pub(super) fn segments_in_cartridge(&self, record: usize, bank: usize) -> Vec<Segment> {
-        self.segments_with([record + 1, ROM + 2 * bank].map(|word| (word as u16).to_be_bytes()).as_flattened())
     }
 
     /// Its segments, with `source` written at STORE_SOURCE if it has a store.

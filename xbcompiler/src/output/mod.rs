@@ -10,7 +10,7 @@ mod member;
 mod packing;
 mod pieces;
 
-pub use cartridge::cartridge;
+pub use cartridge::{cartridge, cartridge_segments};
 pub use earlier::built_files;
 pub use files::{Form, files};
 pub use grom::with_grom;

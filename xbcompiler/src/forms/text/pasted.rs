@@ -46,14 +46,15 @@ pub fn warn_of_windows_quotes(text: &str, report: &mut Report) {
     }
 }
 
+fn is_title(row: &Row) -> bool {
+    let has_code = row.text.contains(['=', '"']) || row.text.trim_end().ends_with(':') || opens_block(row);
+    let is_rule = !row.text.contains(|c: char| c.is_alphanumeric());
+    let is_prose = || !has_code && !row.is_continued() && !row.is_statement();
+    row.numbered().is_none() && (is_rule || row.is_remark() || is_prose())
+}
+
 /// The rows of a numbered listing, and those above and below it that are no part of it.
 pub fn without_surroundings(rows: &[Row]) -> (&[Row], Vec<Span>) {
-    let is_title = |row: &Row| {
-        let has_code = row.text.contains(['=', '"']) || row.text.trim_end().ends_with(':') || opens_block(row);
-        let is_rule = !row.text.contains(|c: char| c.is_alphanumeric());
-        let is_prose = || !has_code && !row.is_continued() && !row.is_statement();
-        row.numbered().is_none() && (is_rule || row.is_remark() || is_prose())
-    };
     let is_command = |row: &Row| {
         let text = row.text.trim_start_matches(|c| is_blank(c) || c == '>');
         lexer::word(text).is_ok_and(|(rest, word)| {
@@ -77,7 +78,7 @@ pub fn without_surroundings(rows: &[Row]) -> (&[Row], Vec<Span>) {
 /// The rows of a copied screen, without the `>` before each typed line.
 pub fn without_prompts(rows: Vec<Row>) -> Vec<Row> {
     let typed = |row: &Row| Some(row.trimmed()).filter(|row| row.text.starts_with('>')).map(|row| row.tail(1));
-    let is_screen = rows.iter().find(|row| !row.is_blank()).and_then(typed).is_some();
+    let is_screen = rows.iter().find(|row| typed(row).is_some() || !is_title(row)).and_then(typed).is_some();
     rows.into_iter().map(|row| typed(&row).filter(|line| is_screen && !is_remainder(line)).unwrap_or(row)).collect()
 }
 
