@@ -118,3 +118,17 @@ fn programs_that_share_a_cartridge_find_their_own_banks() {
     let screen = scratch.run("run --headless a.bas --cartridge").unwrap();
     assert_eq!(text_of(&screen), format!("{printed}\nREAD 249"));
 }
+
+#[test]
+fn programs_too_large_together_for_their_banks_get_less_native_code() {
+    let sums: String =
+        (1..900).map(|n| format!("{} H=(H*3+K+{n})AND 1023 :: CALL HCHAR(1,1,H AND 7)\n", 100 + n)).collect();
+    let program = |next: &str| format!("10 FOR K=1 TO 9\n{sums}1000 NEXT K :: {next}");
+    let mut files: Vec<_> =
+        (0..13).map(|n| (format!("p{n}.bas"), program(&format!("RUN \"DSK1.P{}\"", n + 1)))).collect();
+    files.push(("p13.bas".into(), program("PRINT \"DONE\"")));
+    let scratch = Scratch::with(&files.iter().map(|(name, text)| (&**name, text.as_bytes())).collect::<Vec<_>>());
+    assert!(scratch.run("build p13.bas -o one8.bin").unwrap().contains("in the banks"));
+    assert!(!scratch.run("build p0.bas -o all8.bin").unwrap().contains("in the banks"));
+    assert!(scratch.run("run --headless all8.bin --do wait:DONE --do screen").unwrap().contains("DONE"));
+}
