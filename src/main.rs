@@ -4,6 +4,10 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
+// The compiler's passes make and drop many small trees.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Compiles TI Extended BASIC programs, and runs them on a cycle-accurate TI-99/4A.
 #[derive(Parser)]
 #[command(version)]

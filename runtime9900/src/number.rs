@@ -118,7 +118,11 @@ impl Real {
 
     /// The nearest `f64`.
     pub fn to_f64(self) -> f64 {
-        format!("{}e{}", self.mantissa, 2 * self.scale()).parse().expect("it is a float's syntax")
+        match self.scale() {
+            // Both sides are exact, so this rounds as parsing does.
+            scale @ -9..=0 => self.mantissa as f64 / hundred_to(-scale) as f64,
+            scale => format!("{}e{}", self.mantissa, 2 * scale).parse().expect("it is a float's syntax"),
+        }
     }
 
     /// The eight bytes of XB's memory and files: the exponent, then the digits, with the first word negated if negative.

@@ -1,6 +1,6 @@
 //! What keeps the interpreter from starting a program whose meaning is plain. It compiles, with a warning.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use crate::diagnostic::{Report, Span};
 use crate::forms::Source;
@@ -12,7 +12,7 @@ pub fn warn_of_refusals(source: &Source, report: &mut Report) {
     let mut scan = Scan {
         first_uses: first_uses(source),
         scope: 0,
-        subs: HashSet::new(),
+        subs: HashSet::default(),
         open_sub: None,
         is_past_sub: false,
         report,
@@ -37,7 +37,7 @@ struct FirstUses<'a> {
 }
 
 fn first_uses(source: &Source) -> FirstUses<'_> {
-    let (mut uses, mut scope) = (FirstUses { names: HashMap::new(), base: None }, 0);
+    let (mut uses, mut scope) = (FirstUses { names: HashMap::default(), base: None }, 0);
     for statement in source.tokens.iter().flat_map(|line| line.lexemes.split(|it| it.token.is(Keyword::Separator))) {
         let keyword = |at: usize| statement.get(at).and_then(|it| it.token.keyword());
         scope += usize::from(keyword(0) == Some(Keyword::Sub));

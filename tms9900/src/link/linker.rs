@@ -1,6 +1,7 @@
 //! The units of a library that one program reaches, with their sizes and their source.
 
 use std::collections::{HashMap, HashSet};
+use std::hash::BuildHasher;
 
 use super::line::{Condition, Line, symbols};
 use super::{Library, PLAIN, Unit, UnitId};
@@ -21,7 +22,7 @@ impl<'l, 'a> Linker<'l, 'a> {
     pub fn new<'r>(
         library: &'l Library<'a>,
         roots: impl IntoIterator<Item = &'r str>,
-        flags: &HashSet<&'l str>,
+        flags: &HashSet<&'l str, impl BuildHasher>,
     ) -> Linker<'l, 'a> {
         Linker::choosing(library, roots, flags, |variant| variant.variant_for.is_some_and(|flag| flags.contains(flag)))
     }
@@ -30,7 +31,7 @@ impl<'l, 'a> Linker<'l, 'a> {
     pub fn choosing<'r>(
         library: &'l Library<'a>,
         roots: impl IntoIterator<Item = &'r str>,
-        flags: &HashSet<&'l str>,
+        flags: &HashSet<&'l str, impl BuildHasher>,
         is_wanted: impl Fn(&Unit) -> bool,
     ) -> Linker<'l, 'a> {
         let mut chosen = HashMap::new();
@@ -40,7 +41,8 @@ impl<'l, 'a> Linker<'l, 'a> {
             }
         }
         let reached = vec![false; library.units.len()];
-        let mut linker = Linker { library, flags: flags.clone(), chosen, reached, externals: HashSet::new() };
+        let mut linker =
+            Linker { library, flags: flags.iter().copied().collect(), chosen, reached, externals: HashSet::new() };
         linker.reach(roots.into_iter().filter_map(|root| linker.provider(root)).collect());
         linker
     }

@@ -1,8 +1,9 @@
 //! Extended BASIC's own subprograms.
 
-use std::collections::HashMap;
 use std::slice::from_ref;
 use std::sync::LazyLock;
+
+use foldhash::HashMap;
 
 use super::params::{ACROSS, BACKGROUND, CHARACTER, COLOUR, DOT_COLUMN, DOT_ROW, DOWN, FOREGROUND, PATTERN, SPRITE};
 use super::{Builtin, Kind, MAX, Op, Package, Param, int, op, ops, out, param};

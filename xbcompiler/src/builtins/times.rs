@@ -1,9 +1,10 @@
 //! The time column of the table of routines: the cycles that each takes on the machines that programs were written
 //! for. `benches/times.rs` measures them, and writes `times.tsv`.
 
-use std::collections::HashMap;
 use std::fmt;
 use std::sync::LazyLock;
+
+use foldhash::HashMap;
 
 use super::Op;
 

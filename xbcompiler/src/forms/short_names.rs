@@ -1,6 +1,6 @@
 //! Names that TI's interpreter takes, in place of those that are too long for it.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use crate::syntax::{Keyword, Token, TokenLine};
 
@@ -10,12 +10,12 @@ const LONGEST: usize = 15;
 /// The same program, in which each name that is too long is cut, and numbered if that would make it another's.
 pub fn with_short_names(lines: &[TokenLine]) -> Vec<TokenLine> {
     let mut lines = lines.to_vec();
-    let mut taken = HashSet::new();
+    let mut taken = HashSet::default();
     rename(&mut lines, |name| {
         taken.insert(name.to_owned());
         None
     });
-    let mut chosen: HashMap<String, String> = HashMap::new();
+    let mut chosen: HashMap<String, String> = HashMap::default();
     rename(&mut lines, |name| {
         (name.len() > LONGEST).then(|| chosen.entry(name.into()).or_insert_with(|| shorten(name, &mut taken)).clone())
     });

@@ -1,8 +1,8 @@
 //! Puts the chosen draft's statements in the order of their addresses, and assembles them.
 
-use std::collections::HashMap;
 use std::mem::take;
 
+use foldhash::HashMap;
 use tms9900::asm;
 use tms9900::listing::{Origin, Statement};
 

@@ -1,8 +1,8 @@
 //! What is placed beside the program's own code: its stubs and constants, the runtime, and the variables.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
 
+use foldhash::{HashMap, HashSet};
 use tms9900::Op;
 use tms9900::link::UnitId;
 use tms9900::listing::Statement;
@@ -56,7 +56,7 @@ pub fn runtime(linker: &Linker, mut stubs: Vec<Stub>, constants: &[(String, u16)
         block.size += linker.size(unit, &constant);
     };
     stubs.sort_by_key(|stub| Reverse(stub.uses));
-    let (mut leading, mut others) = (HashMap::new(), Vec::new());
+    let (mut leading, mut others) = (HashMap::default(), Vec::new());
     for Stub { name, routine, mut statements, .. } in stubs {
         let unit = linker.provider(routine).filter(|&unit| linker.unit(unit).starts_at(routine));
         let is_short = |&id: &UnitId| linker.unit(id).line_count() <= LONGEST_PASTED && linker.unit(id).can_be_pasted();

@@ -1,6 +1,8 @@
 //! The program's items and its DATA, before any of them is moved out of CPU memory. Many drafts share one.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
 
 use super::data_pages::{self, Pages};
 use crate::builtins::{Op, ops};

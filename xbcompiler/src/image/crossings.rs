@@ -1,6 +1,6 @@
 //! Warns of loops that go back to the disk on every turn.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use super::link::Draft;
 use super::store::Place;

@@ -1,7 +1,8 @@
 //! Gives each overlay its items. Control gets into one by a far jump, which lies with the code that takes it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
+use foldhash::HashMap;
 use tms9900::Op;
 use tms9900::symbolic::{Instruction, Operand, Word};
 

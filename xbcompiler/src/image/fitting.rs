@@ -1,6 +1,6 @@
 //! Moves ever more of a program out of CPU memory, until the rest fits beside the room for strings and the stack.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::code::{Code, Style};
 use super::heat::Heat;

@@ -1,7 +1,6 @@
 //! The smallest parts of a thread that can go to an overlay.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use tms9900::Op;
 
 use super::heat::Heat;

@@ -1,6 +1,6 @@
 //! How often each line runs, which decides what leaves CPU memory first.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::ir::{Frequencies, Graph, Program};
 use crate::syntax::ast::LineNumber;
@@ -19,7 +19,7 @@ impl Heat {
     pub fn of_program(program: &Program, graph: &Graph) -> Heat {
         let frequencies = Frequencies::of(program, graph);
         let mut work: Vec<f64> = (0..program.code.len()).map(|at| frequencies.of_block(graph.block_at(at))).collect();
-        let mut runs = HashMap::new();
+        let mut runs = HashMap::default();
         for (instr, &own) in program.code.iter().zip(&work).filter(|(instr, _)| !instr.kind.is_mark()) {
             runs.entry(program.source_line(instr)).and_modify(|most| *most = own.max(*most)).or_insert(own);
         }

@@ -1,8 +1,8 @@
 //! Adds the runtime and the variables to the program's code, and places them.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
+use foldhash::HashSet;
 use tms9900::listing::Statement;
 use tms9900::symbolic::Word;
 

@@ -3,8 +3,9 @@
 //! The thread is first cut into atoms where the least control flow crosses, so a loop stays whole. The coldest atoms
 //! fill overlays in the order of the call graph.
 
-use std::collections::HashMap;
 use std::ops::Range;
+
+use foldhash::HashMap;
 
 use super::far_jumps::{FAR_JUMP, FAR_NATIVE, divide};
 use super::groups::{Group, groups};

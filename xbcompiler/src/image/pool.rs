@@ -1,7 +1,9 @@
 //! Moves the largest arrays of numbers into a pool, of which any part can lie in video memory.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
 
 use crate::builtins::ops;
 use crate::ir::{Argument, Expr, ExprKind, InstrKind, Place, Program, Shape, Var};
@@ -22,7 +24,7 @@ pub struct Pool {
 /// The program with arrays of at least `bytes` in its pool, or as many as can go there. `None` if none can.
 pub fn pooled(storage: &Storage, bytes: usize) -> Option<(Program, Pool)> {
     let mut program = storage.program.clone();
-    let (mut named, mut barred) = (HashSet::new(), HashSet::from_iter(program.tables.keys().copied()));
+    let (mut named, mut barred) = (HashSet::default(), HashSet::from_iter(program.tables.keys().copied()));
     for instr in &program.code {
         match &instr.kind {
             InstrKind::Bind(_, place) => drop(barred.insert(place.var)),

@@ -1,8 +1,7 @@
 //! The room that a program needs for its strings and its GOSUBs: what the interpreter would give it, or less where
 //! that is shown to be enough.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
@@ -73,7 +72,7 @@ fn call_depth(program: &Program, graph: &Graph) -> (usize, HashSet<LineNumber>) 
     // Callees come first.
     let components = kosaraju_scc(&DiGraph::<(), ()>::from_edges(edges));
     let mut depths: Vec<Option<usize>> = vec![None; graph.blocks.len()];
-    let mut reentered = HashSet::new();
+    let mut reentered = HashSet::default();
     for component in components {
         let mut depth = 0;
         for block in component.iter().map(|node| &graph.blocks[node.index()]) {
@@ -94,7 +93,7 @@ fn call_depth(program: &Program, graph: &Graph) -> (usize, HashSet<LineNumber>) 
 /// nor than each assignment's value, where those all have one place to go.
 fn string_bytes(program: &Program, ranges: &Ranges, overlaid: &HashSet<LineNumber>) -> usize {
     let block = |length: f64| length.clamp(0.0, 255.0) as usize + STRING_OVERHEAD;
-    let mut assigned: HashMap<Var, usize> = HashMap::new();
+    let mut assigned: HashMap<Var, usize> = HashMap::default();
     for instr in &program.code {
         for var in instr.kind.written().into_iter().filter(|&var| program.variable(var).is_string) {
             let is_reference = matches!(program.variable(var).shape, Shape::Reference | Shape::ArrayReference { .. });
@@ -115,7 +114,7 @@ fn string_bytes(program: &Program, ranges: &Ranges, overlaid: &HashSet<LineNumbe
             *sum = sum.saturating_add(bytes);
         }
     }
-    let mut held: HashMap<Var, usize> = HashMap::new();
+    let mut held: HashMap<Var, usize> = HashMap::default();
     for var in (0..program.variables.len()).map(Var).filter(|&var| program.variable(var).is_string) {
         if let shape @ (Shape::Scalar | Shape::Array { .. }) = &program.variable(var).shape {
             let sum = held.entry(ranges.class(var)).or_default();

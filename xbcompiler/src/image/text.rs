@@ -1,8 +1,8 @@
 //! The statements of the program itself: its thread, its native code and their tables.
 
 use std::borrow::Cow;
-use std::collections::{HashMap, HashSet};
 
+use foldhash::{HashMap, HashSet};
 use tms9900::Op;
 use tms9900::listing::Statement;
 use tms9900::symbolic::{Instruction, Operand, Word};

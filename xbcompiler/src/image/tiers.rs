@@ -1,7 +1,9 @@
 //! The ways to give a threaded program its room, tried from the quickest to the slowest.
 
 use std::cell::OnceCell;
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
+
+use foldhash::{HashMap, HashSet};
 
 use super::fitting::Fitting;
 use super::heat::Heat;
@@ -117,7 +119,7 @@ impl<'a> Survey<'a> {
         let (mut heat, needs) = (Heat::of_program(program, &graph), Needs::of(program, &graph));
         // In an overlay they would double the stack.
         heat.hold(needs.reentered.iter().copied());
-        let (needed, video_start) = (needs.room(program, ranges, &HashSet::new()), video::first_free(program));
+        let (needed, video_start) = (needs.room(program, ranges, &HashSet::default()), video::first_free(program));
         let (tiers, pooled) = (if is_for_cartridge { &CARTRIDGE_TIERS[..] } else { &TIERS }, OnceCell::new());
         Survey { program, ranges, first_register, graph, heat, needs, needed, video_start, tiers, pooled }
     }
@@ -128,7 +130,7 @@ impl<'a> Survey<'a> {
     }
 
     pub fn fit(&self, demand: Demand) -> Result<Fitted<'_>, Shortage> {
-        let fittings = &mut Fittings::new();
+        let fittings = &mut Fittings::default();
         let Refusal { shortage, heap_excess } = match self.fit_within(ALL, demand, fittings) {
             Ok(fitted) => return Ok(fitted),
             Err(refusal) => refusal,

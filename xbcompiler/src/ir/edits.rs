@@ -1,6 +1,8 @@
 //! Instructions to be put into a program, gathered while its graph still holds.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
 
 use super::{BlockId, Graph, Instr, InstrKind, Program};
 

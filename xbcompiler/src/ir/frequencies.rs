@@ -1,6 +1,6 @@
 //! How often each block runs: by a profile, or estimated from the loops, the tests and what the code does.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::{Binary, BlockId, Expr, ExprKind, Graph, InstrKind, LoopId, Program, Relation};
 use crate::builtins::{Effects, Kind, effects};
@@ -57,7 +57,7 @@ impl Frequencies {
         }
         let line_of = |block: &super::Block| program.source_line(&program.code[block.last()]);
         // A profile counts a line's busiest part.
-        let mut busiest = HashMap::new();
+        let mut busiest = HashMap::default();
         for (block, &runs) in graph.blocks.iter().zip(&frequencies.runs) {
             busiest
                 .entry(line_of(block))

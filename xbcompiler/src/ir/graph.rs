@@ -1,8 +1,9 @@
 //! The control-flow graph: blocks, the loop tree and the subroutines. A call ends a block, and is no edge.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
+use foldhash::{HashMap, HashSet};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
 
@@ -130,7 +131,7 @@ impl Graph {
         if blocks.len() > limit {
             return None;
         }
-        let (mut all, mut entries) = (blocks.to_vec(), HashSet::new());
+        let (mut all, mut entries) = (blocks.to_vec(), HashSet::default());
         let mut done = 0;
         while let Some(&block) = all.get(done) {
             done += 1;
@@ -183,7 +184,7 @@ impl Graph {
             self.blocks.iter().filter(|block| block.innermost.is_some()).flat_map(|block| &block.callees).copied();
         let mut waiting: Vec<BlockId> =
             in_loops.chain(self.subroutines.keys().copied().filter(|&entry| calls_itself(entry))).collect();
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         while let Some(block) = waiting.pop() {
             if seen.insert(block) {
                 is_repeated[block] = true;
@@ -221,7 +222,7 @@ impl Graph {
 
     /// A NEXT that is not yet resolved is taken to go back to the last FOR of its counter.
     fn connect(&mut self, program: &Program) {
-        let mut bodies: HashMap<Var, BlockId> = HashMap::new();
+        let mut bodies: HashMap<Var, BlockId> = HashMap::default();
         for block in 0..self.blocks.len() {
             let kind = &program.code[self.blocks[block].last()].kind;
             let mut successors: Vec<BlockId> = kind.jumps().iter().map(|&label| self.block_of(label)).collect();

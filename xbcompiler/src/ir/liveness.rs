@@ -1,6 +1,6 @@
 //! Whether a variable's value may still be read. It is found on demand, by a search of bounded length.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::{BlockId, Graph, InstrKind, Program, Var};
 use crate::builtins::ops;
@@ -17,7 +17,8 @@ impl Graph {
         starts: impl IntoIterator<Item = BlockId>,
         is_use: impl Fn(&InstrKind) -> bool,
     ) -> bool {
-        let (mut seen, mut waiting): (HashSet<BlockId>, Vec<BlockId>) = (HashSet::new(), starts.into_iter().collect());
+        let (mut seen, mut waiting): (HashSet<BlockId>, Vec<BlockId>) =
+            (HashSet::default(), starts.into_iter().collect());
         'blocks: while let Some(id) = waiting.pop() {
             if !seen.insert(id) {
                 continue;

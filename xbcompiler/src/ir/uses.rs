@@ -1,13 +1,13 @@
 //! Which variables a program uses as small integers, whatever is proved of them.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::{Argument, Binary, Expr, ExprKind, InstrKind, Program, Var};
 
 impl Program {
     /// Those that are added up into subscripts, selectors and bounded arguments.
     pub fn used_as_integers(&self) -> HashSet<Var> {
-        let mut used = HashSet::new();
+        let mut used = HashSet::default();
         let mut note = |expr: &Expr| summands(expr, &mut used);
         for instr in &self.code {
             match &instr.kind {

@@ -1,6 +1,6 @@
 //! Whether a program has machine code of the user's, and by what names.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::arguments::{LOW_MEMORY, literal, values};
 use crate::Options;

@@ -26,9 +26,8 @@ mod text_screen;
 mod user_code;
 mod visits;
 
-use std::collections::HashMap;
-
 pub(crate) use arguments::pattern_bytes;
+use foldhash::HashMap;
 pub(crate) use gem::has_gem_form;
 use installed::UserCode;
 use pokes::Interpreter;
@@ -57,7 +56,7 @@ pub fn lower<'a>(source: &'a ast::Program, options: &'a Options, report: &'a mut
         scopes: vec![Scope::default()],
         scope: 0,
         parameter: None,
-        subs: HashMap::new(),
+        subs: HashMap::default(),
         open_loops: Vec::new(),
         resumption: None,
         package: None,

@@ -1,7 +1,8 @@
 //! What a program's PEEKs and pokes expect of the interpreter, found before any is lowered.
 
-use std::collections::HashMap;
 use std::ops::RangeInclusive;
+
+use foldhash::HashMap;
 
 use super::arguments::{literal, values};
 use crate::forms::line_bytes;

@@ -1,6 +1,6 @@
 //! The names of the main program or of one SUB.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::ir::{Label, Var};
 use crate::syntax::ast::{self, LineNumber};

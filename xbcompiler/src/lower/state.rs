@@ -1,7 +1,9 @@
 //! What is known while a program is lowered, and the errors that its statements raise.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::ops::Range;
+
+use foldhash::HashMap;
 
 use super::installed::UserCode;
 use super::pokes::Interpreter;

@@ -1,7 +1,7 @@
 //! Jumps into and out of a SUB. XB looks a name up among those of whatever was last called, wherever the line stands.
 //! So lines that are visited from outside are lowered once more, with the visitor's names.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use super::Lowering;
 use crate::ir::Label;
@@ -23,7 +23,7 @@ pub struct Visits {
 
 impl Visits {
     pub fn of(source: &ast::Program) -> Visits {
-        let (mut onward, mut waiting) = (HashMap::<LineNumber, Vec<LineNumber>>::new(), Vec::new());
+        let (mut onward, mut waiting) = (HashMap::<LineNumber, Vec<LineNumber>>::default(), Vec::new());
         for (at, line) in source.lines.iter().enumerate() {
             let lines = onward.entry(line.number).or_default();
             each_statement(&line.statements, &mut |statement| match &statement.kind {
@@ -38,7 +38,7 @@ impl Visits {
                 lines.extend(source.lines.get(at + 1).map(|next| next.number));
             }
         }
-        let mut handling = HashSet::new();
+        let mut handling = HashSet::default();
         while let Some(line) = waiting.pop() {
             handling.insert(line);
             waiting.extend(onward.remove(&line).into_iter().flatten());

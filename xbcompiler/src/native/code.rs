@@ -1,7 +1,6 @@
 //! The stream while its jumps have no form yet, and choosing the short or the long one for each.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet};
 use tms9900::Op;
 use tms9900::symbolic::{Instruction, Operand, Word};
 

@@ -1,7 +1,8 @@
 //! The state of writing the stream, and the changes between threaded and native code.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::{HashMap, HashSet};
 use tms9900::Op;
 use tms9900::symbolic::{Instruction, Operand, Word};
 
@@ -124,12 +125,12 @@ impl<'a, 'g> Emitter<'a, 'g> {
             status_of: None,
             doubts: Doubts::default(),
             runs: Vec::new(),
-            heads: HashSet::new(),
-            guards: HashMap::new(),
+            heads: HashSet::default(),
+            guards: HashMap::default(),
             switches: BTreeMap::new(),
-            remembered: HashMap::new(),
-            last_uses: HashMap::new(),
-            rejoined: HashSet::new(),
+            remembered: HashMap::default(),
+            last_uses: HashMap::default(),
+            rejoined: HashSet::default(),
             opened: opened.map(|label| graph.block_of(label)).collect(),
             returns: Returns::of(program, graph, |block| plan.mode(block) != Mode::Threaded),
             uses: BTreeMap::new(),

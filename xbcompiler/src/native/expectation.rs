@@ -1,6 +1,6 @@
 //! Guesses how often each variable that is not proved to be a 16-bit integer is one. A wrong guess costs only time.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use crate::builtins::ops;
 use crate::ir::{Binary, Expr, ExprKind, InstrKind, Shape, Unary, Var};
@@ -68,7 +68,7 @@ impl Expectations {
         };
         let guesses = (0..storage.first_register.0).map(|var| first_guess(Var(var))).collect();
         let mut guesses = Expectations { guesses, shared };
-        let mut readers: HashMap<Var, Vec<usize>> = HashMap::new();
+        let mut readers: HashMap<Var, Vec<usize>> = HashMap::default();
         for (index, (_, value)) in sources.iter().enumerate() {
             value.each(&mut |node| {
                 if let ExprKind::Load(place) = &node.kind {

@@ -1,6 +1,8 @@
 //! Which blocks are native, and what their code relies on.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
 
 use super::expectation::Expectations;
 use super::registers::Registers;

@@ -1,7 +1,8 @@
 //! Chooses the blocks that are native, by the cycles that each saves for its bytes.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::HashMap;
 use tms9900::Waits;
 
 use super::code::{Code, Condition};

@@ -4,7 +4,9 @@
 //! subroutine that others call too leaves the register alone, unless it names the variable: then that is stored before
 //! the call, and loaded after it.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
 
 use super::held::Held;
 use super::scopes::{Demand, Scope};

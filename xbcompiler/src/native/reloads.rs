@@ -3,8 +3,9 @@
 //! This runs over the finished stream, where every way to a label is known. A slow way that comes back in between loads
 //! the register itself.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 
+use foldhash::{HashMap, HashSet};
 use tms9900::Op;
 use tms9900::symbolic::{Instruction, Operand};
 
@@ -31,9 +32,9 @@ struct Copy {
 /// `heads` are the labels at which a jump may be patched in.
 pub fn remove(code: Vec<Code>, heads: &HashSet<String>) -> Vec<Code> {
     let (ways_back, unknown) = entries(&code, heads);
-    let (mut copies, mut waiting): (Option<Vec<Copy>>, HashMap<&str, Vec<Copy>>) = (None, HashMap::new());
-    let mut changes: HashMap<usize, Option<Instruction>> = HashMap::new();
-    let mut loads: HashMap<usize, BTreeMap<Register, Operand>> = HashMap::new();
+    let (mut copies, mut waiting): (Option<Vec<Copy>>, HashMap<&str, Vec<Copy>>) = (None, HashMap::default());
+    let mut changes: HashMap<usize, Option<Instruction>> = HashMap::default();
+    let mut loads: HashMap<usize, BTreeMap<Register, Operand>> = HashMap::default();
     // Of the bytes that a patch covers.
     let mut lacking: usize = 0;
     for (at, it) in code.iter().enumerate() {
@@ -112,7 +113,8 @@ fn way_back(code: &Code) -> Option<&str> {
 
 /// The later ways back to each label, and the labels that are reached otherwise than by those or a forward jump.
 fn entries<'a>(code: &'a [Code], heads: &HashSet<String>) -> (HashMap<&'a str, Vec<usize>>, HashSet<&'a str>) {
-    let (mut ways_back, mut unknown, mut passed) = (HashMap::<_, Vec<_>>::new(), HashSet::new(), HashSet::new());
+    let (mut ways_back, mut unknown, mut passed) =
+        (HashMap::<_, Vec<_>>::default(), HashSet::default(), HashSet::default());
     for (at, it) in code.iter().enumerate() {
         match it {
             _ if let Some(label) = way_back(it).filter(|label| passed.contains(label)) => {

@@ -1,6 +1,6 @@
 //! Finds the RETURNs whose calls are all known, so that native code needs neither a check nor the thread for them.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use crate::builtins::ops;
 use crate::ir::{BlockId, Graph, InstrKind, Program};

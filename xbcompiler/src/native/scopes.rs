@@ -1,6 +1,8 @@
 //! The parts of a program through which a value can keep a register, and what it would gain in each.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::{HashMap, HashSet};
 
 use super::held::{Held, INDEXING};
 use crate::builtins::Traits;
@@ -186,7 +188,7 @@ impl Demand<'_> {
 /// An offset gains what all its elements do, and an element what those of its array do.
 fn with_shared_indexes(own: &BTreeMap<Held, f64>) -> BTreeMap<Held, f64> {
     let mut gains = own.clone();
-    let mut of_arrays: HashMap<(Var, u16, Var), f64> = HashMap::new();
+    let mut of_arrays: HashMap<(Var, u16, Var), f64> = HashMap::default();
     for (&held, gain) in own {
         if let Held::Element(var, stride, array, _) = held {
             *gains.entry(Held::Offset(var, stride)).or_default() += gain;

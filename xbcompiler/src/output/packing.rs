@@ -1,7 +1,6 @@
 //! Packs an image, for a smaller file. The runtime's expand.a99 has the format, and undoes it as the program starts.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use tms9900::Op;
 use tms9900::asm::Segment;
 use tms9900::listing::Statement;
@@ -47,7 +46,7 @@ impl Step {
 fn steps(bytes: &[u8]) -> Vec<Step> {
     let mut best = vec![(u32::MAX, Step::default()); bytes.len() + 1];
     best[0].0 = 0;
-    let (mut singles, mut pairs) = (HashMap::new(), HashMap::<_, Vec<usize>>::new());
+    let (mut singles, mut pairs) = (HashMap::default(), HashMap::<_, Vec<usize>>::default());
     for at in 0..bytes.len() {
         let so_far = best[at].0;
         let mut offer = |length: usize, from: usize| {

@@ -1,6 +1,8 @@
 //! Follows a program from a poll for as long as nobody touches a key or a joystick.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::{HashMap, HashSet};
 
 use crate::builtins::Effects;
 use crate::ir::{Binary, BlockId, Expr, ExprKind, Graph, InstrKind, Passed, Program, Unary, Var};
@@ -46,7 +48,7 @@ pub fn idle_loop(program: &Program, graph: &Graph, poll: usize) -> IdleLoop {
     }
     let is_whole = walk.known.len() < LONGEST_WALK;
     let mut waiting: Vec<&Place> = walk.known.keys().filter(|place| place.0 == home || !is_whole).collect();
-    let mut on_the_way = HashSet::new();
+    let mut on_the_way = HashSet::default();
     while let Some(place) = waiting.pop() {
         if on_the_way.insert(place) {
             waiting.extend(walk.came_from.get(place).into_iter().flatten());

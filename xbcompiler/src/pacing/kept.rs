@@ -1,6 +1,6 @@
 //! Finds the loops that keep their time whatever else happens: delays and animations.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use super::perception::{POLLS, advances, computes, is_random, noticed, step_of, stores_element, sums_a_series};
 use crate::builtins::{Effects, Role, Size, effects};
@@ -47,7 +47,7 @@ struct Change<'a> {
 
 /// One for each of the graph's loops.
 pub fn purposes(program: &Program, graph: &Graph) -> Vec<Purpose> {
-    let mut readers: HashMap<Var, Vec<usize>> = HashMap::new();
+    let mut readers: HashMap<Var, Vec<usize>> = HashMap::default();
     for (at, instr) in program.code.iter().enumerate() {
         for var in instr.kind.read().into_iter().filter(|var| !instr.kind.written().contains(var)) {
             readers.entry(var).or_default().push(at);
@@ -279,7 +279,7 @@ impl<'a> Survey<'a> {
     /// Whether the later can run after the earlier in one turn.
     fn follow_each_other(&self, a: usize, b: usize) -> bool {
         let (from, to) = (self.graph.block_at(a.min(b)), self.graph.block_at(a.max(b)));
-        let mut reached = HashSet::from([from]);
+        let mut reached = HashSet::from_iter([from]);
         for block in from..to.min(from + LONGEST_LOOP) {
             if reached.contains(&block) {
                 reached.extend(self.graph.blocks[block].successors.iter().chain(&self.graph.blocks[block].callees));

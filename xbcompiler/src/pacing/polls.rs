@@ -1,6 +1,8 @@
 //! Tells what each KEY, JOYST or look at the sprites is for.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
 
 use super::idle::{IdleLoop, idle_loop};
 use super::kept::Purpose;
@@ -99,7 +101,7 @@ impl Survey<'_> {
 
     /// The effects of what a key does, if that can lead straight back to the poll.
     fn reaction(&self, home: BlockId, idle: &IdleLoop) -> Option<Effects> {
-        let (mut effects, mut comes_back, mut seen) = (Effects::empty(), false, HashSet::new());
+        let (mut effects, mut comes_back, mut seen) = (Effects::empty(), false, HashSet::default());
         let mut waiting: Vec<(BlockId, bool)> = idle.touched.iter().map(|&block| (block, false)).collect();
         while let Some((id, is_called)) = waiting.pop() {
             comes_back |= id == home || seen.len() > LONGEST_REACTION;

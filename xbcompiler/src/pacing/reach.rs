@@ -1,7 +1,9 @@
 //! Decides which blocks count their time, and how much each instruction counts.
 
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashMap, HashSet};
+use std::collections::BinaryHeap;
+
+use foldhash::{HashMap, HashSet};
 
 use super::kept::Purpose;
 use super::perception::POLLS;
@@ -78,7 +80,7 @@ impl Reach<'_> {
     }
 
     fn follow(&mut self, starts: Vec<usize>, most: f64, charge: Charge, purposes: &[Purpose]) {
-        let (graph, mut seen) = (self.graph, HashSet::new());
+        let (graph, mut seen) = (self.graph, HashSet::default());
         let starts: HashSet<BlockId> = starts.into_iter().map(|at| graph.block_at(at)).collect();
         let mut waiting: BinaryHeap<_> = starts.iter().map(|&block| Reverse((0, block, false))).collect();
         while let Some(Reverse((spent, id, is_called))) = waiting.pop() {
@@ -92,7 +94,7 @@ impl Reach<'_> {
                 self.loop_begun_by(id).filter(|&it| charge == Charge::AfterWait && self.can_estimate(it, purposes))
             {
                 if was_free {
-                    self.cycles[block.last()] += self.estimate_loop(&graph.loops[it], &mut HashMap::new(), 0);
+                    self.cycles[block.last()] += self.estimate_loop(&graph.loops[it], &mut HashMap::default(), 0);
                 }
                 onward = graph.exits(&graph.loops[it]).map(|exit| (exit, is_called)).collect();
             }

@@ -1,6 +1,6 @@
 //! Breaks each instruction, as it was lowered, into the things that take an interpreter time.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use super::perception::argument_for;
 use crate::builtins::{Effects, Machine, Op, Role, Size, Term, ops};
@@ -48,9 +48,9 @@ impl<'a> Workload<'a> {
             program,
             graph,
             names: newer_names(program),
-            subprograms: HashMap::new(),
+            subprograms: HashMap::default(),
             lines,
-            lengths: HashMap::new(),
+            lengths: HashMap::default(),
             datum_length: mean(texts.map(|datum| datum.text.len() as f64)),
             given_a_value: program.code.iter().flat_map(|instr| given(&instr.kind)).collect(),
         };
@@ -166,7 +166,7 @@ impl<'a> Workload<'a> {
     }
 
     fn rank_subprograms(&mut self) {
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         let names = self.program.code.iter().filter_map(|instr| self.subprogram(&instr.kind));
         let names: Vec<&str> = names.filter(|&name| seen.insert(name)).collect();
         let rank = |older: usize| Rank { older: older as f64, newer: (names.len() - 1 - older) as f64 };
@@ -176,7 +176,7 @@ impl<'a> Workload<'a> {
     /// Twice, so that a copy of a string is as long as it.
     fn estimate_lengths(&mut self) {
         for _ in 0..2 {
-            let mut given: HashMap<Var, Vec<f64>> = HashMap::new();
+            let mut given: HashMap<Var, Vec<f64>> = HashMap::default();
             for instr in &self.program.code {
                 if let InstrKind::Assign(place, value) = &instr.kind
                     && self.program.variable(place.var).is_string
@@ -311,7 +311,7 @@ fn mean(values: impl Iterator<Item = f64>) -> f64 {
 }
 
 fn newer_names(program: &Program) -> Vec<[f64; 2]> {
-    let (mut newer, mut counts) = (Vec::new(), HashMap::new());
+    let (mut newer, mut counts) = (Vec::new(), HashMap::default());
     for variable in program.variables.iter().rev() {
         newer.push([0, variable.name.len()].map(|length| {
             let count: &mut f64 = counts.entry((variable.sub, length)).or_default();

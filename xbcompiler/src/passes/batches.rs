@@ -1,7 +1,7 @@
 //! Finds the loops that scroll. There the runtime keeps the screen in CPU memory, scrolls by moving a pointer, and
 //! shows it every few frames: rows that fly by are too quick to read in any case.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use crate::builtins::{Effects, Op, Traits, effects, ops};
 use crate::ir::{BlockId, Edits, Exit, Graph, InstrKind, Loop, Program};
@@ -19,8 +19,8 @@ pub fn run(program: &mut Program) {
     let fit: Vec<(&Loop, Vec<BlockId>)> =
         graph.loops.iter().filter_map(|it| Some((it, callees_if_fit(program, &graph, it, &opened)?))).collect();
     let called: HashSet<BlockId> = fit.iter().flat_map(|(_, callees)| callees).copied().collect();
-    let (mut batched, mut edits) = (HashSet::new(), Edits::default());
-    let (mut leads, mut exits) = (HashSet::new(), Vec::new());
+    let (mut batched, mut edits) = (HashSet::default(), Edits::default());
+    let (mut leads, mut exits) = (HashSet::default(), Vec::new());
     let call = |op| InstrKind::Call(op, Vec::new());
     for (it, _) in fit {
         if batched.contains(&it.header) || called.contains(&it.header) {

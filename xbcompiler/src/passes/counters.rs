@@ -1,6 +1,6 @@
 //! Guesses the ranges of counters that wrap, where they can't be proved: after `IF T=50 THEN T=0`, or in an array.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::ir::{Binary, Expr, ExprKind, InstrKind, Label, Program, Relation, Var};
 use crate::ranges::Range;
@@ -10,7 +10,7 @@ pub struct Counters(HashMap<Var, Range>);
 impl Counters {
     /// A variable that is set back just after it is compared with a constant is taken to stay between that and 0.
     pub fn of(program: &Program) -> Counters {
-        let mut guesses: HashMap<Var, Range> = HashMap::new();
+        let mut guesses: HashMap<Var, Range> = HashMap::default();
         let code: Vec<&InstrKind> = program.code.iter().map(|instr| &instr.kind).filter(|it| !it.is_mark()).collect();
         for pair in code.windows(2) {
             if let [InstrKind::Branch { condition, .. }, InstrKind::Assign(place, value)] = pair

@@ -3,7 +3,9 @@
 //! Such a variable is still a slot, which takes any number. Threaded code converts it at each use, so it is worth a scale
 //! only if its hot statements can all be done in integers.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
 
 use crate::builtins::ops;
 use crate::ir::fixed::{self, Fixed, Scale};
@@ -107,7 +109,7 @@ impl<'a> Inference<'a> {
             ranges,
             assignments,
             scales,
-            floats: HashSet::new(),
+            floats: HashSet::default(),
             places: &program.used_as_integers() | &clamped(program),
             data_denominator,
         }
@@ -187,7 +189,7 @@ impl<'a> Inference<'a> {
 
     /// Returns whether there were any.
     fn drop_the_unprofitable(&mut self, runs: &dyn Fn(usize) -> f64) -> bool {
-        let mut gains: HashMap<Var, f64> = HashMap::new();
+        let mut gains: HashMap<Var, f64> = HashMap::default();
         for (at, instr) in self.program.code.iter().enumerate() {
             let mut scaled = instr.kind.read();
             scaled.extend(instr.kind.written());
@@ -248,7 +250,7 @@ impl<'a> Inference<'a> {
 fn clamped(program: &Program) -> HashSet<Var> {
     let is_limit =
         |value: &Expr| value.is_constant() && value.range.within(-256.0, 256.0) && !value.range.contains(0.0);
-    let (mut tested, mut set) = (HashSet::new(), HashSet::new());
+    let (mut tested, mut set) = (HashSet::default(), HashSet::default());
     for instr in &program.code {
         match &instr.kind {
             InstrKind::Assign(place, value) if is_limit(value) => _ = set.insert(place.var),

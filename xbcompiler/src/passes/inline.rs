@@ -1,6 +1,6 @@
 //! Copies short subroutines and SUBs into the loops that call them, and moves those that have one caller.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use crate::builtins::Effects;
 use crate::ir::{BlockId, Frequencies, Graph, Inlined, Instr, InstrKind, Label, Program, Shape, Var};
@@ -38,7 +38,7 @@ pub fn run(program: &mut Program) {
             return;
         }
         let code = std::mem::take(&mut program.code);
-        let mut dropped = HashSet::new();
+        let mut dropped = HashSet::default();
         let calls: HashMap<usize, (BlockId, Aliases)> = chosen
             .into_iter()
             .map(|(at, entry)| (at, (entry, aliases(program, &code, &graph, at, entry, &mut dropped))))
@@ -74,7 +74,7 @@ fn open_switches(program: &mut Program) {
         if let InstrKind::Switch { targets, is_call, .. } = &mut kind
             && chosen.contains(&at)
         {
-            let (after, mut labels) = (program.new_label(), HashMap::new());
+            let (after, mut labels) = (program.new_label(), HashMap::default());
             for target in targets {
                 *target = *labels.entry(*target).or_insert_with(|| {
                     let case = program.new_label();
@@ -114,7 +114,7 @@ fn choose(program: &Program, graph: &Graph, growth: &mut usize) -> HashMap<usize
     };
     let mut calls: Vec<BlockId> = (0..graph.blocks.len()).filter(is_call).filter(is_hot).collect();
     calls.sort_by(|&a, &b| frequencies.of_block(b).total_cmp(&frequencies.of_block(a)));
-    let mut chosen = HashMap::new();
+    let mut chosen = HashMap::default();
     for call in calls {
         let entry = graph.blocks[call].callees[0];
         let (Some(size), Some(body)) = (size_if_fit(program, graph, entry), graph.subroutine(entry)) else { continue };
@@ -193,7 +193,7 @@ fn copy(program: &mut Program, code: &[Instr], graph: &Graph, entry: BlockId, li
     let body = graph.subroutine(entry).unwrap_or_default();
     let labels: HashMap<BlockId, Label> = body.iter().map(|&block| (block, program.new_label())).collect();
     let (after, caller) = (program.new_label(), program.origin(line));
-    let mut lines: HashMap<LineNumber, LineNumber> = HashMap::new();
+    let mut lines: HashMap<LineNumber, LineNumber> = HashMap::default();
     program.code.push(Instr { kind: InstrKind::Jump(labels[&entry]), line });
     for &block in body {
         let mut label = Some(InstrKind::Label(labels[&block]));

@@ -1,6 +1,6 @@
 //! Guesses which numbers use all their digits. A wrong guess costs only time.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use crate::builtins::Traits;
 use crate::ir::{Binary, Expr, ExprKind, InstrKind, Program, Var};

@@ -3,7 +3,9 @@
 //! In XB a NEXT finds its FOR as it runs. Nearly always only one FOR can be open there, and the loop is static.
 //! Otherwise a hidden variable for the counter says which loop is open, if any, and the NEXT switches on it.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
+
+use foldhash::{HashMap, HashSet};
 
 use crate::ir::{Binary, Exit, Expr, Graph, Instr, InstrKind, Label, Program, Relation, Shape, Var, XbError};
 
@@ -58,7 +60,7 @@ pub fn resolve(program: &mut Program) {
         .filter(|next| next.only_loop().is_none())
         .flat_map(|next| next.loops.iter().copied())
         .collect();
-    let mut changing = HashSet::new();
+    let mut changing = HashSet::default();
     for (start, next) in reaching.values().flat_map(|next| next.loops.iter().map(move |&start| (start, next))) {
         for bound in &program.code[start].kind.expressions()[1..] {
             changing.extend(bound.as_var().filter(|&var| survey.may_write(&next.body, var)).map(|var| (start, var)));
@@ -66,8 +68,8 @@ pub fn resolve(program: &mut Program) {
     }
 
     let code = std::mem::take(&mut program.code);
-    let mut selectors: HashMap<Var, (Var, i16)> = HashMap::new();
-    let mut loops = HashMap::new();
+    let mut selectors: HashMap<Var, (Var, i16)> = HashMap::default();
+    let mut loops = HashMap::default();
     for (at, instr) in code.iter().enumerate() {
         let InstrKind::For { counter, limit, step, .. } = &instr.kind else { continue };
         let mut number = 0;
@@ -115,9 +117,9 @@ pub fn resolve(program: &mut Program) {
 impl<'a> Survey<'a> {
     fn of(program: &'a Program) -> Survey<'a> {
         let (code, graph) = (&program.code, Graph::without_loops(program));
-        let mut loops_over: HashMap<Var, Vec<usize>> = HashMap::new();
-        let (mut subroutine_entries, mut handlers) = (HashSet::from([0]), HashSet::new());
-        let mut summaries = HashMap::new();
+        let mut loops_over: HashMap<Var, Vec<usize>> = HashMap::default();
+        let (mut subroutine_entries, mut handlers) = (HashSet::from_iter([0]), HashSet::default());
+        let mut summaries = HashMap::default();
         for (at, instr) in code.iter().enumerate() {
             match &instr.kind {
                 InstrKind::For { counter, .. } => loops_over.entry(*counter).or_default().push(at),

@@ -1,7 +1,7 @@
 //! Rounds to decimal places in one step: `INT(X*100+.5)/100`, and a scaled variable's share at a rate, which may be
 //! rounded by a DEF.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::floors::{less_half, unsettled};
 use crate::builtins::ops;
@@ -53,7 +53,7 @@ fn rounded_to_scale<'a>(program: &Program, kind: &'a InstrKind) -> Option<(&'a P
 /// Puts an estimate in integers before each such rounding of a product, which is skipped if the estimate decides.
 fn shares(program: &mut Program) {
     let code = std::mem::take(&mut program.code);
-    let mut defs: HashMap<Label, (&Place, Scale, Var)> = HashMap::new();
+    let mut defs: HashMap<Label, (&Place, Scale, Var)> = HashMap::default();
     for window in code.windows(3) {
         if let (InstrKind::Label(entry), InstrKind::Return) = (&window[0].kind, &window[2].kind)
             && let Some((result, scale, value)) = rounded_to_scale(program, &window[1].kind)

@@ -4,7 +4,7 @@
 //! whole number. So where a function's result is worked on further, the outcome is moved to any short number that is
 //! within its rounding error. Arithmetic with no function in it is never touched: there every digit is XB's.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use crate::builtins::{Traits, ops};
 use crate::ir::{Binary, Expr, ExprKind, InstrKind, Program, Unary, Var};
@@ -34,15 +34,15 @@ pub fn run(program: &mut Program) {
 
 /// The variables and arrays that only ever hold 0 or what a function had a part in.
 fn function_results(program: &Program) -> HashSet<Var> {
-    let mut results = HashSet::new();
+    let mut results = HashSet::default();
     for _ in 0..=COPIES {
-        let (mut found, mut others) = (HashSet::new(), HashSet::new());
+        let (mut found, mut others) = (HashSet::default(), HashSet::default());
         for instr in &program.code {
             match &instr.kind {
                 InstrKind::Assign(_, value) if value.as_int() == Some(0) => {}
                 InstrKind::Assign(place, value)
                     if matches!(&value.kind, ExprKind::Load(source) if results.contains(&source.var))
-                        || error(value, &HashSet::new()) > Error::None =>
+                        || error(value, &HashSet::default()) > Error::None =>
                 {
                     found.insert(place.var);
                 }

@@ -1,7 +1,6 @@
 //! Uses the ranges: works out constants, picks the integer forms of routines, and splits up conditions.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use runtime9900::Real;
 
 use crate::builtins::{Op, Traits, ops};
@@ -246,7 +245,7 @@ fn branch(program: &mut Program, condition: Expr, when: bool, target: Label, out
 }
 
 fn drop_unread_temporaries(program: &mut Program) {
-    let mut read = HashSet::new();
+    let mut read = HashSet::default();
     for instr in &program.code {
         if let InstrKind::Bind(_, place) = &instr.kind {
             read.insert(place.var);

@@ -3,7 +3,7 @@
 //! A SUB sees nothing of its caller but its arguments, and is never active twice. So copying a value in and back
 //! out is the same as XB's true aliasing, unless two arguments of one call may be the same place.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use crate::ir::{Exit, Expr, Instr, InstrKind, Passed, Place, Program, Shape, Var, XbError};
 
@@ -40,14 +40,14 @@ fn variable_of(passed: &Passed) -> Option<Var> {
 
 /// A parameter that is always given the same array becomes that array.
 fn name_only_arrays(program: &mut Program) {
-    let mut given: HashMap<Var, Vec<Var>> = HashMap::new();
+    let mut given: HashMap<Var, Vec<Var>> = HashMap::default();
     for (parameter, argument) in calls(program).flatten() {
         if let Passed::Array(array) = argument {
             given.entry(parameter).or_default().push(*array);
         }
     }
     let only_array = |parameter: Var| {
-        let (mut seen, mut waiting, mut arrays) = (HashSet::new(), vec![parameter], Vec::new());
+        let (mut seen, mut waiting, mut arrays) = (HashSet::default(), vec![parameter], Vec::new());
         while let Some(var) = waiting.pop() {
             match &program.variable(var).shape {
                 _ if !seen.insert(var) => {}
@@ -65,12 +65,12 @@ fn name_only_arrays(program: &mut Program) {
 
 /// Every variable that is assigned to, by itself or as an argument.
 fn written_parameters(program: &Program) -> HashSet<Var> {
-    let mut passed_as: HashMap<Var, Vec<Var>> = HashMap::new();
+    let mut passed_as: HashMap<Var, Vec<Var>> = HashMap::default();
     for (parameter, argument) in calls(program).flatten() {
         passed_as.entry(parameter).or_default().extend(variable_of(argument));
     }
     let mut waiting: Vec<Var> = program.code.iter().flat_map(|instr| instr.kind.written()).collect();
-    let mut written = HashSet::new();
+    let mut written = HashSet::default();
     while let Some(var) = waiting.pop() {
         if written.insert(var) {
             waiting.extend(passed_as.get(&var).into_iter().flatten());
@@ -118,7 +118,7 @@ fn recursive_subs(program: &Program) -> Vec<usize> {
         }
     }
     let is_recursive = |&sub: &usize| {
-        let (mut seen, mut waiting) = (HashSet::new(), callees[sub].clone());
+        let (mut seen, mut waiting) = (HashSet::default(), callees[sub].clone());
         while let Some(callee) = waiting.pop() {
             if seen.insert(callee) {
                 waiting.extend(&callees[callee]);

@@ -2,8 +2,7 @@
 //!
 //! The tables are worked out here by the runtime's own routines, so they have its every digit.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet};
 use runtime9900::{Real, functions};
 
 use super::counters::Counters;
@@ -218,7 +217,7 @@ pub fn bound(program: &Program) -> HashSet<Var> {
 
 /// Those that are only ever given one number.
 fn constants(program: &Program) -> Definitions {
-    let (mut constants, mut others) = (Definitions::new(), bound(program));
+    let (mut constants, mut others) = (Definitions::default(), bound(program));
     for instr in &program.code {
         match &instr.kind {
             InstrKind::Assign(place, value)
@@ -232,7 +231,7 @@ fn constants(program: &Program) -> Definitions {
 
 /// Each instruction that works on fractions, with the fractions that the statements just before it have defined.
 fn definitions(program: &Program) -> Vec<(usize, Definitions)> {
-    let (mut found, mut known, bound) = (Vec::new(), Definitions::new(), bound(program));
+    let (mut found, mut known, bound) = (Vec::new(), Definitions::default(), bound(program));
     let is_own = |var: Var| !bound.contains(&var) && !program.variable(var).is_string;
     for (at, instr) in program.code.iter().enumerate() {
         let kind = &instr.kind;

@@ -3,7 +3,9 @@
 //! In `FOR I=1 TO LEN(A$)`, the character at I needs no check, and while no string is assigned it is read through a
 //! pointer. HCHAR's row is worked out before a loop that doesn't change it.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
 
 use super::copies;
 use crate::builtins::ops;

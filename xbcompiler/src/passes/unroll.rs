@@ -3,8 +3,9 @@
 //! Every copy keeps its step and its test, so it means what the loop did. The ranges then find the counter's value in
 //! each, which makes constants of subscripts and sprites' numbers, and drops the tests.
 
-use std::collections::HashMap;
 use std::ops::RangeInclusive;
+
+use foldhash::HashMap;
 
 use crate::builtins::{Effects, effects};
 use crate::ir::{
@@ -103,7 +104,7 @@ fn turn(program: &mut Program, body: RangeInclusive<usize>, past: Label) -> Vec<
     let mut code = program.code[body].to_vec();
     let own = code.iter().filter_map(|instr| if let InstrKind::Label(label) = instr.kind { Some(label) } else { None });
     let labels: HashMap<Label, Label> = own.map(|label| (label, program.new_label())).collect();
-    let mut lines = HashMap::new();
+    let mut lines = HashMap::default();
     for Instr { kind, line } in &mut code {
         *line =
             *lines.entry(*line).or_insert_with(|| program.add_inlined(Inlined { line: *line, ..Inlined::default() }));

@@ -1,6 +1,8 @@
 //! Follows the facts along the code, round after round, until the ranges hold.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
+
+use foldhash::{HashMap, HashSet};
 
 use super::data::{DATA_POINTER, Data};
 use super::facts::{Facts, Term};
@@ -73,7 +75,7 @@ impl<'a> Analysis<'a> {
         };
         let is_own = |it: &Variable| matches!(it.shape, Shape::Scalar | Shape::Array { .. }) && !it.is_string;
         let mut is_unshared: Vec<bool> = program.variables.iter().map(is_own).collect();
-        let mut changes = HashMap::new();
+        let mut changes = HashMap::default();
         for instr in code {
             if let InstrKind::Bind(reference, place) = &instr.kind {
                 let roots = [reference.0, place.var.0].map(|var| root(&class, var).unwrap_or(var));
@@ -90,7 +92,7 @@ impl<'a> Analysis<'a> {
         for var in 0..class.len() {
             class[var] = class[class[var]];
         }
-        let mut terms = HashSet::new();
+        let mut terms = HashSet::default();
         for expr in code.iter().flat_map(|instr| instr.kind.expressions()) {
             expr.each(&mut |node| terms.extend(Term::of(node)));
         }

@@ -1,6 +1,6 @@
 //! Tells why a variable was not proved to be a 16-bit integer.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::Ranges;
 use crate::builtins::{Kind, Traits};
@@ -23,7 +23,7 @@ pub enum Cause {
 impl Ranges {
     /// For each class of variables that are kept as floats: the most telling cause, and the line of its assignment.
     pub fn floats(&self, program: &Program) -> HashMap<Var, (Cause, LineNumber)> {
-        let mut floats: HashMap<Var, (Cause, LineNumber)> = HashMap::new();
+        let mut floats: HashMap<Var, (Cause, LineNumber)> = HashMap::default();
         let mut note = |var: Var, found: (Cause, LineNumber)| {
             if !self.of(var).is_small() && !program.scales.contains_key(&var) && !program.variable(var).is_string {
                 let known = floats.entry(self.class(var)).or_insert_with(|| found.clone());

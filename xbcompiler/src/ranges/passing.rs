@@ -1,7 +1,7 @@
 //! Finds the values that only pass through a variable, as 33 does in `X=X+1 :: IF X>32 THEN X=1`. The variable has to
 //! hold them, but code elsewhere never sees them, so they don't feed its growth.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use super::Range;
 use crate::ir::{ExprKind, Graph, Instr, InstrKind, Var};

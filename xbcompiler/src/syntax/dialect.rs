@@ -1,6 +1,6 @@
 //! Tells what only Extended BASIC can run from what TI BASIC can run too.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::ast::{Argument, Dialect, Expr, ExprKind, Line, Statement, StatementKind};
 use super::{Keyword, Token, TokenLine};
@@ -57,7 +57,7 @@ pub fn extra_character(lines: &[Line]) -> Option<Span> {
         ExprKind::Number(digits) => digits.parse::<u16>().ok(),
         _ => None,
     };
-    let mut highest_counts = HashMap::new();
+    let mut highest_counts = HashMap::default();
     lines.iter().flat_map(|line| &line.statements).find_map(|statement| {
         match &statement.kind {
             StatementKind::For { counter, start, limit, step } => {

@@ -1,6 +1,6 @@
 //! Moves operands that many operations have in common, such as the first temporary or a 0, into their stub.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::fetches::{Signature, signatures};
 use super::{Item, Operation, Value};
@@ -12,7 +12,7 @@ const FETCH: usize = 7;
 const COMMON: usize = 6;
 
 pub fn bake<'a>(thread: impl IntoIterator<Item = &'a mut Item>) {
-    let mut by_signature: HashMap<Signature, Vec<&mut Operation>> = HashMap::new();
+    let mut by_signature: HashMap<Signature, Vec<&mut Operation>> = HashMap::default();
     for item in thread {
         if let Item::Operation(operation) = item {
             by_signature.entry(signatures(operation).0).or_default().push(operation);
@@ -31,7 +31,7 @@ pub fn bake<'a>(thread: impl IntoIterator<Item = &'a mut Item>) {
             let key = |operation: &Operation| {
                 choice.iter().map(|&index| operation.operands[index].value.clone()).collect::<Vec<_>>()
             };
-            let mut counts: HashMap<Vec<Value>, usize> = HashMap::new();
+            let mut counts: HashMap<Vec<Value>, usize> = HashMap::default();
             operations.iter().for_each(|operation| *counts.entry(key(operation)).or_default() += 1);
             // Some of the saving could be had with fewer operands baked, so only half of the rest counts.
             operations.retain_mut(|operation| {

@@ -8,13 +8,15 @@ mod item;
 mod phrases;
 mod stubs;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 pub use baking::bake;
 pub use fetches::direct_call;
 pub use item::{Item, Operand, Operation, Value};
 pub use phrases::extract_phrases;
 pub use stubs::{Stub, Stubs};
+
+use foldhash::HashMap;
 
 use crate::builtins::{Effects, Kind, Op, ops};
 use crate::ir::{Argument, Binary, Expr, ExprKind, InstrKind, Place, Relation, Shape, Var};

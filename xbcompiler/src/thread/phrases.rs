@@ -1,6 +1,6 @@
 //! Runs of operations that occur again and again are kept once, as a phrase that the thread names with one word.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::Item;
 use crate::builtins::Traits;
@@ -13,7 +13,7 @@ const LEAST_SAVING: usize = 8;
 
 /// Replaces the repeated runs, longest first, and gives each phrase's name and operations.
 pub fn extract_phrases(thread: &mut Vec<Item>) -> Vec<(String, Vec<Item>)> {
-    let mut known = HashMap::new();
+    let mut known = HashMap::default();
     let mut ids: Vec<Option<usize>> = (thread.iter())
         .map(|item| match item {
             Item::Operation(operation) if !operation.op.is(Traits::UNMOVABLE) => {
@@ -27,9 +27,9 @@ pub fn extract_phrases(thread: &mut Vec<Item>) -> Vec<(String, Vec<Item>)> {
         .collect();
 
     let mut phrases = Vec::new();
-    let mut uses: HashMap<usize, (usize, usize)> = HashMap::new();
+    let mut uses: HashMap<usize, (usize, usize)> = HashMap::default();
     for length in (1..=LONGEST).rev() {
-        let mut starts: HashMap<Vec<Option<usize>>, Vec<usize>> = HashMap::new();
+        let mut starts: HashMap<Vec<Option<usize>>, Vec<usize>> = HashMap::default();
         for (at, run) in ids.windows(length).enumerate().filter(|(_, run)| run.iter().all(Option::is_some)) {
             let list = starts.entry(run.to_vec()).or_default();
             list.extend(list.last().is_none_or(|&last| last + length <= at).then_some(at));

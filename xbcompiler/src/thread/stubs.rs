@@ -1,8 +1,9 @@
 //! A runtime routine takes its arguments in registers. The thread names a stub, written here, that fetches them in the
 //! way that its operations need.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::HashMap;
 use runtime9900::Real;
 use tms9900::Op;
 use tms9900::listing::Statement;

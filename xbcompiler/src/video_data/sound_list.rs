@@ -1,6 +1,8 @@
 //! A program of CALL SOUNDs as XB256 sound lists, by the rules of its SLCOMPILER.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
 
 use super::Area;
 use crate::diagnostic::{Report, Span};
@@ -48,7 +50,7 @@ type Refusal = (Span, &'static str);
 /// The lists, to lie from `address` on. What is wrong goes to the report.
 pub fn sound_table(source: &Source, address: u16, report: &mut Report) -> SoundTable {
     let mut builder = Builder { start: address.into(), ..Builder::default() };
-    let mut lines = HashMap::new();
+    let mut lines = HashMap::default();
     let remarks: HashMap<_, _> = (source.tokens.iter())
         .filter_map(|line| match &line.lexemes.get(1)?.token {
             Token::Remark(text) => Some((line.number, String::from_utf8_lossy(text).trim().to_ascii_uppercase())),

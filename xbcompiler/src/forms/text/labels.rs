@@ -1,6 +1,8 @@
 //! Puts line numbers where a label source has labels, or REPEAT and UNTIL.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
 
 use crate::diagnostic::{Report, Span};
 use crate::syntax::ast::LineNumber;
@@ -43,7 +45,7 @@ fn key(label: &str, subprogram: usize) -> Key {
 }
 
 pub fn resolve(drafts: Vec<Draft>, numbers: &[LineNumber], report: &mut Report) -> Vec<TokenLine> {
-    let (mut labels, mut scopes, mut subs) = (Labels::new(), Vec::new(), 0);
+    let (mut labels, mut scopes, mut subs) = (Labels::default(), Vec::new(), 0);
     for (draft, &number) in drafts.iter().zip(numbers) {
         let scope = subs + usize::from(draft.lexemes.first().is_some_and(|first| first.token.is(Keyword::Sub)));
         scopes.push(subs);

@@ -2,7 +2,8 @@
 //! a package's routine called by its name.
 
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
+
+use foldhash::{HashMap, HashSet};
 
 use super::row::{Row, RowLexer};
 use crate::builtins::{CALLS, GEM_CALLS, Package};
@@ -82,7 +83,7 @@ impl Phrases {
         if self.hyphenated.is_empty() && !row.text.contains(['$', '[']) {
             return lexer.lex(row);
         }
-        let (mut row, mut words) = (row.clone(), HashSet::new());
+        let (mut row, mut words) = (row.clone(), HashSet::default());
         let lexemes = lexer::lex(&row.text, Vocabulary::Extended).lexemes;
         let (mut context, mut done, mut written, mut is_in_set) = (TargetContext::default(), 0, 0_usize, false);
         for (at, Lexeme { token, span }) in lexemes.iter().enumerate() {
